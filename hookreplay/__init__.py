@@ -1,0 +1,28 @@
+"""Replay recorded hook payloads through a fleet and its dispatcher, and compare what the agent would do."""
+
+# The shim imports this file before every hook, so its names load on first use, and `typing` never does.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookreplay.api import replay, save_baseline
+    from hookreplay.errors import HookreplayError
+    from hookreplay.report.model import Interrupted, Report, Row
+    from hookreplay.shim.recorder import record
+
+__all__ = ["HookreplayError", "Interrupted", "Report", "Row", "record", "replay", "save_baseline"]
+
+_MODULES = {
+    "HookreplayError": "errors",
+    "Interrupted": "report.model",
+    "Report": "report.model",
+    "Row": "report.model",
+    "record": "shim.recorder",
+    "replay": "api",
+    "save_baseline": "api",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module 'hookreplay' has no attribute {name!r}")
+        return getattr(__import__(f"hookreplay.{_MODULES[name]}", fromlist=[name]), name)

@@ -1,0 +1,112 @@
+"""Recording one payload, for the shim and for Python runners."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+from _json import scanstring
+
+from hookreplay.shim.folder import Folder, journal_line
+from hookreplay.shim.names import RECORD_ONLY, payload_uid, safe_name
+
+PAYLOAD_DIR = "CATSTACK_HOOK_PAYLOAD_DIR"
+IN_REPLAY = "HOOKREPLAY_WORLD"
+PROJECT_VARIABLES = ("GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
+_LOCK_WAIT = 1.5
+
+
+def max_bytes() -> int:
+    return _positive("CATSTACK_HOOK_PAYLOAD_MAX_BYTES", 262144)
+
+
+def keep() -> int:
+    return _positive("CATSTACK_HOOK_PAYLOAD_KEEP", 2000)
+
+
+def record(
+    payload: bytes,
+    hook: str = RECORD_ONLY,
+    *,
+    agent: str = "",
+    event: str = "",
+    payload_dir: str | os.PathLike[str] | None = None,
+) -> str | None:
+    """Stores a payload as `hookreplay-run` does, and returns its path.
+
+    Returns None if recording is off or failed. A failure is one line on stderr, never an exception.
+    """
+    path = os.fspath(payload_dir or os.environ.get(PAYLOAD_DIR, ""))
+    if not path or os.environ.get(IN_REPLAY):
+        return None
+    try:
+        # Settings files do not expand `~` in variables.
+        return _store(Folder(os.path.expanduser(path)), payload, safe_name(hook), agent, event)
+    except Exception as error:
+        complain(f"{path!r}: {getattr(error, 'strerror', None) or error}")
+        return None
+
+
+def complain(cause: str) -> None:
+    try:
+        os.write(2, os.fsencode(f"catstack-hook-payload: not recording: {cause}\n"))
+    except OSError:
+        pass
+
+
+def _store(folder: Folder, payload: bytes, hook: str, agent: str, event: str) -> str | None:
+    now = round(time.time(), 3)
+    folder.create()
+    lock = os.open(folder.lock, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        _acquire(lock)
+        if len(payload) > max_bytes():
+            folder.count_oversize()
+            complain(f"the payload is over CATSTACK_HOOK_PAYLOAD_MAX_BYTES ({max_bytes()})")
+            return None
+        file = f"{payload_uid(payload)}-{hook}.json"
+        facts: dict[str, str | float | None] = {
+            "time": now,
+            "hook": hook,
+            "root": next(filter(None, map(os.environ.get, PROJECT_VARIABLES)), None),
+            "transcript_bytes": _transcript_bytes(payload),
+            "agent": agent.lower(),
+            "event": event,
+        }
+        folder.record(file, payload, journal_line(file, facts), keep())
+        return f"{folder.path}/{file}"
+    finally:
+        os.close(lock)
+
+
+def _acquire(lock: int) -> None:
+    deadline = time.monotonic() + _LOCK_WAIT
+    while True:
+        try:
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() > deadline:
+                raise TimeoutError("another writer holds the lock") from None
+            time.sleep(0.002)
+
+
+def _transcript_bytes(payload: bytes) -> int | None:
+    rest = payload.partition(b'"transcript_path"')[2] or payload.partition(b'"transcriptPath"')[2]
+    value = rest[:8192].lstrip(b": \t\r\n").decode(errors="surrogateescape")
+    if not value.startswith('"'):
+        return None
+    try:
+        return os.stat(os.path.expanduser(scanstring(value, 1)[0])).st_size
+    except FileNotFoundError:
+        # The first events of a conversation come before its transcript.
+        return 0
+    except Exception:
+        return None
+
+
+def _positive(variable: str, default: int) -> int:
+    try:
+        value = int(os.environ.get(variable, ""))
+    except ValueError:
+        return default
+    return value if value > 0 else default
