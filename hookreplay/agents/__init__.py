@@ -1,0 +1,39 @@
+"""One module for each agent: settings become hooks, and runs become an effect."""
+
+from pathlib import PurePath
+
+from hookreplay.agents.base import Agent
+from hookreplay.agents.claude import Claude
+from hookreplay.agents.codex import Codex
+from hookreplay.agents.copilot import Copilot
+from hookreplay.agents.cursor import Cursor
+from hookreplay.agents.gemini import Gemini
+from hookreplay.agents.generic import Generic
+from hookreplay.errors import HookreplayError
+from hookreplay.jsonvalue import Object
+
+DEFAULT = Claude()
+GENERIC = Generic()
+# In the order in which they get to recognise a payload.
+AGENTS: dict[str, Agent] = {
+    agent.name: agent for agent in (DEFAULT, Cursor(), Codex(), Gemini(), Copilot(), GENERIC)
+}
+
+
+def agent_named(name: str) -> Agent:
+    if name.lower() not in AGENTS:
+        raise HookreplayError(f"--agent {name!r} is not one of {', '.join(sorted(AGENTS))}")
+    return AGENTS[name.lower()]
+
+
+def agent_of_payload(payload: Object) -> Agent | None:
+    return next((agent for agent in AGENTS.values() if agent.recognises(payload)), None)
+
+
+def agent_of_file(path: PurePath) -> Agent | None:
+    """The agent that a settings file's location shows."""
+    for agent in AGENTS.values():
+        if any(path.parent.match(folder) or path.parent.match(f"{folder}/hooks") for folder in agent.folders):
+            return agent
+    suffixes = {PurePath(file).suffix: agent for agent in AGENTS.values() for file in agent.project_files}
+    return None if path.suffix.lower() == ".json" else suffixes.get(path.suffix.lower())

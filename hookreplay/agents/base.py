@@ -1,0 +1,95 @@
+"""The interface of an agent. Every method is pure."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+
+from hookreplay.agents.model import (
+    Answer,
+    Config,
+    Effect,
+    Hook,
+    Occasion,
+    Places,
+    Process,
+    Run,
+    Selection,
+    Setup,
+)
+from hookreplay.jsonvalue import Object, text_at
+
+
+class Agent(ABC):
+    name: str
+    title: str
+    version = ""
+    """The client that was observed; empty if none was."""
+    events: Collection[str] = ()
+
+    folders: tuple[str, ...] = ()
+    """A settings file below one of these is this agent's."""
+    project_files: tuple[str, ...] = ()
+    """Patterns, lowest layer first."""
+    borrowed_files: tuple[str, ...] = ()
+    """Another agent's project files that this one loads too."""
+    plugin_file = ""
+    allows_comments = False
+
+    install_files: tuple[tuple[str, str], ...] = ()
+    """By scope; the first is the default. The user's is relative to HOME."""
+    home_variable = ""
+    """Moves the agent's folder out of HOME."""
+    install_note = ""
+
+    def recognises(self, payload: Object) -> bool:
+        """True only for a payload that Claude Code would not have sent."""
+        return False
+
+    def event_name(self, payload: Object) -> str:
+        return text_at(payload, "hook_event_name")
+
+    def load(self, configs: Sequence[Config]) -> Setup:
+        return Setup()
+
+    def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
+        """`hooks` are those declared for this event; `root` is the recorded project's."""
+        return Selection(tuple(hooks))
+
+    def default_timeout(self, occasion: Occasion) -> float:
+        return float("inf")
+
+    def explain_timeout(self, seconds: float) -> str:
+        return f"its timeout of {seconds:g} s"
+
+    @abstractmethod
+    def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process: ...
+
+    def in_sequence(self, hooks: Sequence[Hook]) -> bool:
+        return False
+
+    def ends_sequence(self, answer: Answer, occasion: Occasion) -> bool:
+        return False
+
+    def edits(self, answer: Answer, occasion: Occasion, payload: Object) -> Object:
+        """The payload fields that the next hook in a sequence sees changed."""
+        return {}
+
+    @abstractmethod
+    def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer: ...
+
+    def races(self, occasion: Occasion) -> bool:
+        """Whether `fold` depends on `finish`."""
+        return False
+
+    @abstractmethod
+    def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
+        """`answers` are in the order of the settings; `finish` lists their indexes in order of completion."""
+
+    def recorded_events(self) -> Collection[str]:
+        """The events on which a silent extra hook changes nothing."""
+        return self.events
+
+    def recorder_entry(self, command: str) -> Object:
+        return {"hooks": [{"type": "command", "command": command}]}
+
+    def empty_config(self) -> Object:
+        return {}

@@ -1,0 +1,86 @@
+"""Claude Code."""
+
+from collections.abc import Collection, Sequence
+
+from hookreplay.agents.base import Agent
+from hookreplay.agents.claude import fold, read, settings
+from hookreplay.agents.claude.events import EVENTS, START
+from hookreplay.agents.model import (
+    Answer,
+    Config,
+    Effect,
+    Hook,
+    Occasion,
+    Places,
+    Process,
+    Run,
+    Selection,
+    Setup,
+)
+from hookreplay.jsonvalue import Object
+
+_DEFAULT_TIMEOUTS = {"UserPromptSubmit": 30, "SessionEnd": 1.5}
+# A hook on these takes over the client's own work, so even a silent one changes what happens.
+_DELEGATED = ("WorktreeCreate", "WorktreeRemove")
+
+
+class Claude(Agent):
+    name = "claude"
+    title = "Claude Code"
+    version = "2.1.358"
+    events = EVENTS
+    folders = (".claude",)
+    project_files = (".claude/settings.json", ".claude/settings.local.json")
+    plugin_file = "hooks/hooks.json"
+    install_files = (
+        ("local", ".claude/settings.local.json"),
+        ("project", ".claude/settings.json"),
+        ("user", ".claude/settings.json"),
+    )
+    home_variable = "CLAUDE_CONFIG_DIR"
+    install_note = (
+        "Start a new Claude Code session, or review the change under /hooks, for it to take effect."
+    )
+
+    def load(self, configs: Sequence[Config]) -> Setup:
+        return settings.load(configs)
+
+    def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
+        return settings.select(hooks, occasion, payload, root)
+
+    def default_timeout(self, occasion: Occasion) -> float:
+        return _DEFAULT_TIMEOUTS.get(occasion.event, 600)
+
+    def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
+        paths = {"CLAUDE_PROJECT_DIR": places.project}
+        data = f"{places.home}/.claude/plugins/data/plugin"
+        if hook.plugin:
+            paths |= {"CLAUDE_PLUGIN_ROOT": places.plugin, "CLAUDE_PLUGIN_DATA": data}
+        env = {
+            "CLAUDECODE": "1",
+            "CLAUDE_CODE_ENTRYPOINT": "cli",
+            "CLAUDE_CODE_SESSION_ID": places.conversation,
+        }
+        if occasion.event == START:
+            env["CLAUDE_ENV_FILE"] = places.env_file
+        argv = ["/bin/sh", "-c", hook.command]
+        if hook.args is not None:
+            argv = [hook.command, *hook.args]
+            for variable, path in paths.items():
+                argv = [word.replace(f"${{{variable}}}", path) for word in argv]
+        return Process(
+            tuple(argv), places.cwd, env | paths, socket=True, folders=(data,) if hook.plugin else ()
+        )
+
+    def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
+        return read.read(hook, run, occasion)
+
+    def races(self, occasion: Occasion) -> bool:
+        return True
+
+    def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
+        return fold.fold([answers[index] for index in finish], occasion)
+
+    def recorded_events(self) -> Collection[str]:
+        # MessageDisplay fires for every piece of streamed text, and the client waits for it.
+        return [event for event in EVENTS if event not in (*_DELEGATED, "MessageDisplay")]

@@ -1,0 +1,104 @@
+"""What Claude Code does with several hooks' answers, taken in order of completion."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from hookreplay.agents.claude.events import PERMISSION, POST, PRE, PROMPT, START, STOPS
+from hookreplay.agents.folding import gather, reasons_for, texts
+from hookreplay.agents.model import STRENGTH, Answer, Effect, Occasion, Text
+
+_REQUIRED_INPUT = {
+    "Bash": ("command",),
+    "Read": ("file_path",),
+    "Write": ("file_path", "content"),
+    "Edit": ("file_path", "old_string", "new_string"),
+    "NotebookEdit": ("notebook_path", "new_source"),
+    "Glob": ("pattern",),
+    "Grep": ("pattern",),
+    "WebFetch": ("url", "prompt"),
+    "WebSearch": ("query",),
+    "Agent": ("description", "prompt"),
+}
+
+
+def fold(answers: Sequence[Answer], occasion: Occasion) -> Effect:
+    if occasion.event == PRE:
+        return _before_tool(answers, occasion.tool)
+    if occasion.event == POST:
+        return _after_tool(answers)
+    if occasion.event == PROMPT:
+        return _prompt(answers)
+    if occasion.event == PERMISSION:
+        return _permission(answers)
+    if occasion.event == START:
+        return gather(sorted(answers, key=lambda answer: not answer.is_plain))
+    effect = gather(answers)
+    if occasion.event in STOPS and effect.halt:
+        return replace(effect, verdict="none", reasons=(), context=())
+    return effect
+
+
+def _before_tool(answers: Sequence[Answer], tool: str) -> Effect:
+    effect = gather(answers)
+    if effect.verdict == "defer":
+        return Effect("defer", messages=effect.messages)
+    rewrite = None if effect.verdict == "block" else _rewrite(answers)
+    effect = replace(
+        effect,
+        reasons=effect.reasons[-1:] if effect.verdict == "block" else effect.reasons[:1],
+        stop_reasons=effect.stop_reasons[-1:],
+        context=() if effect.halt else effect.context,
+        updated_input=rewrite,
+        choices={"reasons": effect.reasons, "stop_reasons": effect.stop_reasons},
+    )
+    if rewrite is not None and not all(
+        isinstance(rewrite.get(key), str) for key in _REQUIRED_INPUT.get(tool, ())
+    ):
+        refusal = Text("", f"updatedInput failed the schema validation of {tool}", is_stock=True)
+        return replace(effect, verdict="block", reasons=(refusal,), updated_input=None, choices={})
+    return effect
+
+
+def _rewrite(answers: Sequence[Answer]) -> Any:
+    """The last one, unless its decision is weaker than one already seen."""
+    rewrite, seen = None, 0
+    for answer in answers:
+        strength = STRENGTH[answer.verdict]
+        if answer.updated_input is not None and (not strength or strength >= seen):
+            rewrite = answer.updated_input
+        seen = max(seen, strength)
+    return rewrite
+
+
+def _after_tool(answers: Sequence[Answer]) -> Effect:
+    halting = [answer for answer in answers if answer.halt]
+    if not halting:
+        return gather(answers)
+    before = answers[: answers.index(halting[0])]
+    effect = gather([*before, replace(halting[0], verdict="none")])
+    return replace(effect, context=(), choices={"stop_reasons": texts(halting, "stop_reason")})
+
+
+def _prompt(answers: Sequence[Answer]) -> Effect:
+    ending = [answer for answer in answers if answer.halt or answer.verdict == "block"]
+    if not ending:
+        return gather(answers)
+    if ending[0].halt:
+        choices = {"stop_reasons": texts(ending, "stop_reason")}
+        return Effect(halt=True, stop_reasons=texts(ending[:1], "stop_reason"), choices=choices)
+    # The blocking hook's message is shown as part of its reason.
+    blocks = [
+        replace(each, reason=f"{each.reason or each.stock_reason}\n\n{each.message}")
+        if each.message
+        else each
+        for each in ending
+        if not each.halt
+    ]
+    reasons = reasons_for("block", blocks)
+    return Effect("block", reasons=reasons[:1], choices={"reasons": reasons})
+
+
+def _permission(answers: Sequence[Answer]) -> Effect:
+    effect = gather([answer for answer in answers if answer.verdict != "none"][:1])
+    return replace(effect, choices={"reasons": reasons_for(effect.verdict, answers)})

@@ -1,0 +1,66 @@
+"""How Claude Code classes a hook's stdout: nothing, text, JSON or invalid."""
+
+from dataclasses import dataclass, field
+
+from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE
+from hookreplay.agents.reading import NESTED, Schema, misfit
+from hookreplay.jsonvalue import Object, object_at, parse_object
+
+_TOP: Schema = {
+    "continue": bool,
+    "suppressOutput": bool,
+    "stopReason": str,
+    "decision": ("approve", "block"),
+    "reason": str,
+    "systemMessage": str,
+    NESTED: dict,
+}
+_CONTEXT: Schema = {"additionalContext": str}
+_NESTED: dict[str, Schema] = {
+    PRE: {
+        **_CONTEXT,
+        "permissionDecision": ("allow", "ask", "deny", "defer"),
+        "permissionDecisionReason": str,
+        "updatedInput": dict,
+    },
+    PERMISSION: {"decision": dict},
+}
+_DECISION: Schema = {"message": str, "interrupt": bool, "updatedInput": dict, "updatedPermissions": list}
+
+
+@dataclass(frozen=True)
+class Output:
+    json: Object = field(default_factory=dict)
+    text: str = ""
+    invalid: str = ""
+    other_event: str = ""
+
+
+def classify(stdout: str, event: str) -> Output:
+    if not (stdout.startswith("{") and stdout.endswith("}")):
+        return Output(text=stdout)
+    output = parse_object(stdout)
+    if output is None:
+        lines = [parse_object(line) for line in stdout.split("\n") if line.strip()]
+        if all(line is not None and not line.keys() & _TOP.keys() for line in lines):
+            return Output(text=stdout)
+        return Output(invalid="it is not one JSON document")
+    if problem := misfit(output, _TOP) or (_nested_misfit(output[NESTED]) if NESTED in output else ""):
+        return Output(invalid=problem)
+    named = object_at(output, NESTED).get("hookEventName", event)
+    if named == event:
+        return Output(json=output)
+    kept = ("decision", "reason", "systemMessage") if output.get("decision") == "block" else ()
+    return Output(json={key: output[key] for key in kept if key in output}, other_event=named)
+
+
+def _nested_misfit(nested: Object) -> str:
+    named = nested.get("hookEventName")
+    if not isinstance(named, str) or named not in EVENTS:
+        return f"`{NESTED}.hookEventName` is missing or names no event"
+    if named == PERMISSION:
+        decision = object_at(nested, "decision")
+        if decision.get("behavior") not in ("allow", "deny"):
+            return "`decision.behavior` must be one of allow, deny"
+        return misfit(decision, _DECISION)
+    return misfit(nested, _NESTED.get(named, _CONTEXT))

@@ -1,0 +1,258 @@
+"""OpenAI's Codex CLI. It refuses what it does not know, and nothing fails closed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from hookreplay.agents.base import Agent
+from hookreplay.agents.entries import Entry, entries, seconds, skipped
+from hookreplay.agents.folding import gather, last_rewrite
+from hookreplay.agents.matchers import finds, rust
+from hookreplay.agents.model import (
+    Answer,
+    Config,
+    Effect,
+    Hook,
+    Occasion,
+    Places,
+    Process,
+    Run,
+    Selection,
+    Setup,
+)
+from hookreplay.agents.reading import NESTED, Schema, misfit, preview, trimmed
+from hookreplay.jsonvalue import Object, object_at, parse_object, text_at
+
+PRE, PERMISSION, POST = "PreToolUse", "PermissionRequest", "PostToolUse"
+_CONTEXT: Schema = {"additionalContext": str}
+_COMMON: Schema = {"continue": bool, "stopReason": str, "suppressOutput": bool, "systemMessage": str}
+_PRE: Schema = {
+    **_CONTEXT,
+    "permissionDecision": ("allow", "deny"),
+    "permissionDecisionReason": str,
+    "updatedInput": dict,
+}
+_CONTEXT_BYTES = 10_000
+_BRIEF = ("SessionEnd", "Interrupt")
+_NAME_LIST = re.compile(r"[A-Za-z0-9_|]+")
+_ALIASES = {"apply_patch": ("Edit", "Write"), "spawn_agent": ("Agent",)}
+
+
+@dataclass(frozen=True)
+class _Rules:
+    subject: str = ""
+    nested: Schema | None = None
+    blocks: bool = False
+    plain_is_context: bool = False
+
+
+_EVENTS = {
+    "SessionStart": _Rules("source", _CONTEXT, plain_is_context=True),
+    "UserPromptSubmit": _Rules("", _CONTEXT, blocks=True, plain_is_context=True),
+    PRE: _Rules("tool_name", _PRE, blocks=True),
+    PERMISSION: _Rules("tool_name", {"decision": dict}, blocks=True),
+    POST: _Rules("tool_name", _CONTEXT, blocks=True),
+    "Stop": _Rules(blocks=True),
+    "SubagentStart": _Rules("agent_type", _CONTEXT, plain_is_context=True),
+    "SubagentStop": _Rules("agent_type", blocks=True),
+    "PreCompact": _Rules("trigger"),
+    "PostCompact": _Rules("trigger"),
+    "SessionEnd": _Rules("reason"),
+    "Interrupt": _Rules(),
+}
+
+
+class Codex(Agent):
+    name = "codex"
+    title = "Codex"
+    version = "0.177.3"
+    events = _EVENTS
+    folders = (".codex",)
+    project_files = (".codex/hooks.json", ".codex/config.toml")
+    plugin_file = "hooks/hooks.json"
+    install_files = (("project", ".codex/hooks.json"), ("user", ".codex/hooks.json"))
+    home_variable = "CODEX_HOME"
+    install_note = "Codex skips a new or changed hook until you approve it: start Codex and review its hooks."
+
+    def recognises(self, payload: Object) -> bool:
+        transcript = text_at(payload, "transcript_path").rpartition("/")[2]
+        has_turn = (
+            "turn_id" in payload and "model" in payload and not payload.keys() & {"timestamp", "prompt_id"}
+        )
+        return has_turn or (transcript.startswith("rollout-") and transcript.endswith(".jsonl"))
+
+    def load(self, configs: Sequence[Config]) -> Setup:
+        hooks, problems = [], []
+        for config in configs:
+            # TOML keeps its record of approved hooks in the same table.
+            found = [entry for entry in entries(config) if entry.event != "state"]
+            if cause := _discards(config, found):
+                problems.append(f"{config.name}: Codex discards the whole file: {cause}")
+                continue
+            for entry in found:
+                if problem := _skips(entry):
+                    problems.append(skipped(config, entry, problem, self.title))
+                else:
+                    hooks.append(_hook(entry, config))
+        return Setup(tuple(hooks), tuple(problems))
+
+    def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
+        field = _EVENTS.get(occasion.event, _Rules()).subject
+        subject = text_at(payload, field)
+        names = (subject, *_ALIASES.get(subject, ()))
+        return Selection(tuple(hook for hook in hooks if not field or _matches(hook.matcher, names)))
+
+    def default_timeout(self, occasion: Occasion) -> float:
+        return 1 if occasion.event in _BRIEF else 600
+
+    def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
+        argv = ("bash", "-c", hook.command)
+        if not hook.plugin:
+            return Process(argv, places.cwd)
+        paths = {"PLUGIN_ROOT": places.plugin, "PLUGIN_DATA": f"{places.home}/.codex/plugins/data/plugin"}
+        twins = {f"CLAUDE_{name}": path for name, path in paths.items()}
+        return Process(argv, places.cwd, paths | twins, folders=(paths["PLUGIN_DATA"],))
+
+    def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
+        if run.stopped or occasion.event in _BRIEF:
+            return Answer(hook.name)
+        answer = _read(hook.name, run, occasion.event, _EVENTS.get(occasion.event, _Rules()))
+        if hook.is_async:
+            return Answer(
+                hook.name, async_context=answer.context, dropped={"*": "hook is async, so it cannot block"}
+            )
+        if len(answer.context.encode(errors="replace")) > _CONTEXT_BYTES:
+            why = "context is over 10 KB, so Codex cuts it and saves the rest to a file"
+            return replace(answer, context=preview(answer.context), dropped={"context": why})
+        return answer
+
+    def races(self, occasion: Occasion) -> bool:
+        return occasion.event == PRE
+
+    def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
+        effect = gather(answers)
+        if effect.halt:
+            stops = effect.stop_reasons
+            return Effect(
+                halt=True, stop_reasons=stops[:1], messages=effect.messages, choices={"stop_reasons": stops}
+            )
+        if occasion.event == PRE and effect.verdict != "block":
+            return replace(effect, updated_input=last_rewrite([answers[index] for index in finish]))
+        if occasion.event in (PRE, PERMISSION):
+            return replace(effect, reasons=effect.reasons[:1], choices={"reasons": effect.reasons})
+        if occasion.event == "UserPromptSubmit" and effect.verdict == "block":
+            return replace(effect, context=())
+        return effect
+
+
+def _discards(config: Config, found: Sequence[Entry]) -> str:
+    unknown = sorted(config.data.keys() - {"description", "hooks"})
+    if unknown and not config.name.lower().endswith(".toml"):
+        return f"the top-level key `{unknown[0]}` is not allowed"
+    for entry in found:
+        problem = entry.problem({"command": str, "async": bool}, ("command", "mcp_tool", "prompt", "agent"))
+        if problem and entry.event in _EVENTS:
+            return f"{entry.where}: {problem}"
+    return ""
+
+
+def _skips(entry: Entry) -> str:
+    matcher = text_at(entry.group, "matcher")
+    if entry.event not in _EVENTS:
+        return entry.problem({}, ("command",))
+    if entry.handler["type"] in ("prompt", "agent"):
+        return f"it runs no {entry.handler['type']} hooks"
+    if _EVENTS[entry.event].subject and matcher != "*" and rust(matcher) is None:
+        return f"the matcher {matcher!r} is not a valid Rust regular expression"
+    return ""
+
+
+def _hook(entry: Entry, config: Config) -> Hook:
+    timeout = None
+    if "timeout" in entry.handler:
+        timeout = max(seconds(entry.handler["timeout"]) or 1, 1)
+        timeout = min(timeout, 3) if entry.event in _BRIEF else timeout
+    command = text_at(entry.handler, "command")
+    return entry.hook(
+        command, timeout=timeout, is_async=entry.handler.get("async") is True, plugin=config.plugin
+    )
+
+
+def _matches(matcher: str, names: Sequence[str]) -> bool:
+    if _NAME_LIST.fullmatch(matcher):
+        return any(name in names for name in matcher.split("|") if name)
+    return matcher in ("", "*") or finds(rust(matcher), *names)
+
+
+def _read(hook: str, run: Run, event: str, rules: _Rules) -> Answer:
+    stdout, stderr = run.stdout.strip(), trimmed(run.stderr)
+    if run.exit_code == 2 and stderr and rules.blocks:
+        return Answer(hook, "block", stderr)
+    if run.exit_code != 0:
+        blank = " with a blank stderr" if run.exit_code == 2 and not stderr else ""
+        return Answer(
+            hook, dropped={"*": f"exit {run.exit_code}{blank} is a failure to Codex, which goes on"}
+        )
+    if not stdout.startswith(("{", "[")):
+        ignored = {"*": f"output is plain text, which Codex ignores on {event}"} if stdout else {}
+        return (
+            Answer(hook, context=trimmed(stdout)) if rules.plain_is_context else Answer(hook, dropped=ignored)
+        )
+    output = parse_object(trimmed(stdout))
+    problem = "it opens like JSON but is not one object" if output is None else _voids(output, event, rules)
+    if output is None or problem:
+        return Answer(hook, dropped={"*": f"whole output is void in Codex: {problem}"})
+    return _applied(hook, output, event)
+
+
+def _strict_misfit(output: Object, schema: Schema) -> str:
+    if unknown := sorted(output.keys() - schema.keys()):
+        return f"the key `{unknown[0]}` is unknown"
+    return misfit({key: value for key, value in output.items() if value is not None}, schema)
+
+
+def _voids(output: Object, event: str, rules: _Rules) -> str:
+    schema = dict(_COMMON)
+    if rules.blocks and event != PERMISSION:
+        schema |= {"decision": ("block",), "reason": str}
+    if rules.nested:
+        schema[NESTED] = dict
+    if problem := _strict_misfit(output, schema):
+        return problem
+    nested = object_at(output, NESTED)
+    if output.get(NESTED) is not None:
+        if "hookEventName" not in nested:
+            return "`hookEventName` is missing"
+        if problem := _strict_misfit(nested, {**(rules.nested or {}), "hookEventName": tuple(_EVENTS)}):
+            return problem
+    if output.get("decision") and not text_at(output, "reason").strip():
+        return "a block needs a reason"
+    if event in (PRE, PERMISSION) and (output.get("continue") is False or output.get("suppressOutput")):
+        return f"`continue: false` and `suppressOutput` are not allowed on {event}"
+    if nested.get("permissionDecision") == "deny" and not text_at(nested, "permissionDecisionReason").strip():
+        return "a deny needs a reason"
+    if (nested.get("permissionDecision") == "allow") != (nested.get("updatedInput") is not None):
+        return "`allow` and `updatedInput` are valid only together"
+    return _strict_misfit(object_at(nested, "decision"), {"behavior": ("allow", "deny"), "message": str})
+
+
+def _applied(hook: str, output: Object, event: str) -> Answer:
+    nested = object_at(output, NESTED)
+    decision = object_at(nested, "decision")
+    answer = Answer(
+        hook,
+        context=text_at(nested, "additionalContext"),
+        message=text_at(output, "systemMessage"),
+        updated_input=nested.get("updatedInput"),
+    )
+    if output.get("continue") is False and event == POST:
+        return replace(answer, verdict="block", reason=text_at(output, "stopReason", "reason"))
+    if output.get("continue") is False:
+        return replace(answer, halt=True, stop_reason=text_at(output, "stopReason"))
+    if nested.get("permissionDecision") == "deny":
+        return replace(answer, verdict="block", reason=nested["permissionDecisionReason"])
+    if output.get("decision") or decision.get("behavior") == "deny":
+        return replace(
+            answer, verdict="block", reason=text_at(output, "reason") or text_at(decision, "message")
+        )
+    return replace(answer, verdict="allow") if decision.get("behavior") == "allow" else answer

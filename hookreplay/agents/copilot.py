@@ -1,0 +1,287 @@
+"""GitHub Copilot CLI. Hooks run one after another, and a failing hook denies a tool call."""
+
+import posixpath
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from hookreplay.agents.base import Agent
+from hookreplay.agents.entries import Entry, entries, seconds, skipped, variables
+from hookreplay.agents.folding import gather, reasons_for
+from hookreplay.agents.generic import PERMISSIONS
+from hookreplay.agents.matchers import finds, javascript
+from hookreplay.agents.model import (
+    Answer,
+    Config,
+    Effect,
+    Hook,
+    Occasion,
+    Places,
+    Process,
+    Run,
+    Selection,
+    Setup,
+)
+from hookreplay.agents.reading import NESTED, trimmed
+from hookreplay.jsonvalue import Object, object_at, parse_object, text_at
+
+PRE, PERMISSION, POST, PROMPT = "preToolUse", "permissionRequest", "postToolUse", "userPromptSubmitted"
+FAIL = "postToolUseFailure"
+_STOPS = ("agentStop", "subagentStop")
+_WITH_CONTEXT = (PRE, POST, PROMPT, FAIL, "sessionStart", "subagentStart", "notification")
+_CAMEL = (
+    *_WITH_CONTEXT,
+    PERMISSION,
+    *_STOPS,
+    "userPromptTransformed",
+    "sessionEnd",
+    "errorOccurred",
+    "preCompact",
+)
+# An event's spelling in the settings chooses the dialect of its payload, its matcher and its output.
+_PASCAL = {
+    **{event[0].upper() + event[1:]: event for event in _CAMEL if event not in (PROMPT, "agentStop")},
+    "UserPromptSubmit": PROMPT,
+    "Stop": "agentStop",
+}
+_SUBJECTS = {
+    **dict.fromkeys((PRE, PERMISSION, POST), ("toolName", "tool_name")),
+    "subagentStart": ("agentName", "agent_name"),
+    "notification": ("notification_type",),
+    "preCompact": ("trigger",),
+}
+_OTHER_KEYS = {
+    POST: "modifiedResult",
+    "subagentStop": "modifiedResponse",
+    "userPromptTransformed": "modifiedTransformedPrompt",
+}
+_GUESSES = (
+    (("hookName",), PERMISSION),
+    (("toolResult",), POST),
+    (("toolName", "error"), FAIL),
+    (("toolName",), PRE),
+    (("transformedPrompt",), "userPromptTransformed"),
+    (("prompt",), PROMPT),
+    (("stopReason", "agentId"), "subagentStop"),
+    (("stopReason",), "agentStop"),
+    (("source",), "sessionStart"),
+    (("reason",), "sessionEnd"),
+)
+
+
+class Copilot(Agent):
+    name = "copilot"
+    title = "Copilot CLI"
+    version = "1.0.102"
+    events = (*_CAMEL, *_PASCAL)
+    folders = (".copilot", ".github/hooks", ".github/copilot", "github-copilot")
+    project_files = (
+        ".github/hooks/*.json",
+        ".github/copilot/settings.json",
+        ".github/copilot/settings.local.json",
+    )
+    borrowed_files = (".claude/settings.json", ".claude/settings.local.json")
+    install_files = (
+        ("project", ".github/hooks/hookreplay.json"),
+        ("local", ".github/copilot/settings.local.json"),
+        ("user", ".copilot/hooks/hookreplay.json"),
+    )
+    home_variable = "COPILOT_HOME"
+    install_note = (
+        "Copilot CLI runs project hooks only in a trusted folder. Only camelCase events are recorded."
+    )
+
+    def recognises(self, payload: Object) -> bool:
+        if "sessionId" in payload:
+            return isinstance(payload.get("timestamp"), int)
+        is_pascal = text_at(payload, "hook_event_name") in _PASCAL and bool(text_at(payload, "timestamp"))
+        others = payload.keys() & {"transcript_path", "model", "permission_mode"}
+        return is_pascal and (not others or (others == {"transcript_path"} and "stop_reason" in payload))
+
+    def event_name(self, payload: Object) -> str:
+        guesses = (event for keys, event in _GUESSES if all(key in payload for key in keys))
+        return text_at(payload, "hook_event_name") or next(guesses, "")
+
+    def load(self, configs: Sequence[Config]) -> Setup:
+        hooks, problems = [], []
+        for config in configs:
+            if config.data.get("disableAllHooks") is True:
+                problems.append(f"{config.name}: `disableAllHooks` switches its hooks off")
+                continue
+            for entry in entries(config, flat=True):
+                if problem := _skips(entry):
+                    problems.append(skipped(config, entry, problem, self.title))
+                else:
+                    hooks.append(_hook(entry))
+        return Setup(tuple(hooks), tuple(problems))
+
+    def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
+        keys = _SUBJECTS.get(_camel(occasion.event), ())
+        subject = text_at(payload, *keys)
+        names = (subject, subject.lower()) if occasion.event in _PASCAL else (subject,)
+        return Selection(
+            tuple(
+                hook
+                for hook in hooks
+                if not keys or hook.matcher in ("", "*") or finds(javascript(f"^(?:{hook.matcher})$"), *names)
+            )
+        )
+
+    def default_timeout(self, occasion: Occasion) -> float:
+        return 30
+
+    def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
+        shell = ("bash", "--norc", "--noprofile", "-c", hook.command)
+        env = {
+            "COPILOT_CLI": "1",
+            "COPILOT_CLI_BINARY_VERSION": self.version,
+            "COPILOT_PROJECT_DIR": places.project,
+            "CLAUDE_PROJECT_DIR": places.project,
+            "COPILOT_HOOK_DIR": f"{places.project}/.github/hooks",
+        }
+        argv = shell if hook.args is None else (hook.command, *hook.args)
+        return Process(argv, posixpath.join(places.project, hook.cwd), env)
+
+    def in_sequence(self, hooks: Sequence[Hook]) -> bool:
+        return True
+
+    def ends_sequence(self, answer: Answer, occasion: Occasion) -> bool:
+        return answer.verdict == "block" and _camel(occasion.event) in (PRE, POST)
+
+    def edits(self, answer: Answer, occasion: Occasion, payload: Object) -> Object:
+        key = "tool_input" if occasion.event in _PASCAL else "toolArgs"
+        return {} if answer.updated_input is None else {key: answer.updated_input}
+
+    def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
+        if run.stopped:
+            return Answer(hook.name)
+        lines = trimmed(run.stdout).split("\n")
+        text = "\n".join(line for line in lines if (parse_object(line) or {}).get("type") != "progress")
+        output = parse_object(text) or {}
+        answer = _applied(hook.name, output, occasion.event)
+        if run.exit_code != 0:
+            return _failed(answer, run, text, _camel(occasion.event))
+        return replace(answer, dropped=_dropped(output, text, occasion.event))
+
+    def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
+        event = _camel(occasion.event)
+        end = next(
+            (at for at, each in enumerate(answers) if self.ends_sequence(each, occasion)), len(answers)
+        )
+        effect = gather(answers[: end + 1])
+        verdict = effect.verdict
+        if event in (PERMISSION, *_STOPS):
+            last = gather([answer for answer in answers if answer.verdict != "none"][-1:])
+            verdict = "none" if last.verdict == "allow" and event in _STOPS else last.verdict
+            effect = replace(effect, verdict=verdict, halt=last.halt)
+        if event != PRE and verdict == "block":
+            effect = replace(effect, context=())
+        if event == PROMPT:
+            effect = replace(effect, context=effect.context[-1:])
+        reasons = reasons_for(verdict, answers)
+        return replace(
+            effect,
+            reasons=reasons[:1] if event in (PRE, POST) else reasons[-1:],
+            choices={"reasons": reasons},
+        )
+
+    def recorded_events(self) -> Collection[str]:
+        return _CAMEL
+
+    def recorder_entry(self, command: str) -> Object:
+        return {"type": "command", "bash": command}
+
+    def empty_config(self) -> Object:
+        return {"version": 1}
+
+
+def _camel(event: str) -> str:
+    return _PASCAL.get(event, event)
+
+
+def _skips(entry: Entry) -> str:
+    if problem := entry.problem(
+        {"args": list, "cwd": str, "type": ("command", "http", "prompt")}, (), "timeoutSec"
+    ):
+        return problem
+    if entry.handler.get("type", "command") == "command" and not text_at(
+        entry.handler, "bash", "command", "exec"
+    ):
+        return "it has no `bash`, `command` or `exec`"
+    matcher = text_at(entry.group, "matcher")
+    is_wildcard = matcher == "*" and entry.event in _PASCAL
+    if _camel(entry.event) in _SUBJECTS and not is_wildcard and javascript(matcher) is None:
+        return f"the matcher {matcher!r} is not a valid regular expression, so it never fires"
+    return ""
+
+
+def _hook(entry: Entry) -> Hook:
+    handler = entry.handler
+    has_shell = not text_at(handler, "exec") and "args" not in handler
+    return entry.hook(
+        text_at(handler, "exec", "bash", "command"),
+        args=None if has_shell else tuple(map(str, handler.get("args", ()))),
+        timeout=seconds(handler.get("timeoutSec", handler.get("timeout"))),
+        env=variables(handler),
+        cwd=text_at(handler, "cwd"),
+    )
+
+
+def _applied(hook: str, output: Object, spelling: str) -> Answer:
+    event = _camel(spelling)
+    if spelling == "PreToolUse":
+        nested = object_at(output, NESTED)
+        output = (
+            output | nested | ({"modifiedArgs": nested["updatedInput"]} if "updatedInput" in nested else {})
+        )
+    other = _OTHER_KEYS.get(event, "")
+    answer = Answer(
+        hook,
+        context=text_at(output, "additionalContext") if event in _WITH_CONTEXT else "",
+        other_output={other: output[other]} if other and output.get(other) is not None else {},
+    )
+    if event == PRE:
+        verdict = PERMISSIONS.get(text_at(output, "permissionDecision"), "none")
+        rewrite = output.get("modifiedArgs")
+        return replace(
+            answer,
+            verdict="none" if verdict == "defer" else verdict,
+            reason=text_at(output, "permissionDecisionReason"),
+            updated_input=rewrite if isinstance(rewrite, dict) else None,
+        )
+    if event == PERMISSION and output.get("behavior") in ("allow", "deny"):
+        verdict = PERMISSIONS[output["behavior"]]
+        return Answer(
+            hook,
+            verdict,
+            text_at(output, "message"),
+            halt=verdict == "block" and output.get("interrupt") is True,
+        )
+    if event in (POST, PROMPT, *_STOPS) and output.get("decision") == "block":
+        return replace(answer, verdict="block", reason=text_at(output, "reason"))
+    return (
+        replace(answer, verdict="allow") if event in _STOPS and output.get("decision") == "allow" else answer
+    )
+
+
+def _failed(answer: Answer, run: Run, text: str, event: str) -> Answer:
+    if run.exit_code == 2 and event in (PRE, PERMISSION):
+        why = "reason is on stderr, which Copilot CLI never shows to the model"
+        reason = answer.reason if answer.verdict == "block" else ""
+        return Answer(answer.hook, "block", reason, dropped={"reasons": why} if run.stderr else {})
+    if event == PRE:
+        why = f"exit {run.exit_code} denies the call, because Copilot CLI fails closed"
+        return Answer(answer.hook, "block", dropped={"*": why})
+    if run.exit_code == 2 and event == FAIL:
+        return Answer(answer.hook, context=answer.context or text)
+    why = f"exit {run.exit_code} does not block on {event}, and Copilot CLI drops the output"
+    return Answer(answer.hook, message=trimmed(run.stderr) if run.exit_code == 2 else "", dropped={"*": why})
+
+
+def _dropped(output: Object, text: str, spelling: str) -> dict[str, str]:
+    if text.strip() and parse_object(text) is None:
+        return {"*": "output is not one JSON object, so Copilot CLI ignores it"}
+    if NESTED in output and spelling != "PreToolUse":
+        return {"*": f"answer is under `{NESTED}`, which Copilot CLI ignores on {spelling}"}
+    if _camel(spelling) == PRE and "decision" in output:
+        return {"verdict": f"`decision` is ignored on {spelling}; Copilot CLI reads `permissionDecision`"}
+    return {}

@@ -1,0 +1,155 @@
+"""Cursor, from its documentation: no client was run."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from hookreplay.agents.base import Agent
+from hookreplay.agents.entries import entries, seconds, skipped
+from hookreplay.agents.folding import gather
+from hookreplay.agents.generic import PERMISSIONS
+from hookreplay.agents.matchers import finds, javascript
+from hookreplay.agents.model import (
+    Answer,
+    Config,
+    Effect,
+    Hook,
+    Occasion,
+    Places,
+    Process,
+    Run,
+    Selection,
+    Setup,
+)
+from hookreplay.agents.reading import NESTED, trimmed
+from hookreplay.jsonvalue import Object, object_at, parse_object, text_at
+
+_PROMPT = "beforeSubmitPrompt"
+_CAN_ASK = ("preToolUse", "beforeShellExecution", "beforeMCPExecution")
+_GATES = (*_CAN_ASK, "beforeReadFile", "beforeTabFileRead", "subagentStart")
+_STOPS = ("stop", "subagentStop")
+_WITH_CONTEXT = ("postToolUse", "postToolUseFailure", "sessionStart")
+_SILENT = (
+    *("afterShellExecution", "afterMCPExecution", "afterFileEdit"),
+    *("afterAgentResponse", "afterAgentThought", "sessionEnd"),
+)
+_SUBJECT_FIELDS = {
+    **dict.fromkeys(("preToolUse", "postToolUse", "postToolUseFailure", "beforeMCPExecution"), "tool_name"),
+    **dict.fromkeys(("beforeShellExecution", "afterShellExecution"), "command"),
+    **dict.fromkeys(("subagentStart", "subagentStop"), "subagent_type"),
+}
+_FIXED_SUBJECTS = {
+    "beforeReadFile": "Read",
+    "beforeTabFileRead": "TabRead",
+    _PROMPT: "UserPromptSubmit",
+    "stop": "Stop",
+}
+_USER_FOLDER = "~/.cursor"
+
+
+class Cursor(Agent):
+    name = "cursor"
+    title = "Cursor"
+    events = (*_GATES, _PROMPT, *_STOPS, *_WITH_CONTEXT, *_SILENT)
+    folders = (".cursor",)
+    project_files = (".cursor/hooks.json",)
+    install_files = (("project", ".cursor/hooks.json"), ("user", ".cursor/hooks.json"))
+    install_note = "Cursor is unverified: check with `hookreplay status` that events arrive."
+
+    def recognises(self, payload: Object) -> bool:
+        return "cursor_version" in payload or "workspace_roots" in payload
+
+    def load(self, configs: Sequence[Config]) -> Setup:
+        hooks, problems = [], []
+        for config in configs:
+            for entry in entries(config, flat=True, nested=False):
+                handler = entry.handler
+                problem = entry.problem({"type": ("command", "prompt"), "failClosed": bool}, ())
+                if not problem and handler.get("type") != "prompt" and not text_at(handler, "command"):
+                    problem = "`command` is missing"
+                if problem:
+                    problems.append(skipped(config, entry, problem, self.title))
+                    continue
+                hook = entry.hook(
+                    text_at(handler, "command"),
+                    timeout=seconds(handler.get("timeout")),
+                    fails_closed=handler.get("failClosed") is True,
+                    cwd=_USER_FOLDER if config.is_users else "",
+                )
+                hooks.append(hook)
+        return Setup(tuple(hooks), tuple(problems))
+
+    def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
+        event = occasion.event
+        if event not in _SUBJECT_FIELDS and event not in _FIXED_SUBJECTS:
+            return Selection(tuple(hooks))
+        subject = _FIXED_SUBJECTS.get(event) or text_at(payload, _SUBJECT_FIELDS[event])
+        subject = f"MCP:{subject}" if event == "beforeMCPExecution" else subject
+        return Selection(
+            tuple(each for each in hooks if each.matcher == "*" or finds(javascript(each.matcher), subject))
+        )
+
+    def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
+        env = dict.fromkeys(("CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"), places.project)
+        cwd = hook.cwd.replace("~", places.home) or places.project
+        return Process(("bash", "-c", hook.command), cwd, env | {"CURSOR_TRANSCRIPT_PATH": places.transcript})
+
+    def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
+        event, text = occasion.event, trimmed(run.stdout)
+        output = parse_object(text)
+        can_block = event in (*_GATES, _PROMPT)
+        if run.exit_code == 2 and can_block:
+            return Answer(
+                hook.name, "block", text_at(output, "agent_message", "user_message") or trimmed(run.stderr)
+            )
+        if run.exit_code != 0:
+            return Answer(hook.name, "block" if hook.fails_closed and can_block else "none")
+        if output is None:
+            why = "output is not valid JSON, which Cursor takes for a deny"
+            return (
+                Answer(hook.name, "block", dropped={"*": why})
+                if text and event in _GATES
+                else Answer(hook.name)
+            )
+        foreign = [key for key in (NESTED, "decision", "additionalContext") if key in output]
+        dropped = {"*": f"answer is under `{foreign[0]}`, which Cursor does not read"} if foreign else {}
+        return replace(_applied(hook.name, output, event), dropped=dropped)
+
+    def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
+        effect = gather(answers)
+        if occasion.event in _STOPS:
+            return replace(effect, reasons=effect.reasons[-1:], choices={"reasons": effect.reasons})
+        return effect
+
+    def recorded_events(self) -> Collection[str]:
+        # Tab completion reads files on every keystroke.
+        return [event for event in self.events if event != "beforeTabFileRead"]
+
+    def recorder_entry(self, command: str) -> Object:
+        # The payload can arrive as a here-document after the command, so that must be one simple command.
+        return {"command": "sh -c '" + command.replace("'", "'\\''") + "'"}
+
+    def empty_config(self) -> Object:
+        return {"version": 1}
+
+
+def _applied(hook: str, output: Object, event: str) -> Answer:
+    if event in _GATES:
+        verdict = PERMISSIONS.get(text_at(output, "permission"), "none")
+        if verdict == "ask" and event not in _CAN_ASK:
+            verdict = "block" if event == "subagentStart" else "none"
+        return Answer(
+            hook,
+            "none" if verdict == "defer" else verdict,
+            text_at(output, "agent_message"),
+            message=text_at(output, "user_message"),
+            updated_input=object_at(output, "updated_input") or None if event == "preToolUse" else None,
+        )
+    if event == _PROMPT and output.get("continue") is False:
+        return Answer(hook, "block", text_at(output, "user_message"))
+    if event in _STOPS and text_at(output, "followup_message"):
+        return Answer(hook, "block", output["followup_message"])
+    if event in _WITH_CONTEXT:
+        env = object_at(output, "env") if event == "sessionStart" else {}
+        other = {f"env.{name}": value for name, value in env.items()}
+        return Answer(hook, context=text_at(output, "additional_context"), other_output=other)
+    return Answer(hook)

@@ -1,0 +1,237 @@
+"""Gemini CLI. Decisions are top-level, timeouts are milliseconds, and stderr can stand in for stdout."""
+
+import re
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from hookreplay import jsonvalue
+from hookreplay.agents.base import Agent
+from hookreplay.agents.entries import entries, seconds, skipped, variables
+from hookreplay.agents.folding import gather, texts
+from hookreplay.agents.matchers import finds, javascript
+from hookreplay.agents.model import (
+    Answer,
+    Config,
+    Effect,
+    Hook,
+    Occasion,
+    Places,
+    Process,
+    Run,
+    Selection,
+    Setup,
+    Verdict,
+)
+from hookreplay.agents.reading import NESTED, trimmed
+from hookreplay.jsonvalue import Object, object_at, text_at
+
+_TOOL = ("BeforeTool", "AfterTool")
+_MODEL = ("BeforeModel", "AfterModel")
+_DECIDING = (*_TOOL, "BeforeAgent", "AfterAgent", *_MODEL)
+_WITH_CONTEXT = ("SessionStart", "BeforeAgent", "AfterTool")
+_LIFECYCLE = {"SessionStart": "source", "SessionEnd": "reason", "PreCompress": "trigger"}
+_SHARED_NAMES = ("SessionStart", "SessionEnd", "Notification")
+_EVENTS = (*_DECIDING, *_LIFECYCLE, "BeforeToolSelection", "Notification")
+_OTHER_KEYS = {
+    "AfterAgent": ("clearContext",),
+    "AfterTool": ("tailToolCallRequest",),
+    "BeforeModel": ("llm_request", "llm_response"),
+    "AfterModel": ("llm_response",),
+    "BeforeToolSelection": ("toolConfig",),
+}
+_DECISIONS: dict[str, Verdict] = {"deny": "block", "block": "block", "ask": "ask"}
+
+
+class Gemini(Agent):
+    name = "gemini"
+    title = "Gemini CLI"
+    version = "0.72.0"
+    events = _EVENTS
+    folders = (".gemini", "gemini-cli")
+    project_files = (".gemini/settings.json",)
+    allows_comments = True
+    install_files = (("project", ".gemini/settings.json"), ("user", ".gemini/settings.json"))
+    install_note = (
+        "Gemini CLI warns once about new project hooks, and runs none in a folder that is not trusted."
+    )
+
+    def recognises(self, payload: Object) -> bool:
+        event = text_at(payload, "hook_event_name")
+        if event in _SHARED_NAMES:
+            return bool(text_at(payload, "timestamp")) and "transcript_path" in payload
+        return event in _EVENTS
+
+    def load(self, configs: Sequence[Config]) -> Setup:
+        switches = [(config, object_at(config.data, "hooksConfig")) for config in configs]
+        enabled = [(config, switch["enabled"]) for config, switch in switches if "enabled" in switch]
+        if enabled and enabled[-1][1] is False:
+            return Setup(problems=(f"{enabled[-1][0].name}: `hooksConfig.enabled` switches every hook off",))
+        disabled = [
+            name
+            for _, each in switches
+            if isinstance(each.get("disabled"), list)
+            for name in each["disabled"]
+        ]
+        hooks, problems = [], []
+        for config in configs:
+            for entry in entries(config):
+                handler = entry.handler
+                problem = entry.problem({"command": str}, ("command",), timeout="")
+                if not problem and text_at(handler, "name", "command") in disabled:
+                    problem = "`hooksConfig.disabled` lists it"
+                if problem:
+                    problems.append(skipped(config, entry, problem, self.title))
+                    continue
+                milliseconds = seconds(handler.get("timeout"))
+                hook = entry.hook(
+                    handler["command"],
+                    name=text_at(handler, "name"),
+                    timeout=milliseconds and milliseconds / 1000,
+                    in_sequence=entry.group.get("sequential") is True,
+                    env=variables(handler),
+                )
+                hooks.append(hook)
+        return Setup(tuple(hooks), tuple(problems))
+
+    def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
+        matching = [hook for hook in hooks if _matches(hook.matcher.strip(), occasion, payload)]
+        in_sequence = self.in_sequence(matching)
+        chosen: dict[tuple[str, str], Hook] = {}
+        for hook in matching:
+            chosen.setdefault((hook.name, hook.command), replace(hook, in_sequence=in_sequence))
+        return Selection(tuple(chosen.values()))
+
+    def default_timeout(self, occasion: Occasion) -> float:
+        return 60
+
+    def explain_timeout(self, seconds: float) -> str:
+        return f"its timeout of {seconds * 1000:g}, which Gemini CLI counts in milliseconds"
+
+    def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
+        env = {
+            "GEMINI_PROJECT_DIR": places.project,
+            "GEMINI_CWD": places.cwd,
+            "GEMINI_SESSION_ID": places.conversation,
+            "GEMINI_PLANS_DIR": f"{places.home}/.gemini/plans",
+        }
+        # The client pastes each value in. The id comes from a payload, so it is left to the shell to expand.
+        command = re.sub(
+            r"\$(GEMINI_(?:PROJECT_DIR|CWD|PLANS_DIR))", lambda it: shlex.quote(env[it[1]]), hook.command
+        )
+        return Process(("bash", "-c", command), places.cwd, env | {"CLAUDE_PROJECT_DIR": places.project})
+
+    def in_sequence(self, hooks: Sequence[Hook]) -> bool:
+        return any(hook.in_sequence for hook in hooks)
+
+    def edits(self, answer: Answer, occasion: Occasion, payload: Object) -> Object:
+        if answer.updated_input is not None:
+            return {"tool_input": object_at(payload, "tool_input") | answer.updated_input}
+        if occasion.event == "BeforeAgent" and answer.context:
+            context = answer.context.replace("&lt;", "<").replace("&gt;", ">")
+            return {"prompt": f"{text_at(payload, 'prompt')}\n\n{context}"}
+        return {}
+
+    def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
+        if run.stopped:
+            return Answer(hook.name)
+        text = trimmed(run.stdout) or trimmed(run.stderr)
+        output = _output(text, max(run.exit_code or 0, 0))
+        answer = _applied(hook.name, output, occasion.event)
+        return replace(answer, dropped=_dropped(output, run, text, occasion.event))
+
+    def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
+        if occasion.event in _MODEL:
+            last = [answer for answer in answers if answer.verdict != "none"][-1:]
+            answers = [each if each in last else replace(each, verdict="none", reason="") for each in answers]
+        effect = gather(answers)
+        reasons = texts(answers, "reason")
+        if effect.halt:
+            return Effect(halt=True, reasons=effect.stop_reasons or reasons, messages=effect.messages)
+        if effect.verdict in ("ask", "block"):
+            return replace(
+                effect, reasons=reasons, context=() if effect.verdict == "block" else effect.context
+            )
+        if occasion.event == "BeforeToolSelection" and effect.other_output:
+            return replace(effect, other_output={"toolConfig": _tool_config(answers)})
+        return replace(effect, verdict="none")
+
+    def recorded_events(self) -> Collection[str]:
+        # These fire for every request or streamed chunk, and hold the whole conversation.
+        return [event for event in _EVENTS if event not in (*_MODEL, "BeforeToolSelection")]
+
+
+def _matches(matcher: str, occasion: Occasion, payload: Object) -> bool:
+    if matcher in ("", "*"):
+        return True
+    if occasion.event in _TOOL:
+        pattern = javascript(matcher)
+        return finds(pattern, occasion.tool) if pattern else matcher == occasion.tool
+    return occasion.event not in _LIFECYCLE or matcher == text_at(payload, _LIFECYCLE[occasion.event])
+
+
+def _output(text: str, exit_code: int) -> Object:
+    if not text:
+        return {}
+    try:
+        value = jsonvalue.parse(text)
+        value = jsonvalue.parse(value) if isinstance(value, str) else value
+    except ValueError:
+        if exit_code >= 2:
+            return {"decision": "deny", "reason": text}
+        return {"systemMessage": f"Warning: {text}" if exit_code else text}
+    return value if isinstance(value, dict) else {}
+
+
+def _applied(hook: str, output: Object, event: str) -> Answer:
+    nested = object_at(output, NESTED)
+    decision = text_at(output, "decision") if event in _DECIDING else ""
+    verdict = "none" if decision == "ask" and event != "BeforeTool" else _DECISIONS.get(decision, "none")
+    context = text_at(nested, "additionalContext") if event in _WITH_CONTEXT else ""
+    return Answer(
+        hook,
+        # An allow is no opinion, except that on model events it overwrites an earlier deny.
+        verdict="allow" if decision == "allow" and event in _MODEL else verdict,
+        reason=text_at(output, "reason"),
+        halt=event in _DECIDING and output.get("continue") is False,
+        stop_reason=text_at(output, "stopReason"),
+        context=context.replace("<", "&lt;").replace(">", "&gt;"),
+        message=text_at(output, "systemMessage"),
+        updated_input=nested["tool_input"]
+        if event == "BeforeTool" and isinstance(nested.get("tool_input"), dict)
+        else None,
+        other_output={key: nested[key] for key in _OTHER_KEYS.get(event, ()) if nested.get(key)},
+    )
+
+
+def _dropped(output: Object, run: Run, text: str, event: str) -> dict[str, str]:
+    nested, dropped = object_at(output, NESTED), {}
+    if "permissionDecision" in nested:
+        dropped["verdict"] = (
+            "decision is a nested `permissionDecision`; Gemini CLI reads only a top-level `decision`"
+        )
+    elif run.exit_code == 2 and "decision" not in output:
+        dropped["verdict"] = "exit 2 came with JSON or with no text, so Gemini CLI ignores the code"
+    if "updatedInput" in nested:
+        dropped["updated_input"] = "rewrite is under `updatedInput`; Gemini CLI reads `tool_input`"
+    if output.get("systemMessage") == text:
+        dropped["*"] = "output is not JSON, so Gemini CLI only shows it to the user"
+    elif "additionalContext" in output:
+        dropped["context"] = "context is under a top-level key, which Gemini CLI ignores"
+    elif "additionalContext" in nested and event not in _WITH_CONTEXT:
+        dropped["context"] = f"context is dropped by Gemini CLI on {event}"
+    return dropped
+
+
+def _tool_config(answers: Sequence[Answer]) -> dict[str, Any]:
+    configs = [object_at(answer.other_output, "toolConfig") for answer in answers]
+    modes = [text_at(config, "mode") for config in configs]
+    lists = [
+        config["allowedFunctionNames"]
+        for config in configs
+        if isinstance(config.get("allowedFunctionNames"), list)
+    ]
+    mode = next((mode for mode in ("NONE", "ANY") if mode in modes), "AUTO")
+    names = sorted({str(name) for names in lists for name in names})
+    return {"mode": mode, "allowedFunctionNames": [] if mode == "NONE" else names}

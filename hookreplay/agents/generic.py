@@ -1,0 +1,50 @@
+"""No agent in particular: whatever any of them would take for a block or for context counts."""
+
+from collections.abc import Sequence
+
+from hookreplay.agents.base import Agent
+from hookreplay.agents.folding import gather
+from hookreplay.agents.model import STRENGTH, Answer, Effect, Hook, Occasion, Places, Process, Run, Verdict
+from hookreplay.agents.reading import NESTED, trimmed
+from hookreplay.jsonvalue import object_at, parse_object, text_at
+
+PERMISSIONS: dict[str, Verdict] = {"allow": "allow", "ask": "ask", "defer": "defer", "deny": "block"}
+_DECISIONS: dict[str, Verdict] = {"approve": "allow", "block": "block"}
+_CONTEXT_KEYS = ("additionalContext", "additional_context")
+
+
+class Generic(Agent):
+    name = "generic"
+    title = "the generic agent"
+
+    def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
+        return Process(("/bin/sh", "-c", hook.command), places.cwd)
+
+    def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
+        if run.stopped:
+            return Answer(hook.name)
+        output = parse_object(trimmed(run.stdout)) or {}
+        nested = object_at(output, NESTED)
+        halt = output.get("continue") is False
+        verdicts: list[Verdict] = [
+            "block" if halt or run.exit_code == 2 else "none",
+            _DECISIONS.get(text_at(output, "decision"), "none"),
+            PERMISSIONS.get(text_at(output, "permission"), "none"),
+            PERMISSIONS.get(text_at(nested, "permissionDecision"), "none"),
+        ]
+        reason = text_at(nested, "permissionDecisionReason") or text_at(
+            output, "reason", "stopReason", "agent_message", "user_message"
+        )
+        contexts = [text_at(holder, key) for holder in (nested, output) for key in _CONTEXT_KEYS]
+        return Answer(
+            hook.name,
+            verdict=max(verdicts, key=STRENGTH.__getitem__),
+            reason=reason or (trimmed(run.stderr) if run.exit_code == 2 else ""),
+            halt=halt,
+            context="\n".join(dict.fromkeys(filter(None, contexts))),
+            message=text_at(output, "systemMessage"),
+            updated_input=nested.get("updatedInput", output.get("updated_input")),
+        )
+
+    def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
+        return gather(answers)

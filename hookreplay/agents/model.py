@@ -1,0 +1,180 @@
+"""What agents take and give: hooks, runs, answers and effects."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from hookreplay.jsonvalue import Object
+
+Verdict = Literal["none", "allow", "ask", "defer", "block"]
+STRENGTH: dict[Verdict, int] = {"none": 0, "allow": 1, "ask": 2, "defer": 3, "block": 4}
+
+
+@dataclass(frozen=True)
+class Config:
+    """One parsed settings file."""
+
+    name: str
+    data: Object
+    plugin: str = ""
+    """The plugin's folder in the world, relative to it, if the file belongs to a plugin."""
+    is_users: bool = False
+
+
+@dataclass(frozen=True)
+class Hook:
+    command: str
+    name: str = ""
+    args: tuple[str, ...] | None = None
+    """If given, `command` is a program and no shell is used."""
+    event: str = ""
+    matcher: str = ""
+    condition: str = ""
+    timeout: float | None = None
+    """The hook's own limit, in seconds."""
+    is_async: bool = False
+    fails_closed: bool = False
+    in_sequence: bool = False
+    env: dict[str, str] = field(default_factory=dict)
+    cwd: str = ""
+    plugin: str = ""
+    kind: str = "command"
+    """For any other kind, `command` holds the whole definition."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What an agent makes of a side's settings files."""
+
+    hooks: tuple[Hook, ...] = ()
+    problems: tuple[str, ...] = ()
+    """What the agent rejects or switches off, each with its file and cause."""
+
+
+@dataclass(frozen=True)
+class Occasion:
+    event: str
+    tool: str = ""
+
+
+@dataclass(frozen=True)
+class Selection:
+    hooks: tuple[Hook, ...] = ()
+    unjudged: tuple[str, ...] = ()
+    """Conditions that could not be judged; their hooks are selected."""
+
+
+@dataclass(frozen=True)
+class Places:
+    """Paths in the world, for one hook on one event."""
+
+    project: str
+    home: str
+    cwd: str
+    plugin: str
+    env_file: str
+    transcript: str
+    conversation: str
+
+
+@dataclass(frozen=True)
+class Process:
+    argv: tuple[str, ...]
+    cwd: str
+    env: dict[str, str] = field(default_factory=dict)
+    socket: bool = False
+    folders: tuple[str, ...] = ()
+    """Folders that the agent makes for the hook."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one process did. Its bytes are held as text, with those that are not UTF-8 escaped."""
+
+    hook: str
+    command: str
+    stdout: str = ""
+    stderr: str = ""
+    exit_code: int | None = 0
+    """Negative for a signal; None if the process was stopped at a limit."""
+    timed_out: float | None = None
+    """The time limit, if it was reached."""
+    own_limit: bool = False
+    flooded: bool = False
+    cannot_start: str = ""
+    hidden_crash: str = ""
+    """What shows that the hook crashed, though it exited 0 or 2."""
+    suppressed_exit: int | None = None
+    """The exit code that a closing `|| true` hid."""
+    findings: tuple[Any, ...] | None = ()
+    """None if they could not be read."""
+    duration_ms: int = 0
+
+    @property
+    def stopped(self) -> bool:
+        return self.exit_code is None
+
+    @property
+    def failed(self) -> bool:
+        return self.exit_code not in (0, 2) or bool(self.cannot_start or self.hidden_crash)
+
+    @property
+    def signal(self) -> int | None:
+        """A shell, or the sandbox, reports its child's signal as 128 plus the number."""
+        code = self.exit_code or 0
+        return -code if code < 0 else code - 128 if 128 < code < 160 else None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One run, as its agent reads it."""
+
+    hook: str
+    verdict: Verdict = "none"
+    reason: str = ""
+    stock_reason: str = ""
+    """The agent's own sentence, for a block that gave no reason."""
+    halt: bool = False
+    stop_reason: str = ""
+    context: str = ""
+    is_plain: bool = False
+    async_context: str = ""
+    message: str = ""
+    updated_input: Any = None
+    other_output: Object = field(default_factory=dict)
+    dropped: dict[str, str] = field(default_factory=dict)
+    """Why the agent ignores some of the output, by effect field; `*` is all of it."""
+
+    @property
+    def decides(self) -> bool:
+        return (
+            self.verdict != "none" or self.halt or self.updated_input is not None or bool(self.other_output)
+        )
+
+    @property
+    def speaks(self) -> bool:
+        return self.decides or bool((self.context + self.async_context + self.message).strip())
+
+
+@dataclass(frozen=True)
+class Text:
+    hook: str
+    text: str
+    is_stock: bool = False
+
+
+Texts = tuple[Text, ...]
+
+
+@dataclass(frozen=True)
+class Effect:
+    verdict: Verdict = "none"
+    halt: bool = False
+    reasons: Texts = ()
+    stop_reasons: Texts = ()
+    context: Texts = ()
+    async_context: Texts = ()
+    messages: Texts = ()
+    updated_input: Any = None
+    other_output: Object = field(default_factory=dict)
+    choices: dict[str, Texts] = field(default_factory=dict)
+    """By field: the texts of which the agent shows just one."""

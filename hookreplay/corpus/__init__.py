@@ -1,0 +1,1 @@
+"""Payload folders, journals, import and export: bytes in, events out."""

@@ -1,0 +1,104 @@
+"""Deliveries become events, and events conversations."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import xxhash
+
+from hookreplay.corpus.journal import Delivery
+from hookreplay.corpus.payload import CONVERSATION_KEYS, TRANSCRIPT_KEYS, cwd_of, fields_of
+from hookreplay.jsonvalue import text_at
+from hookreplay.notices import Notice
+from hookreplay.shim.names import payload_uid
+from hookreplay.spool import Spool
+
+
+@dataclass(frozen=True)
+class Event:
+    uid: str
+    occurrence: int
+    """1 for the first event with these bytes, 2 for its repeat."""
+    deliveries: tuple[tuple[int, Delivery], ...]
+    """Each with its place among all the deliveries of the corpus."""
+    conversation: str
+    name: str
+    tool: str
+    cwd: str
+    transcript_path: str
+    slot: int
+
+    @property
+    def key(self) -> str:
+        return self.uid if self.occurrence == 1 else f"{self.uid}.{self.occurrence}"
+
+    @property
+    def first(self) -> Delivery:
+        return self.deliveries[0][1]
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.first.marks.split(",")))
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.first.tags.split(",")))
+
+
+@dataclass
+class Corpus:
+    """Holds its own copy of every payload, so that eviction during a replay takes nothing away."""
+
+    events: list[Event] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    _payloads: Spool[bytes] = field(default_factory=Spool)
+    _places: dict[tuple[str, int], int] = field(default_factory=dict)
+    _delivered: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _deliveries: int = 0
+
+    def add(self, delivery: Delivery, payload: bytes) -> None:
+        uid = payload_uid(payload)
+        self._delivered[uid, delivery.hook] += 1
+        occurrence = self._delivered[uid, delivery.hook]
+        placed = (self._deliveries, delivery)
+        self._deliveries += 1
+        place = self._places.setdefault((uid, occurrence), len(self.events))
+        if place < len(self.events):
+            self.events[place] = replace(
+                self.events[place], deliveries=(*self.events[place].deliveries, placed)
+            )
+        elif occurrence > 1:
+            self.events.append(
+                replace(self.events[self._places[uid, 1]], occurrence=occurrence, deliveries=(placed,))
+            )
+        else:
+            fields = fields_of(payload)
+            self.events.append(
+                Event(
+                    uid=uid,
+                    occurrence=1,
+                    deliveries=(placed,),
+                    conversation=text_at(fields, *CONVERSATION_KEYS),
+                    name=text_at(fields, "hook_event_name") or delivery.event,
+                    tool=text_at(fields, "tool_name", "toolName"),
+                    cwd=cwd_of(fields),
+                    transcript_path=text_at(fields, *TRANSCRIPT_KEYS),
+                    slot=self._payloads.add(payload),
+                )
+            )
+
+    def payload(self, event: Event) -> bytes:
+        return self._payloads[event.slot]
+
+    def identity(self) -> str:
+        digest = xxhash.xxh64()
+        for event in self.events:
+            digest.update(ascii([event.key, *(each.hook for _, each in event.deliveries)]).encode())
+        return digest.hexdigest()
+
+
+def conversations(events: Iterable[Event]) -> list[list[Event]]:
+    grouped: dict[tuple[str, str], list[Event]] = {}
+    for event in events:
+        grouped.setdefault((event.conversation, "" if event.conversation else event.key), []).append(event)
+    return list(grouped.values())

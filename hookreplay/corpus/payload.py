@@ -1,0 +1,36 @@
+"""What a payload says about itself. Any bytes are a payload, so nothing here fails."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+from hookreplay import jsonvalue
+from hookreplay.jsonvalue import Object, text_at
+
+CONVERSATION_KEYS = ("session_id", "conversation_id", "sessionId")
+TRANSCRIPT_KEYS = ("transcript_path", "transcriptPath")
+_SALVAGED = re.compile(
+    r'"(session_id|conversation_id|sessionId|hook_event_name|tool_name|cwd|transcript_path)"\s*:\s*"([^"\\]*)"'
+)
+
+
+def fields_of(payload: bytes) -> Object:
+    """The payload's object or, if it is damaged, the few fields that place it."""
+    text = payload.decode(errors="replace").lstrip("\ufeff")
+    fields = jsonvalue.parse_object(text)
+    return dict(reversed(_SALVAGED.findall(text))) if fields is None else fields
+
+
+def cwd_of(fields: Object) -> str:
+    roots = fields.get("workspace_roots")
+    first = roots[0] if isinstance(roots, list) and roots else None
+    return text_at(fields, "cwd") or (first if isinstance(first, str) else "")
+
+
+def time_of(fields: Object) -> float | None:
+    stamp = next((fields[key] for key in ("timestamp", "ts", "time") if key in fields), "")
+    with suppress(ValueError, OverflowError, TypeError):
+        seconds = float(stamp) if jsonvalue.is_number(stamp) else datetime.fromisoformat(stamp).timestamp()
+        seconds = seconds / 1000 if seconds >= 1e11 else seconds
+        return seconds if 0 <= seconds < 1e11 else None
+    return None

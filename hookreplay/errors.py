@@ -1,0 +1,11 @@
+"""The one error that users see as a line of text, with exit 2."""
+
+
+class HookreplayError(Exception):
+    """The call or its input is wrong. The message names the cause."""
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

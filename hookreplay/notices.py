@@ -1,0 +1,45 @@
+"""Every warning that a report can carry. The codes are public."""
+
+from dataclasses import dataclass
+
+_TEXTS = {
+    "agent-assumed": "events were read as {0}'s; --agent changes that",
+    "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
+    "config-rejected": "{0}: {1}",
+    "evicted": "recordings were removed while the folder was being read, and are left out",
+    "files-differ": "only the {0} wrote {1}; --files makes that a mismatch",
+    "filtered": "only some events were replayed, so hooks lack the state that the others would have left",
+    "identical-sides": "the sides run the same commands from the same scripts, so they can hardly differ",
+    "if-not-judged": "the `if` rule {0!r} could not be judged on some events, so its hook was run",
+    "in-place": "hooks ran in the real project, where each side saw what the other had written",
+    "journal-damaged": "{0}: damaged line {1} was skipped",
+    "link-not-copied": "{0} leads to {1}, which is private or too large to copy; hooks found it dangling",
+    "never-spoke": "{0} never spoke on this corpus, so its loss would go unnoticed",
+    "no-config": "neither side has hooks for {0}, so its events ran nothing; --agent reads them as another agent's",
+    "no-journal": "order and repeats are unknown for recordings that have no journal entry; file times were used",
+    "no-recordings": "{0} ran on no event, so its loss would go unnoticed",
+    "noise": "{0} differs from itself between runs; just those words were masked",
+    "not-guarded": "{0} spoke, but never decided a result, so its loss would go unnoticed",
+    "not-replayable": "{0} of the {1} is a {2} hook, which cannot be replayed",
+    "other-cwd": "{0} is outside the recorded project and became an empty folder; --map RECORDED=DIR supplies one",
+    "project-empty": "{0}, so hooks ran in an empty project; --cwd names another",
+    "race": "the result on {0} depends on which hook finishes first",
+    "rebuilt": "some payloads were rebuilt from transcripts, and lack fields that the agent sends",
+    "redacted": "some payloads are redacted, which can change a secret guard's verdict",
+    "shared-scripts": "both sides run {0}, so a change there cannot show",
+    "skipped-file": "{0} is not a payload, and was skipped",
+    "transcript-gone": "the transcript of some events is gone or shorter than recorded; hooks saw what is left of it",
+    "transcript-length": "the transcript's length at some events is unknown; hooks saw all of it",
+    "unknown-event": "{0} is not a known event of {1}, and was read by the generic rules",
+    "unused-acceptance": "the acceptance of {0} ({1}) no longer matches anything",
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    code: str
+    message: str
+
+
+def notice(code: str, *subjects: object) -> Notice:
+    return Notice(code, _TEXTS[code].format(*subjects))
