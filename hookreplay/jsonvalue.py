@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -35,6 +35,14 @@ def parse_object(text: str) -> Object | None:
     return value if isinstance(value, dict) else None
 
 
+def parse_structure(text: str) -> Object | list[Any] | None:
+    """The object or array that a text holds, if it holds one."""
+    try:
+        return parse(text) if text.lstrip().startswith(("{", "[")) else None
+    except ValueError:
+        return None
+
+
 def canonical(value: Any) -> str:
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
@@ -48,10 +56,25 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         return change(value)
     if isinstance(value, dict):
-        return {key: map_strings(item, change) for key, item in value.items()}
+        changed: Object = {}
+        for key, item in value.items():
+            name = change(key)
+            # Two keys that come out the same must both survive.
+            while name in changed:
+                name += "'"
+            changed[name] = map_strings(item, change)
+        return changed
     if isinstance(value, list | tuple):
         return type(value)(map_strings(item, change) for item in value)
     return value
+
+
+def strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
 
 
 def text_at(value: Any, *keys: str) -> str:

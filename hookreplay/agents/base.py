@@ -32,7 +32,11 @@ class Agent(ABC):
     borrowed_files: tuple[str, ...] = ()
     """Another agent's project files that this one loads too."""
     plugin_file = ""
+    plugin_manifest = ""
+    """Its `hooks` key can hold a plugin's hooks, or name their file."""
     allows_comments = False
+    identity = ""
+    """A pattern for the variables by which a process knows that this agent started it."""
 
     install_files: tuple[tuple[str, str], ...] = ()
     """By scope; the first is the default. The user's is relative to HOME."""

@@ -70,6 +70,7 @@ class Codex(Agent):
     folders = (".codex",)
     project_files = (".codex/hooks.json", ".codex/config.toml")
     plugin_file = "hooks/hooks.json"
+    identity = r"CODEX_(HOME|THREAD_ID|SANDBOX.*|MANAGED_.*|CI)|PLUGIN_(ROOT|DATA)"
     install_files = (("project", ".codex/hooks.json"), ("user", ".codex/hooks.json"))
     home_variable = "CODEX_HOME"
     install_note = "Codex skips a new or changed hook until you approve it: start Codex and review its hooks."

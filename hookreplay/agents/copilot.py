@@ -80,6 +80,7 @@ class Copilot(Agent):
         ".github/copilot/settings.local.json",
     )
     borrowed_files = (".claude/settings.json", ".claude/settings.local.json")
+    identity = r"COPILOT_(CLI.*|PROJECT_DIR|HOOK_DIR|HOME|AGENT_.*)"
     install_files = (
         ("project", ".github/hooks/hookreplay.json"),
         ("local", ".github/copilot/settings.local.json"),

@@ -52,6 +52,7 @@ class Cursor(Agent):
     events = (*_GATES, _PROMPT, *_STOPS, *_WITH_CONTEXT, *_SILENT)
     folders = (".cursor",)
     project_files = (".cursor/hooks.json",)
+    identity = r"CURSOR_(PROJECT_DIR|TRANSCRIPT_PATH|VERSION|USER_EMAIL|AGENT|TRACE_ID)"
     install_files = (("project", ".cursor/hooks.json"), ("user", ".cursor/hooks.json"))
     install_note = "Cursor is unverified: check with `hookreplay status` that events arrive."
 

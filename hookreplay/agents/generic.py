@@ -18,7 +18,8 @@ class Generic(Agent):
     title = "the generic agent"
 
     def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
-        return Process(("/bin/sh", "-c", hook.command), places.cwd)
+        # Every agent but Codex sets this one, so hooks count on it.
+        return Process(("/bin/sh", "-c", hook.command), places.cwd, {"CLAUDE_PROJECT_DIR": places.project})
 
     def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
         if run.stopped:

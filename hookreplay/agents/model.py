@@ -178,3 +178,5 @@ class Effect:
     other_output: Object = field(default_factory=dict)
     choices: dict[str, Texts] = field(default_factory=dict)
     """By field: the texts of which the agent shows just one."""
+    asides: Texts = ()
+    """Messages that the agent would show within the reason, had the blocking hook given them."""

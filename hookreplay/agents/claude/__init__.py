@@ -32,6 +32,8 @@ class Claude(Agent):
     folders = (".claude",)
     project_files = (".claude/settings.json", ".claude/settings.local.json")
     plugin_file = "hooks/hooks.json"
+    plugin_manifest = ".claude-plugin/plugin.json"
+    identity = r"CLAUDECODE|CLAUDE_(CODE_.*|PLUGIN_.*|PID|EFFORT|PROJECT_DIR|ENV_FILE|CONFIG_DIR)"
     install_files = (
         ("local", ".claude/settings.local.json"),
         ("project", ".claude/settings.json"),

@@ -96,7 +96,8 @@ def _prompt(answers: Sequence[Answer]) -> Effect:
         if not each.halt
     ]
     reasons = reasons_for("block", blocks)
-    return Effect("block", reasons=reasons[:1], choices={"reasons": reasons})
+    choices = {"reasons": (*reasons, *reasons_for("block", [each for each in ending if each.message]))}
+    return Effect("block", reasons=reasons[:1], choices=choices, asides=texts(answers, "message"))
 
 
 def _permission(answers: Sequence[Answer]) -> Effect:

@@ -1,0 +1,48 @@
+"""Where an event's transcript is, and how much of it had been written."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from hookreplay.corpus.events import Event
+from hookreplay.corpus.journal import Delivery
+from hookreplay.notices import Notice, notice
+from hookreplay.shim.folder import HIDDEN
+
+EXPORTED = f"{HIDDEN}/transcripts"
+
+
+@dataclass(frozen=True)
+class Extent:
+    source: Path | None = None
+    length: int = 0
+    notice: Notice | None = None
+
+
+class TranscriptFinder:
+    """Looks at each file once, so that both sides see the same of one that is still growing."""
+
+    def __init__(self, payload_dir: Path | None) -> None:
+        self._payload_dir = payload_dir
+        self._sizes: dict[tuple[str, str], tuple[Path, int | None]] = {}
+
+    def extent(self, event: Event, delivery: Delivery) -> Extent:
+        wanted = delivery.transcript_bytes
+        if not event.transcript_path or wanted == 0:
+            return Extent()
+        key = (delivery.transcript, event.transcript_path)
+        if key not in self._sizes:
+            self._sizes[key] = self._look(*key)
+        source, size = self._sizes[key]
+        if size is None:
+            return Extent(notice=notice("transcript-gone"))
+        if wanted is None:
+            return Extent(source, size, notice("transcript-length"))
+        return Extent(source, min(size, wanted), notice("transcript-gone") if size < wanted else None)
+
+    def _look(self, exported: str, recorded: str) -> tuple[Path, int | None]:
+        if exported and self._payload_dir:
+            source = self._payload_dir / EXPORTED / os.path.basename(exported)
+        else:
+            source = Path(os.path.expanduser(recorded) if "\0" not in recorded else "")
+        return source, source.stat().st_size if os.path.isfile(source) and os.access(source, os.R_OK) else None

@@ -1,0 +1,1 @@
+"""Sides, worlds and processes: events in, runs out."""

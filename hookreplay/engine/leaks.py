@@ -1,0 +1,48 @@
+"""State that hooks keep in the literal /tmp, where one side finds what the other left."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+_TMP = "/tmp"
+_EDGE = re.compile(r"[^\W_]+")
+_MOST_PARTS = 12
+
+
+class LeakWatch:
+    def __init__(self, conversations: Collection[str]) -> None:
+        self._conversations = conversations
+        self._before = self._look()
+
+    def leaks(self) -> dict[str, str]:
+        """By conversation: an entry that carries its id, and has changed since the watch began."""
+        changed = sorted(self._before.items() ^ self._look().items(), reverse=True)
+        return {conversation: path for (conversation, path), _ in changed}
+
+    def _look(self) -> dict[tuple[str, str], tuple[int, int]]:
+        found = {}
+        for entry in _entries(_TMP, 2) if self._conversations else ():
+            for conversation in self._carried_by(entry.name):
+                inner = _entries(entry.path, 3) if entry.is_dir(follow_symlinks=False) else ()
+                for each in (entry, *inner):
+                    with suppress(OSError):
+                        status = each.stat(follow_symlinks=False)
+                        found[conversation, each.path] = (status.st_ctime_ns, status.st_size)
+        return found
+
+    def _carried_by(self, name: str) -> Iterator[str]:
+        """An id counts as a whole word only: `s1` is not in `logs12`."""
+        parts = [found.span() for found in _EDGE.finditer(name)]
+        for at, (start, _) in enumerate(parts):
+            for _, end in parts[at : at + _MOST_PARTS]:
+                if name[start:end] in self._conversations:
+                    yield name[start:end]
+
+
+def _entries(folder: str, depth: int) -> Iterator[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            yield entry
+            if depth > 1 and entry.is_dir(follow_symlinks=False):
+                yield from _entries(entry.path, depth - 1)

@@ -1,0 +1,38 @@
+"""The files by which a copy of a repository could reach the real one."""
+
+import os
+import re
+from pathlib import Path
+
+# HOME is empty in a world, and the repository's own name still wins.
+_DEFAULTS = "[user]\n\tname = hookreplay\n\temail = hookreplay@example.invalid\n"
+# No push or fetch; and a copied file has a new inode, which must not make git read it again.
+_OVERRIDES = (
+    '\n[protocol]\n\tallow = never\n[protocol "file"]\n\tallow = never\n'
+    "[core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false\n[gc]\n\tauto = 0\n"
+)
+_WORK_TREE = re.compile(r"^[ \t]*worktree[ \t]*=.*$", re.MULTILINE | re.IGNORECASE)
+
+
+def read_pointer(path: str) -> tuple[str, str]:
+    """What a `.git`, `gitdir` or `commondir` file has before its path, and where that path leads."""
+    text = os.fsdecode(Path(path).read_bytes()).replace("\0", "").strip()
+    prefix = "gitdir: " if text.startswith("gitdir: ") else ""
+    return prefix, os.path.realpath(os.path.join(os.path.dirname(path), text.removeprefix(prefix)))
+
+
+def common_folder(git_folder: str) -> str:
+    pointer = f"{git_folder}/commondir"
+    return read_pointer(pointer)[1] if os.path.isfile(pointer) else git_folder
+
+
+def contained_config(path: str) -> str:
+    config = _WORK_TREE.sub("", os.fsdecode(Path(path).read_bytes()))
+    return config if path.endswith(".worktree") else _DEFAULTS + config + _OVERRIDES
+
+
+def anchor_alternates(store: Path, copy: Path) -> None:
+    alternates = copy / "info/alternates"
+    if alternates.is_file():
+        lines = alternates.read_bytes().splitlines()
+        alternates.write_bytes(b"".join(os.path.join(bytes(store), line) + b"\n" for line in lines))

@@ -1,0 +1,104 @@
+"""What one replay is asked to do. Each field is a flag, a library argument and a key of hookreplay.toml."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from pathlib import Path
+
+from hookreplay.errors import HookreplayError
+
+Location = str | os.PathLike[str]
+Values = Location | Sequence[Location] | Mapping[str, Location]
+
+_CHOICES = {
+    "compare": ("bytes", "output", "effect"),
+    "state": ("conversation", "event"),
+    "clock": ("now", "recorded"),
+}
+_MAX_SECONDS = 86_400
+_MAX_JOBS = 256
+
+
+@dataclass(frozen=True)
+class Options:
+    """Where a flag repeats, give one value, a sequence, or a mapping that stands for `NAME=VALUE` pairs."""
+
+    payload_dir: Location | None = None
+    fleet: Values = ()
+    dispatcher: Values = ()
+    _: KW_ONLY
+    pack: Values = ()
+    compare: str | None = None
+    agent: str | None = None
+    files: bool = False
+    ignore: Values = ()
+    mask: Values = ()
+    require_coverage: bool = False
+    allow_silent: bool = False
+    cwd: Location = "."
+    in_place: bool = False
+    home: Values = ()
+    map: Values = ()
+    env: Values = ()
+    state: str = "conversation"
+    clock: str = "now"
+    sandbox: bool = False
+    timeout: float = 30
+    jobs: int | None = None
+    only: Values = ()
+    skip: Values = ()
+    shard: str | None = None
+    until: str | None = None
+    keep_worlds: bool = False
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) is not None and value not in choices:
+                raise HookreplayError(f"--{name} {value!r} is not one of {', '.join(choices)}")
+        if not 0 < self.timeout <= _MAX_SECONDS:
+            raise HookreplayError(f"--timeout must be above 0 and at most {_MAX_SECONDS} seconds")
+        if self.jobs is not None and not 0 < self.jobs <= _MAX_JOBS:
+            raise HookreplayError(f"--jobs must be from 1 to {_MAX_JOBS}")
+        if self.shard is not None:
+            shard_of(self.shard)
+
+    @property
+    def project(self) -> Path:
+        return folder_at(self.cwd, "--cwd")
+
+    def flags(self) -> list[str]:
+        """The command line that asks for the same."""
+        words = []
+        for field in fields(self):
+            value, flag = getattr(self, field.name), f"--{field.name.replace('_', '-')}"
+            if value is True:
+                words.append(flag)
+            elif value and value != field.default:
+                values = [str(value)] if isinstance(value, int | float) else listed(value)
+                words += [word for each in values for word in (flag, each)]
+        return words
+
+
+def listed(values: Values) -> list[str]:
+    if isinstance(values, Mapping):
+        return [f"{name}={os.fspath(value)}" for name, value in values.items()]
+    return [os.fspath(each) for each in ([values] if isinstance(values, str | os.PathLike) else values)]
+
+
+def names_in(values: Values) -> list[str]:
+    return [name.strip() for each in listed(values) for name in each.split(",") if name.strip()]
+
+
+def folder_at(location: Location, flag: str) -> Path:
+    path = Path(os.path.expanduser(location))
+    if not path.is_dir():
+        raise HookreplayError(f"{flag} {path} {'is not a folder' if path.exists() else 'does not exist'}")
+    return path.resolve()
+
+
+def shard_of(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise HookreplayError(f"--shard {text!r} must be I/N, with I from 1 to N")
+    return int(found[1]), int(found[2])
