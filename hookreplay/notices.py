@@ -20,7 +20,7 @@ _TEXTS = {
     "no-recordings": "{0} ran on no event, so its loss would go unnoticed",
     "noise": "{0} differs from itself between runs; just those words were masked",
     "not-guarded": "{0} spoke, but never decided a result, so its loss would go unnoticed",
-    "not-replayable": "{0} of the {1} is a {2} hook, which cannot be replayed",
+    "not-replayable": "{0} of the {1} is of type {2}, which cannot be replayed",
     "other-cwd": "{0} is outside the recorded project and became an empty folder; --map RECORDED=DIR supplies one",
     "project-empty": "{0}, so hooks ran in an empty project; --cwd names another",
     "race": "the result on {0} depends on which hook finishes first",

@@ -1,6 +1,7 @@
 """No agent in particular: whatever any of them would take for a block or for context counts."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from hookreplay.agents.base import Agent
 from hookreplay.agents.folding import gather
@@ -49,3 +50,17 @@ class Generic(Agent):
 
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
         return gather(answers)
+
+
+class _Unknown(Generic):
+    def __init__(self, agent: Agent) -> None:
+        self._agent, self.name = agent, agent.name
+
+    def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
+        return self._agent.process(hook, occasion, places)
+
+
+@cache
+def on_unknown_event(agent: Agent) -> Agent:
+    """Starts hooks as the agent does, and reads them by the generic rules."""
+    return _Unknown(agent)

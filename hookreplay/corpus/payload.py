@@ -5,10 +5,12 @@ from contextlib import suppress
 from datetime import datetime
 
 from hookreplay import jsonvalue
-from hookreplay.jsonvalue import Object, text_at
+from hookreplay.jsonvalue import Object, object_at, text_at
+from hookreplay.secrets import Redactor
 
 CONVERSATION_KEYS = ("session_id", "conversation_id", "sessionId")
 TRANSCRIPT_KEYS = ("transcript_path", "transcriptPath")
+_SUMMARY = 80
 _SALVAGED = re.compile(
     r'"(session_id|conversation_id|sessionId|hook_event_name|tool_name|cwd|transcript_path)"\s*:\s*"([^"\\]*)"'
 )
@@ -34,3 +36,12 @@ def time_of(fields: Object) -> float | None:
         seconds = seconds / 1000 if seconds >= 1e11 else seconds
         return seconds if 0 <= seconds < 1e11 else None
     return None
+
+
+def summary_of(fields: Object) -> str:
+    """A few words by which a person knows the event."""
+    arguments = object_at(fields, "tool_input") or object_at(fields, "toolArgs")
+    arguments = arguments or jsonvalue.parse_object(text_at(fields, "toolArgs")) or fields
+    text = text_at(arguments, "command", "file_path", "path", "pattern", "url", "prompt", "source")
+    words = " ".join(Redactor().text(text[:2000]).split())
+    return words if len(words) <= _SUMMARY else f"{words[: _SUMMARY - 1]}…"

@@ -81,9 +81,13 @@ def in_world(
     for name, value in chosen.items():
         # As in the agent, its settings win over its own environment.
         if name not in declared:
-            env[name] = into_world(value) if _FINDS_CODE.fullmatch(name) else value
+            env[name] = into_world(value) if finds_code(name) else value
     return env | {IN_REPLAY: root}
 
 
 def is_state_variable(name: str) -> bool:
     return name.endswith("_STATE_DIR") and name.isidentifier()
+
+
+def finds_code(name: str) -> bool:
+    return bool(_FINDS_CODE.fullmatch(name))

@@ -18,6 +18,10 @@ def top_of(folder: Path) -> Path | None:
     return None if top is None or is_too_wide(top) else top
 
 
+def is_in_repository(folder: Path) -> bool:
+    return any((each / ".git").exists() for each in folder.parents)
+
+
 def export(top: Path, ref: str, paths: Sequence[str], into: Path) -> None:
     """Unlike `git archive`, this leaves nothing out."""
     try:

@@ -11,8 +11,9 @@ _MOST_PARTS = 12
 
 
 class LeakWatch:
-    def __init__(self, conversations: Collection[str]) -> None:
-        self._conversations = conversations
+    def __init__(self, conversations: Collection[str], own: tuple[str, ...]) -> None:
+        """`own` are the folders that we or the recorder write."""
+        self._conversations, self._own = conversations, own
         self._before = self._look()
 
     def leaks(self) -> dict[str, str]:
@@ -23,7 +24,7 @@ class LeakWatch:
     def _look(self) -> dict[tuple[str, str], tuple[int, int]]:
         found = {}
         for entry in _entries(_TMP, 2) if self._conversations else ():
-            for conversation in self._carried_by(entry.name):
+            for conversation in () if entry.path.startswith(self._own) else self._carried_by(entry.name):
                 inner = _entries(entry.path, 3) if entry.is_dir(follow_symlinks=False) else ()
                 for each in (entry, *inner):
                     with suppress(OSError):

@@ -101,7 +101,7 @@ class SideReader:
     def _add_file(self, side: Side, path: Path, name: str) -> None:
         if path.suffix.lower() == ".jsonl":
             side.baseline = read_baseline(path, name)
-            side.commands, side.labelled = list(side.baseline.commands), side.baseline.labelled
+            side.commands, side.labelled = side.baseline.commands, side.baseline.header.form == "labelled"
         else:
             plugin = settings.plugin_of(path)
             place = self._mount(side, plugin) if plugin else ""

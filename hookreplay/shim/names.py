@@ -11,6 +11,8 @@ else:
     from _sha256 import sha256  # type: ignore[import-not-found]
 
 RECORD_ONLY = "record"
+IMPORTED = "imported"
+WRITTEN = "written"
 SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua")
 _LAUNCHERS = {
     *("python", "pypy", "sh", "bash", "dash", "zsh", "node", "bun", "deno", "ruby", "perl", "php"),

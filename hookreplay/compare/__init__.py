@@ -1,0 +1,1 @@
+"""Pure: two sides' results become differences, a status and coverage."""

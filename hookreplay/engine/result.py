@@ -1,0 +1,57 @@
+"""What one side did with one event."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hookreplay.agents.model import Answer, Run
+
+FLEET, DISPATCHER = ROLES = ("fleet", "dispatcher")
+
+ANSWER_FIELDS = {
+    "reason": "reasons",
+    "stop_reason": "stop_reasons",
+    "context": "context",
+    "async_context": "async_context",
+    "message": "messages",
+    "updated_input": "updated_input",
+    "other_output": "other_output",
+}
+"""What a hook can put in its answer, and the field of the effect where it ends up."""
+
+
+@dataclass(frozen=True)
+class Result:
+    runs: tuple[Run, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    duration_ms: int | None = None
+    """How long the agent would have waited. None if nothing ran."""
+    files: dict[str, str | None] | None = None
+    """With --files, on a conversation's last event: what was written, and None for what was removed."""
+    in_any_order: bool = False
+    """Hooks ran in parallel, so the order of the lines that they wrote is chance."""
+    unstable: frozenset[str] = frozenset()
+    """The fields in which the side differs from itself by more than noise."""
+
+    @property
+    def findings(self) -> list[Any] | None:
+        if any(run.findings is None for run in self.runs):
+            return None
+        return [finding for run in self.runs for finding in run.findings or ()]
+
+    def without(self, index: int) -> "Result":
+        runs, answers = list(self.runs), list(self.answers)
+        del runs[index], answers[index]
+        return replace(self, runs=tuple(runs), answers=tuple(answers))
+
+    def edited(self, change: Callable[[Any], Any], change_stdout: Callable[[str], str]) -> "Result":
+        """With every text and JSON value changed. Verdicts and exit codes stay."""
+        runs = (
+            replace(run, stdout=change_stdout(run.stdout), stderr=change(run.stderr), findings=change(run.findings))
+            for run in self.runs
+        )
+        answers = (
+            replace(answer, **{field: change(getattr(answer, field)) for field in ANSWER_FIELDS})
+            for answer in self.answers
+        )
+        return replace(self, runs=tuple(runs), answers=tuple(answers), files=change(self.files))

@@ -1,0 +1,59 @@
+"""--only, --skip, --until and --shard: which of a plan's steps are taken."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from hookreplay.engine.plan import Plan, Step
+from hookreplay.errors import HookreplayError
+from hookreplay.notices import notice
+from hookreplay.options import shard_of
+
+
+def names_of(plan: Plan) -> set[str]:
+    declared = (name.lower() for hooks in plan.declared.values() for name in hooks)
+    return {*declared, *(name for step in plan.steps for name in _names(step))}
+
+
+def narrow(plan: Plan, only: Collection[str], skip: Collection[str]) -> None:
+    if not (only or skip):
+        return
+    wanted = (step for step in plan.steps if not only or not _names(step).isdisjoint(only))
+    _keep(plan, [step for step in wanted if _names(step).isdisjoint(skip)])
+    plan.notices[notice("filtered")] = None
+
+
+def end_at(plan: Plan, key: str) -> None:
+    last = next((step for step in reversed(plan.steps) if step.event.key == key), None)
+    if last is None:
+        raise HookreplayError(f"--until {key}: no event has that key")
+    _keep(plan, [it for it in plan.steps if it.order <= last.order and _conversation(it) == _conversation(last)])
+
+
+def take_shard(plan: Plan, shard: str) -> None:
+    index, count = shard_of(shard)
+    taken = by_conversation(plan.steps)[index - 1 :: count]
+    plan.steps = sorted((step for steps in taken for step in steps), key=lambda step: step.order)
+
+
+def by_conversation(steps: Iterable[Step], *, afresh: bool = False) -> list[list[Step]]:
+    """With `afresh`, each event stands alone."""
+    grouped: dict[object, list[Step]] = {}
+    for step in steps:
+        grouped.setdefault(step.order if afresh else _conversation(step), []).append(step)
+    return list(grouped.values())
+
+
+def _conversation(step: Step) -> tuple[str, str]:
+    return step.event.conversation, "" if step.event.conversation else step.event.key
+
+
+def _names(step: Step) -> set[str]:
+    hooks = (hook.name for side in step.hooks.values() for hook in side)
+    return {name.lower() for name in (step.occasion.event, *step.event.tags, *hooks, *step.saved_hooks)}
+
+
+def _keep(plan: Plan, steps: Sequence[Step]) -> None:
+    """A hook that was filtered out is not one that the corpus fails to cover."""
+    plan.steps = list(steps)
+    left = {name for step in steps for name in _names(step)}
+    for role, hooks in plan.declared.items():
+        plan.declared[role] = {name: hook for name, hook in hooks.items() if name.lower() in left}
