@@ -47,6 +47,11 @@ def canonical(value: Any) -> str:
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
+def as_output(value: Any) -> str:
+    """As a hook could have printed it."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+
+
 def compact(value: Any) -> bytes:
     """As agents write a payload. A lone surrogate comes out as its JSON escape."""
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")

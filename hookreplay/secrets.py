@@ -105,6 +105,13 @@ class Redactor:
     def value(self, value: Any) -> Any:
         return jsonvalue.map_strings(self._by_key(value), self.text)
 
+    def output(self, text: str) -> str:
+        """For a text that may be JSON, whose escapes would hide a secret's edges."""
+        value = jsonvalue.parse_structure(text)
+        if value is None:
+            return self.text(text)
+        return text if (redacted := self.value(value)) == value else jsonvalue.as_output(redacted)
+
     def _by_key(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
             return {name: self._by_key(item, name) for name, item in value.items()}

@@ -72,8 +72,8 @@ def _between(fleet: Effect, dispatcher: Effect, answers: Sequence[Answer]) -> It
     for field in TEXT_FIELDS:
         shown = dispatcher.choices.get(field, getattr(dispatcher, field))
         if field in fleet.choices and len(fleet.choices[field]) > 1:
-            shown = [_without(fleet.asides, each) for each in shown]
-            yield from texts.among_choices(field, [_without(fleet.asides, it) for it in fleet.choices[field]], shown)
+            choices = dict.fromkeys(_without(fleet.asides, each) for each in fleet.choices[field])
+            yield from texts.among_choices(field, list(choices), [_without(fleet.asides, it) for it in shown])
         elif field in dispatcher.choices and len(shown) > 1:
             yield from texts.among_choices(field, getattr(fleet, field), shown)
         elif field == "reasons" and fleet.asides:
@@ -89,4 +89,4 @@ def _without(asides: Sequence[Text], reason: Text) -> Text:
     for aside in asides:
         if span := find(aside.text.strip(), reason.text[1:]):
             reason = replace(reason, text=reason.text[: span[0] + 1] + reason.text[span[1] + 1 :])
-    return reason
+    return replace(reason, text=reason.text.strip())

@@ -59,7 +59,7 @@ def judge(step: Step, samples: Sequence[Result | None], dispatcher: Result | Non
         differences=tuple(explained(each, step, fleet, dispatcher) for each in shown),
         obstacle=None if is_mismatch else obstacle,
         ignored=_fields(raw, known),
-        noise=_fields(known, found),
+        noise=noise.fields_in(fleet) if fleet.duration_ms is None else _fields(known, found),
         may_be_noise=bool(stable) and all(noise.differ_in_numbers(it.fleet, it.dispatcher) for it in stable),
     )
 

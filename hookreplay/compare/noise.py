@@ -1,6 +1,5 @@
 """Finding just the words and JSON values in which a side differs from itself."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
@@ -9,8 +8,9 @@ from typing import Any
 
 from hookreplay import jsonvalue
 from hookreplay.agents.model import Answer, Run
-from hookreplay.compare.placeholders import NUMBER, NUMBER_LIKE, TEXT, UUID, VALUE, WORD
+from hookreplay.compare.placeholders import NUMBER, NUMBER_LIKE, TEXT, UUID, VALUE, WORD, has_noise
 from hookreplay.engine.result import ANSWER_FIELDS, Result
+from hookreplay.jsonvalue import strings
 
 _IS_NUMBER = re.compile(NUMBER_LIKE).fullmatch
 _IS_WORD = re.compile(rf"{UUID}|\w+").fullmatch
@@ -60,13 +60,20 @@ def differ_in_numbers(expected: Any, actual: Any) -> bool:
     return shapes[0] == shapes[1]
 
 
+def fields_in(result: Result) -> tuple[str, ...]:
+    """Those in which a saved result has placeholders."""
+    held = [(field, getattr(run, field)) for run in result.runs for field in ("stdout", "stderr", "findings")]
+    held += [(field, getattr(it, name)) for it in result.answers for name, field in ANSWER_FIELDS.items()]
+    return tuple(dict.fromkeys(field for field, value in held if value and any(map(has_noise, strings(value)))))
+
+
 def _decisions(result: Result) -> list[tuple[str, str, bool]]:
     return [(answer.hook, answer.verdict, answer.halt) for answer in result.answers]
 
 
 def _stdout(texts: Sequence[str]) -> str:
     values = [jsonvalue.parse_structure(text) for text in texts]
-    return _whole_text(texts) if None in values else json.dumps(_value(values), ensure_ascii=False)
+    return _whole_text(texts) if None in values else jsonvalue.as_output(_value(values))
 
 
 def _answer_value(values: Sequence[Any]) -> Any:

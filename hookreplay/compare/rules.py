@@ -1,7 +1,6 @@
 """What counts as a difference: --compare, --ignore and --mask."""
 
 import fnmatch
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -47,6 +46,9 @@ class Rules:
         """Without what is masked, and without the ignored paths."""
         for field, path in self._paths:
             result = _pruned(result, field, path)
+        return self.masked(result)
+
+    def masked(self, result: Result) -> Result:
         return result.edited(self._masked_value, self._masked_stdout) if self._masks else result
 
     def _masked(self, text: str) -> str:
@@ -61,9 +63,9 @@ class Rules:
         """Within JSON's strings if that finds anything, where a greedy mask cannot swallow a neighbour."""
         value = None if self.compare == "bytes" else jsonvalue.parse_structure(text)
         if value is not None and (masked := self._masked_value(value)) != value:
-            return json.dumps(self._masked_numbers(masked), ensure_ascii=False)
+            return jsonvalue.as_output(self._masked_numbers(masked))
         if value is not None and (masked := self._masked_numbers(value)) != value:
-            return json.dumps(masked, ensure_ascii=False)
+            return jsonvalue.as_output(masked)
         return self._masked(text)
 
     def _masked_numbers(self, value: Any) -> Any:
@@ -104,4 +106,4 @@ def _pruned(result: Result, field: str, path: str) -> Result:
 
 def _pruned_text(text: str, keys: Sequence[str]) -> str:
     value = jsonvalue.parse_structure(text)
-    return text if value is None else json.dumps(values.pruned(value, keys), ensure_ascii=False)
+    return text if value is None else jsonvalue.as_output(values.pruned(value, keys))

@@ -1,10 +1,13 @@
 """The baseline file: a header line, then a side's results, one event to a line."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, TextIO
+
+import xxhash
 
 from hookreplay import files, jsonvalue, limits, shapes
 from hookreplay.agents import AGENTS
@@ -48,6 +51,7 @@ class Line:
 class Baseline:
     def __init__(self, header: Header, name: str) -> None:
         self.header, self.name = header, name
+        self.digest = xxhash.xxh64(ascii(header).encode())
         self._lines = Spool[tuple[Line, list[tuple[Run, Answer]]]]()
         self._places: dict[str, list[int]] = {}
 
@@ -61,6 +65,7 @@ class Baseline:
             raise HookreplayError(f"{where}: `agent` must be one of {', '.join(AGENTS)}")
         if line.event in self._places and self.header.form != "labelled":
             raise HookreplayError(f"{where}: event {line.event} has a line already")
+        self.digest.update(ascii(line).encode())
         pairs = [self._pair(each, where) for each in line.hooks]
         self._places.setdefault(line.event, []).append(self._lines.add((line, pairs)))
 
@@ -93,7 +98,12 @@ class Baseline:
         unread = saved.keys() & {"stdout", "stderr"} if self.header.holds == "effect" else of_answer.keys() - {"hook"}
         if unread:
             raise HookreplayError(f"{where}: `{min(unread)}` has no place in a baseline of {self.header.holds}")
-        return shapes.load(Run, {"command": self.header.hooks.get(answer.hook, ""), **of_run}, where), answer
+        run = shapes.load(Run, {"command": self.header.hooks.get(answer.hook, ""), **of_run}, where)
+        if re.search("[\ud800-\udc7f\udd00-\udfff]", run.stdout + run.stderr):
+            raise HookreplayError(f"{where}: no process can write half of a surrogate pair")
+        if run.stopped and not run.flooded and run.timed_out is None:
+            raise HookreplayError(f"{where}: `exit_code` must be a number")
+        return run, answer
 
 
 def read_baseline(path: Path, name: str) -> Baseline:

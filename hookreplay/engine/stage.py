@@ -37,8 +37,14 @@ class Stage:
         """By role: real folders, and their places in the world."""
         self.mapped: dict[str, str] = {}
         """The places of the recorded folders that --map supplies."""
-        self._supplied: dict[str, set[str]] = {}
+        self.supplied: dict[str, set[str]] = {}
+        """By role: the places that the side's own tree fills."""
         self._live = [side for side in plan.sides.values() if not side.baseline]
+        self.commands = {
+            role: list({shell.command_line(hook): None for step in plan.steps for hook in step.hooks[role]})
+            for role in plan.sides
+        }
+        self._roots = {step.root for step in plan.steps if step.root}
         shared = scratch / "shared"
         shared.mkdir()
         self.clock = Clock(shared) if options.clock == "recorded" else None
@@ -48,20 +54,16 @@ class Stage:
         builder = Builder(shared, skipped)
         self._lay_out(builder)
         self.imports = editable.outside_imports(self.project.real, self._programs())
-        self.notices: list[Notice] = [*builder.notices, *self._sameness()]
-
-    def commands(self, role: str) -> list[str]:
-        selected = {shell.command_line(hook): None for step in self.plan.steps for hook in step.hooks[role]}
-        return list(selected)
+        self.notices: list[Notice] = builder.notices
 
     def real_paths(self, role: str, root: str) -> dict[str, str]:
         """For a side's commands and environment: real paths, and what they become."""
         pairs = {real: f"{root}/{place}" for real, place in self.mounts[role].items()}
         project = self.project_in(root)
         # Settings written on the machine that recorded the corpus name the project as it was there.
-        absent = {step.root for step in self.plan.steps if step.root} - set(pairs)
+        absent = self._roots - set(pairs)
         pairs |= {recorded: project for recorded in absent if not os.path.exists(recorded)}
-        for word in (word for command in self.commands(role) for word in shell.scripts(command)):
+        for word in (word for command in self.commands[role] for word in shell.scripts(command)):
             if word.startswith("../") and (real := self.project.real / word).exists():
                 pairs[word] = PathMap(pairs)(os.path.normpath(real))
         given = os.path.abspath(os.path.expanduser(self.options.cwd))
@@ -74,7 +76,7 @@ class Stage:
         return str(self.project.real) if self.options.in_place else f"{root}/{self.project.place}"
 
     def _lay_out(self, builder: Builder) -> None:
-        commands = [command for side in self._live for command in self.commands(side.role)]
+        commands = [command for side in self._live for command in self.commands[side.role]]
         declared = (name for step in self.plan.steps for it in step.hooks.values() for h in it for name in h.env)
         states = filter(environment.is_state_variable, {*self.outer, *declared})
         for place in (*environment.PLACES.values(), "run", *(f"state/{name}" for name in states)):
@@ -83,7 +85,7 @@ class Stage:
             builder.notices.append(notice("in-place"))
         else:
             with_own_files = [side for side in self._live if side.tree in (None, self.project.real)]
-            self.project.add_to(builder, [it for side in with_own_files for it in self.commands(side.role)])
+            self.project.add_to(builder, [it for side in with_own_files for it in self.commands[side.role]])
         self._add_maps(builder)
         add_home(builder, commands, [folder_at(each, "--home") for each in listed(self.options.home)])
         builder.finish()
@@ -97,7 +99,7 @@ class Stage:
         if side.tree and side.tree != self.project.real:
             if self.options.in_place:
                 raise HookreplayError(f"--in-place has one project, but --{side.role} {side.description} is another")
-            layout, supplied = self.project.with_tree(base, side.tree, self.commands(side.role))
+            layout, supplied = self.project.with_tree(base, side.tree, self.commands[side.role])
             mounts[str(side.tree)] = self.project.place
         if side.plugins:
             builder = Builder(base.shared, base.skipped, mounts, dict(layout), base.notices)
@@ -106,7 +108,7 @@ class Stage:
                 _add(builder, plugin, place, f"--{side.role} {plugin}")
             layout = builder.finish()
         editable.redirect_environments(layout, PathMap({real: f"{WORLD}/{it}" for real, it in mounts.items()}))
-        self.layouts[side.role], self.mounts[side.role], self._supplied[side.role] = layout, mounts, supplied
+        self.layouts[side.role], self.mounts[side.role], self.supplied[side.role] = layout, mounts, supplied
 
     def _add_maps(self, builder: Builder) -> None:
         for index, value in enumerate(listed(self.options.map)):
@@ -121,40 +123,11 @@ class Stage:
     def _programs(self) -> list[str]:
         """The real paths from which hooks may load code."""
         env = {**self.outer, **self.chosen}
-        words = (word for side in self._live for it in self.commands(side.role) for word in shell.scripts(it))
+        words = (word for side in self._live for it in self.commands[side.role] for word in shell.scripts(it))
         paths = [shell.expand(word, env) for word in words]
         paths += [os.path.normpath(self.project.real / path) for path in paths if path.startswith("../")]
         paths += [each for name in env if environment.finds_code(name) for each in env[name].split(os.pathsep)]
         return [path for path in (*paths, sys.prefix) if path.startswith("/")]
-
-    def _sameness(self) -> Iterator[Notice]:
-        if len(self._live) < 2:
-            return
-        fleet, dispatcher = (self._scripts(role) for role in (FLEET, DISPATCHER))
-        same_hooks = all(step.hooks[FLEET] == step.hooks[DISPATCHER] for step in self.plan.steps)
-        if same_hooks and self.layouts[FLEET] == self.layouts[DISPATCHER]:
-            yield notice("identical-sides")
-        yield from (notice("shared-scripts", script) for script in sorted(fleet & dispatcher))
-
-    def _scripts(self, role: str) -> set[str]:
-        """The real files that a side's commands name, less those that its own tree supplies."""
-        found, into_world = set(), PathMap(self.real_paths(role, ""))
-        hooks = {(shell.command_line(it), it.plugin) for step in self.plan.steps for it in step.hooks[role]}
-        for command, plugin in hooks:
-            for word in filter(lambda word: word.endswith(SCRIPT_SUFFIXES), shell.scripts(command)):
-                path = os.path.join(self.project_in(""), shell.expand(into_world(word), self._variables(plugin)))
-                place = os.path.normpath(path)[1:]
-                if (node := self.layouts[role].get(place)) and place not in self._supplied[role]:
-                    found.add(node.source if node.kind == "file" else "")
-                elif node is None and os.path.isfile(path):
-                    found.add(os.path.realpath(path))
-        return {_shown(path, self.project.real) for path in found if path}
-
-    def _variables(self, plugin: str) -> Mapping[str, str]:
-        project = self.project_in("")
-        root = project if plugin in ("", IN_PROJECT) else f"/{plugin}"
-        names = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), project)
-        return {**names, "HOME": "/home", "CLAUDE_PLUGIN_ROOT": root}
 
 
 def _add(builder: Builder, real: Path, place: str, name: str) -> None:
@@ -163,7 +136,3 @@ def _add(builder: Builder, real: Path, place: str, name: str) -> None:
     with suppress(TooLarge):
         return builder.add(real, place, Budget(limits.PROJECT_BYTES, limits.PROJECT_FILES))
     raise HookreplayError(f"{name} is too large to copy; see docs/limits.md")
-
-
-def _shown(path: str, project: Path) -> str:
-    return os.path.relpath(path, project) if is_within(path, str(project)) else path

@@ -1,0 +1,61 @@
+"""Which scripts each side runs: to warn of those that they share, and to tell one pair of sides from another."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import xxhash
+
+from hookreplay.engine import shell
+from hookreplay.engine.paths import PathMap, is_within
+from hookreplay.engine.result import DISPATCHER, FLEET
+from hookreplay.engine.sides import IN_PROJECT
+from hookreplay.engine.stage import Stage
+from hookreplay.notices import Notice, notice
+from hookreplay.shim.names import SCRIPT_SUFFIXES
+from hookreplay.shim.recorder import PROJECT_VARIABLES
+
+
+def sameness(stage: Stage) -> Iterator[Notice]:
+    if len(stage.layouts) < 2:
+        return
+    same_hooks = all(step.hooks[FLEET] == step.hooks[DISPATCHER] for step in stage.plan.steps)
+    if same_hooks and stage.layouts[FLEET] == stage.layouts[DISPATCHER]:
+        yield notice("identical-sides")
+    fleet, dispatcher = ({path for path, is_own in _scripts(stage, it) if not is_own} for it in stage.layouts)
+    for path in sorted(fleet & dispatcher):
+        is_inside = is_within(path, str(stage.project.real))
+        yield notice("shared-scripts", os.path.relpath(path, stage.project.real) if is_inside else path)
+
+
+def fingerprint(stage: Stage) -> str:
+    """The same on every machine that has the same hooks, wherever its checkout is."""
+    digest, anywhere = xxhash.xxh64(), PathMap({str(stage.project.real): "."})
+    for role, side in stage.plan.sides.items():
+        if side.baseline:
+            digest.update(side.baseline.digest.digest())
+            continue
+        hooks = {ascii(replace(hook, name="")) for step in stage.plan.steps for hook in step.hooks[role]}
+        digest.update(ascii(sorted(map(anywhere, hooks))).encode())
+        for path, _ in _scripts(stage, role):
+            with suppress(OSError):
+                digest.update(Path(path).read_bytes())
+    return digest.hexdigest()
+
+
+def _scripts(stage: Stage, role: str) -> Iterator[tuple[str, bool]]:
+    """The real files that a side's commands name, and whether its own tree supplies them."""
+    into_world, project = PathMap(stage.real_paths(role, "")), stage.project_in("")
+    env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), project) | {"HOME": "/home"}
+    hooks = {(shell.command_line(hook), hook.plugin) for step in stage.plan.steps for hook in step.hooks[role]}
+    for command, plugin in sorted(hooks):
+        env["CLAUDE_PLUGIN_ROOT"] = project if plugin in ("", IN_PROJECT) else f"/{plugin}"
+        for word in filter(lambda word: word.endswith(SCRIPT_SUFFIXES), shell.scripts(command)):
+            path = os.path.normpath(os.path.join(project, shell.expand(into_world(word), env)))
+            node = stage.layouts[role].get(path[1:])
+            if node and node.kind == "file":
+                yield node.source, path[1:] in stage.supplied[role]
+            elif node is None and os.path.isfile(path):
+                yield os.path.realpath(path), False

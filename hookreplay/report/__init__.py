@@ -1,0 +1,1 @@
+"""One frozen report, and one module for each format."""

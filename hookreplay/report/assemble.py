@@ -1,0 +1,125 @@
+"""Judging the whole: rows become a report with an exit code. A replay and a merge both end here."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from hookreplay.compare.causes import cause_id
+from hookreplay.compare.model import STATUSES, Status
+from hookreplay.notices import Notice, notice
+from hookreplay.report.coverage import Tally, dead_hooks, unnoticed
+from hookreplay.report.groups import Groups
+from hookreplay.report.model import SCHEMA, Acceptance, Coverage, Overall, Part, Report, Row, Suite
+from hookreplay.spool import Spool
+
+EXIT_CODES: dict[Overall, int] = {"match": 0, "mismatch": 1, "unchecked": 2}
+INTERRUPTED = 130
+_DEAD = "dead-hook"
+_MOST_WARNINGS = 20
+
+
+def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> Report:
+    rows, groups, tallies = Spool[Row](), Groups(), [Tally(part.suite) for part in parts]
+    for part, tally in zip(parts, tallies, strict=True):
+        for row in _judged(part, acceptances, len(rows)):
+            groups.add(rows.add(row), row)
+            tally.add(row)
+    coverage = [each for tally in tallies for each in tally.coverage()]
+    is_whole = all(part.suite.complete and not part.suite.shard for part in parts)
+    gaps = dict(unnoticed(coverage)) if is_whole else {}
+    suites, problems = [], []
+    for part, tally in zip(parts, tallies, strict=True):
+        own = list(_problems(part.suite, tally, gaps))
+        problems += [f"suite {part.suite.name}: {each}" if part.suite.name else each for each in own]
+        summary = {str(status): tally.statuses[status] for status in STATUSES}
+        suites.append(replace(part.suite, status=_overall(summary, own), summary=summary, timing=tally.timing()))
+    summary = {str(status): sum(suite.summary[status] for suite in suites) for status in STATUSES}
+    status, complete = _overall(summary, problems), all(suite.complete for suite in suites)
+    found = tuple(groups.worst_first())
+    used = {group.id for group in found if group.status == "accepted"}
+    saw_all = is_whole and not any(suite.filtered or suite.error for suite in suites)
+    unused = [notice("unused-acceptance", it.id, it.why) for it in acceptances if saw_all and it.id not in used]
+    return Report(
+        schema=SCHEMA,
+        match=status == "match",
+        status=status,
+        complete=complete,
+        exit_code=EXIT_CODES[status] if complete else INTERRUPTED,
+        payload_dir=suites[0].payload_dir if len({suite.payload_dir for suite in suites}) == 1 else None,
+        summary=summary,
+        problems=tuple(problems),
+        warnings=(*gaps.values(), *unused, *capped(each for suite in suites for each in suite.warnings)),
+        coverage=tuple(coverage),
+        groups=found,
+        suites=tuple(suites),
+        acceptances=tuple(acceptances),
+        rows=rows,
+    )
+
+
+def capped(notices: Iterable[Notice]) -> Iterator[Notice]:
+    seen = Counter[str]()
+    for each in sorted(set(notices), key=lambda each: (each.code, each.message)):
+        seen[each.code] += 1
+        if seen[each.code] <= _MOST_WARNINGS:
+            yield each
+
+
+def reference(row: Row) -> str:
+    """How an acceptance names a row."""
+    return f"{row.key}@{row.suite}" if row.suite else row.key
+
+
+def _judged(part: Part, acceptances: Sequence[Acceptance], start: int) -> Iterator[Row]:
+    dead, first_drift = dead_hooks(part.rows), dict[str, int]()
+    covers = [(each.id, each.why, set(each.unless)) for each in acceptances]
+    for index, stored in enumerate(part.rows, start):
+        row = _with_dead_hooks(_unjudged(stored), dead)
+        if row.status == "mismatch" and row.conversation and part.suite.state == "conversation":
+            first = first_drift.setdefault(row.conversation, index)
+            row = replace(row, follows=first if first != index else None)
+        names = {row.key, reference(row)}
+        whys = (why for group, why, unless in covers if group == row.group and unless.isdisjoint(names))
+        yield row if (why := next(whys, None)) is None else replace(row, status="accepted", why=why)
+
+
+def _unjudged(row: Row) -> Row:
+    """Undoes what an earlier assembly decided from just a shard."""
+    if row.status == "match":
+        return row
+    if row.obstacle == _DEAD:
+        return replace(row, status="match", match=True, group=None, obstacle=None, reason=None, why=None)
+    status: Status = "unchecked" if row.obstacle else "mismatch"
+    return replace(row, status=status, why=None, follows=None)
+
+
+def _with_dead_hooks(row: Row, dead: dict[str, str]) -> Row:
+    hooks = [run.hook for run in row.fleet.runs if run.hook in dead]
+    if row.status != "match" or not hooks:
+        return row
+    reason = "; ".join(f"{hook} failed on every payload it got: it {dead[hook]}" for hook in hooks)
+    return replace(row, status="unchecked", match=False, group=cause_id(_DEAD, *hooks), obstacle=_DEAD, reason=reason)
+
+
+def _problems(suite: Suite, tally: Tally, gaps: dict[str, Notice]) -> Iterator[str]:
+    coverage: list[Coverage] = tally.coverage()
+    if suite.error:
+        yield suite.error
+    elif not suite.complete:
+        yield "interrupted, so only some conversations were compared"
+    elif not suite.events:
+        yield f"{suite.payload_dir} holds no payloads, so nothing was compared; `hookreplay status` says what to check"
+    elif not tally.anything_ran:
+        yield f"no hook ran on any event{f' of shard {suite.shard}' if suite.shard else ''}, so nothing was compared"
+    elif not suite.shard:
+        is_excused = suite.allow_silent or suite.compare != "effect"
+        if not (is_excused or any(each.spoke for each in coverage)):
+            yield "no fleet hook spoke, so agreement proves little; add a --pack, or pass --allow-silent"
+        if suite.require_coverage and (missing := [each.hook for each in coverage if each.hook in gaps]):
+            yield f"--require-coverage: the loss of {', '.join(missing)} would go unnoticed"
+
+
+def _overall(summary: dict[str, int], problems: Sequence[str]) -> Overall:
+    if summary["mismatch"]:
+        return "mismatch"
+    return "unchecked" if summary["unchecked"] or problems else "match"

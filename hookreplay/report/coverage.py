@@ -1,0 +1,68 @@
+"""What a suite's rows show about each fleet hook, and about each side's cost."""
+
+import math
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from hookreplay.engine.result import ROLES
+from hookreplay.notices import Notice, notice
+from hookreplay.report.model import Coverage, Row, Suite, Timing
+
+
+def dead_hooks(rows: Iterable[Row]) -> dict[str, str]:
+    """The fleet hooks that failed on every payload they got, each with its first failure."""
+    failures: dict[str, str] = {}
+    alive = set()
+    for run in (run for row in rows for run in row.fleet.runs):
+        if run.failure:
+            failures.setdefault(run.hook, run.failure)
+        else:
+            alive.add(run.hook)
+    return {hook: failure for hook, failure in failures.items() if hook not in alive}
+
+
+class Tally:
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self._counts = defaultdict[str, Counter[str]](Counter, {hook: Counter() for hook in suite.hooks})
+        self._waits: dict[str, list[int]] = {role: [] for role in ROLES}
+        self._processes = Counter[str]()
+        self.statuses = Counter[str]()
+        self.anything_ran = False
+
+    def add(self, row: Row) -> None:
+        self.statuses[row.status] += 1
+        ran = {run.hook for run in row.fleet.runs}
+        failed = {run.hook for run in row.fleet.runs if run.failure}
+        named = {"selected": row.selected, "ran": ran, "spoke": row.spoke, "failed": failed, "guarded": row.guarded}
+        for count, hooks in named.items():
+            for hook in set(hooks):
+                self._counts[hook][count] += 1
+        blamed = {each.hook for each in row.differences if each.hook} or ran
+        for hook in ran | blamed:
+            self._counts[hook][row.status if hook in blamed or row.obstacle else "match"] += 1
+        if row.fleet.runs or row.dispatcher.runs:
+            self.anything_ran = True
+            for role, side in zip(ROLES, (row.fleet, row.dispatcher), strict=True):
+                self._waits[role].append(side.duration_ms or 0)
+                self._processes[role] += 0 if side.duration_ms is None else len(side.runs)
+
+    def coverage(self) -> list[Coverage]:
+        return [Coverage(hook, self._suite.name, **counts) for hook, counts in self._counts.items()]
+
+    def timing(self) -> dict[str, Timing]:
+        ran = {role: sorted(waits) for role, waits in self._waits.items() if self._processes[role]}
+        return {
+            role: Timing(self._processes[role], round(statistics.median(it)), it[math.ceil(len(it) * 0.95) - 1])
+            for role, it in ran.items()
+        }
+
+
+def unnoticed(coverage: Sequence[Coverage]) -> Iterator[tuple[str, Notice]]:
+    """The hooks whose loss no suite would notice."""
+    for hook in dict.fromkeys(each.hook for each in coverage):
+        same = [each for each in coverage if each.hook == hook]
+        if not any(each.guarded for each in same):
+            spoke, ran = any(each.spoke for each in same), any(each.ran for each in same)
+            yield hook, notice("not-guarded" if spoke else "never-spoke" if ran else "no-recordings", hook)

@@ -1,0 +1,63 @@
+"""Rows with one cause, and a title for each cause."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hookreplay.compare.model import FIELDS, Difference
+from hookreplay.report.model import Group, Row
+
+_STATUS_ORDER = ("mismatch", "unchecked", "accepted")
+_NOUNS = {
+    "reasons": "reason",
+    "stop_reasons": "stop reason",
+    "messages": "message",
+    "findings": "finding",
+    "updated_input": "rewritten input",
+    "files": "file",
+}
+
+
+class Groups:
+    def __init__(self) -> None:
+        self._first: dict[tuple[str, str], tuple[Group, tuple[int, ...]]] = {}
+        self._rows: dict[tuple[str, str], list[int]] = {}
+
+    def add(self, index: int, row: Row) -> None:
+        if row.group is None:
+            return
+        key = (row.group, row.status)
+        self._rows.setdefault(key, []).append(index)
+        rank = (_STATUS_ORDER.index(row.status), _gravity(row), row.follows is not None, index)
+        if key not in self._first or rank < self._first[key][1]:
+            hooks = tuple(dict.fromkeys(each.hook for each in row.differences if each.hook))
+            self._first[key] = Group(row.group, (), row.status, title(row), hooks, index, row.why), rank
+
+    def worst_first(self) -> Iterator[Group]:
+        for key, (group, _) in sorted(self._first.items(), key=lambda item: item[1][1]):
+            yield replace(group, rows=tuple(self._rows[key]))
+
+
+def title(row: Row) -> str:
+    if row.obstacle or not row.differences:
+        return row.reason or ""
+    first = row.differences[0]
+    if "block" in row.mismatches:
+        return "lost block" if row.fleet.block else "new block"
+    return _change(first)
+
+
+def _change(difference: Difference) -> str:
+    field = difference.field
+    if field in ("verdict", "exit_code"):
+        return f"{field.replace('_', ' ')} {difference.fleet} → {difference.dispatcher}"
+    if field == "halt":
+        return "the turn no longer ends" if difference.fleet else "the turn ends"
+    if field == "failure":
+        return f"the dispatcher fails: {difference.dispatcher}" if difference.dispatcher else "only the fleet dies"
+    return f"{_NOUNS.get(field, field.replace('_', ' '))} {difference.change}"
+
+
+def _gravity(row: Row) -> int:
+    if "block" in row.mismatches:
+        return -2 if row.fleet.block else -1
+    return FIELDS.index(row.differences[0].field) if row.differences else 0

@@ -1,0 +1,67 @@
+"""Joining the reports of a corpus's shards."""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from hookreplay.errors import HookreplayError
+from hookreplay.options import shard_of
+from hookreplay.report.assemble import assemble, capped
+from hookreplay.report.model import Acceptance, Part, Report
+from hookreplay.spool import Spool
+
+
+def merge(reports: Iterable[tuple[str, Report]]) -> Report:
+    """Takes each report with the name of its file."""
+    shards: dict[str, list[tuple[str, Part]]] = {}
+    suites: dict[str, list[str]] = {}
+    acceptances: dict[Acceptance, None] = {}
+    for name, report in reports:
+        if not report.complete:
+            raise HookreplayError(f"{name} is the report of an interrupted replay")
+        acceptances |= dict.fromkeys(report.acceptances)
+        suites[name] = [suite.name for suite in report.suites]
+        for suite in report.suites:
+            rows = Spool(row for row in report.rows if row.suite == suite.name)
+            shards.setdefault(suite.name, []).append((name, Part(suite, rows)))
+    if len(set(map(tuple, suites.values()))) > 1:
+        raise HookreplayError(f"{', '.join(suites)} do not hold the same suites")
+    return assemble([_joined(each) for each in shards.values()], list(acceptances))
+
+
+def _joined(shards: Sequence[tuple[str, Part]]) -> Part:
+    parts = [part for _, part in shards]
+    if failed := next((part for part in parts if part.suite.error), None):
+        return Part(replace(failed.suite, shard=None))
+    _check(shards)
+    arguments = list(parts[0].suite.arguments)
+    if "--shard" in arguments:
+        del arguments[arguments.index("--shard") : arguments.index("--shard") + 2]
+    suite = replace(
+        parts[0].suite,
+        shard=None,
+        arguments=tuple(arguments),
+        seconds=round(sum(part.suite.seconds for part in parts), 2),
+        require_coverage=any(part.suite.require_coverage for part in parts),
+        allow_silent=all(part.suite.allow_silent for part in parts),
+        warnings=tuple(capped(each for part in parts for each in part.suite.warnings)),
+    )
+    return Part(suite, Spool(heapq.merge(*(part.rows for part in parts), key=lambda row: row.order)))
+
+
+def _check(shards: Sequence[tuple[str, Part]]) -> None:
+    (first_name, first), seen = shards[0], dict[int, str]()
+    count = shard_of(first.suite.shard or "1/1")[1]
+    for name, part in shards:
+        index, its_count = shard_of(part.suite.shard or "1/1")
+        if part.suite.corpus_id != first.suite.corpus_id:
+            raise HookreplayError(f"{first_name} and {name} are parts of different corpora")
+        if part.suite.sides_id != first.suite.sides_id:
+            raise HookreplayError(f"{first_name} and {name} compare different sides, or with different options")
+        if its_count != count:
+            raise HookreplayError(f"{first_name} is one of {count} shards, but {name} is one of {its_count}")
+        if index in seen:
+            raise HookreplayError(f"shard {index}/{count} is doubled: {seen[index]} and {name}")
+        seen[index] = name
+    if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]:
+        raise HookreplayError(f"shard {', '.join(missing)} is missing")

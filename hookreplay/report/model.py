@@ -1,0 +1,191 @@
+"""The report. Its fields are the keys of the JSON format, so none is ever removed or retyped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from hookreplay.agents.model import Verdict
+from hookreplay.compare.model import Difference, Status
+from hookreplay.notices import Notice
+
+SCHEMA = 1
+Outcome = Literal["silent", "spoke", "blocked", "crashed", "timed_out"]
+Overall = Literal["match", "mismatch", "unchecked"]
+
+
+@dataclass(frozen=True)
+class RunView:
+    hook: str
+    command: str
+    exit_code: int | None
+    outcome: Outcome
+    stdout_text: str
+    stderr_text: str
+    stdout_sha256: str
+    stderr_sha256: str
+    duration_ms: int
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class SideView:
+    verdict: Verdict = "none"
+    block: bool = False
+    halt: bool = False
+    reasons: tuple[str, ...] = ()
+    context: str | None = None
+    updated_input: Any = None
+    messages: tuple[str, ...] = ()
+    findings: tuple[Any, ...] | None = ()
+    stop_reasons: tuple[str, ...] = ()
+    async_context: str | None = None
+    other_output: dict[str, Any] = field(default_factory=dict)
+    duration_ms: int | None = None
+    runs: tuple[RunView, ...] = ()
+
+
+@dataclass(frozen=True)
+class Row:
+    payload: str
+    event_uid: str
+    hook: str
+    event: str
+    conversation: str
+    status: Status
+    match: bool
+    mismatches: tuple[str, ...]
+    differences: tuple[Difference, ...]
+    fleet: SideView
+    dispatcher: SideView
+    suite: str
+    key: str
+    """The event's uid, followed by `.2` for its first repeat."""
+    order: int
+    agent: str
+    tool: str
+    about: str
+    selected: tuple[str, ...]
+    """Fleet hooks, as are `spoke` and `guarded`."""
+    spoke: tuple[str, ...]
+    guarded: tuple[str, ...]
+    noise: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+    group: str | None = None
+    obstacle: str | None = None
+    reason: str | None = None
+    """Why the row could not be checked; `obstacle` is the code for it."""
+    why: str | None = None
+    """Why it was accepted."""
+    follows: int | None = None
+    """An earlier mismatch in the conversation, from which this one may follow."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    hook: str
+    suite: str
+    selected: int = 0
+    ran: int = 0
+    spoke: int = 0
+    failed: int = 0
+    guarded: int = 0
+    match: int = 0
+    mismatch: int = 0
+    accepted: int = 0
+    unchecked: int = 0
+
+
+@dataclass(frozen=True)
+class Group:
+    id: str
+    rows: tuple[int, ...]
+    status: Status
+    title: str
+    hooks: tuple[str, ...]
+    example: int
+    why: str | None = None
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    id: str
+    why: str
+    title: str = ""
+    unless: tuple[str, ...] = ()
+    """Like events that matched when the change was accepted, and so are not covered by it."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    processes: int
+    median_ms: int
+    p95_ms: int
+
+
+@dataclass(frozen=True)
+class Suite:
+    """One corpus through one pair of sides. A replay without suites has one, with an empty name."""
+
+    name: str
+    status: Overall = "unchecked"
+    seconds: float = 0
+    complete: bool = True
+    error: str | None = None
+    payload_dir: str | None = None
+    fleet: str = ""
+    dispatcher: str = ""
+    compare: str = ""
+    agents: tuple[str, ...] = ()
+    isolation: Literal["scratch", "sandbox"] = "scratch"
+    state: str = "conversation"
+    clock: str = "now"
+    ignore: tuple[str, ...] = ()
+    mask: tuple[str, ...] = ()
+    require_coverage: bool = False
+    allow_silent: bool = False
+    filtered: bool = False
+    shard: str | None = None
+    corpus_id: str = ""
+    sides_id: str = ""
+    events: int = 0
+    """In the whole corpus."""
+    hooks: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()
+    kept_worlds: str | None = None
+    warnings: tuple[Notice, ...] = ()
+    summary: dict[str, int] = field(default_factory=dict)
+    timing: dict[str, Timing] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Report:
+    schema: int
+    match: bool
+    status: Overall
+    complete: bool
+    exit_code: int
+    payload_dir: str | None
+    summary: dict[str, int]
+    problems: tuple[str, ...]
+    """What keeps the gate from passing, besides the rows."""
+    warnings: tuple[Notice, ...]
+    coverage: tuple[Coverage, ...]
+    groups: tuple[Group, ...]
+    suites: tuple[Suite, ...]
+    acceptances: tuple[Acceptance, ...]
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A suite's rows, before they are judged as a whole."""
+
+    suite: Suite
+    rows: Sequence[Row] = ()
+
+
+class Interrupted(KeyboardInterrupt):
+    """Carries the report of the conversations that had finished."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report

@@ -1,0 +1,128 @@
+"""Making a row. The comparison saw raw values; a row holds them as they may be shown."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from hookreplay import jsonvalue, limits
+from hookreplay.agents.model import Answer, Run, Text
+from hookreplay.compare import effects, judge, outputs
+from hookreplay.compare.judge import Judgement
+from hookreplay.compare.model import Difference
+from hookreplay.compare.rules import Rules
+from hookreplay.engine.diagnosis import last_line
+from hookreplay.engine.plan import Step
+from hookreplay.engine.result import FLEET, Result
+from hookreplay.report.model import Outcome, Row, RunView, SideView
+from hookreplay.secrets import Redactor
+
+
+class RowMaker:
+    def __init__(self, suite: str, rules: Rules, redactor: Redactor) -> None:
+        self._suite, self._rules, self._redactor = suite, rules, redactor
+        # Both sides mostly say the same, and commands never change.
+        self.text = lru_cache(maxsize=32)(self._text)
+
+    def row(self, step: Step, judgement: Judgement, fleet: Result, dispatcher: Result, cause: str | None) -> Row:
+        sides = self._side(step, fleet), self._side(step, dispatcher)
+        fields = list(dict.fromkeys(each.field for each in judgement.differences))
+        is_block = "verdict" in fields and sides[0].block != sides[1].block
+        pairs = zip(fleet.runs, fleet.answers, strict=True)
+        return Row(
+            payload=self.text(step.delivery.file),
+            event_uid=step.event.uid,
+            hook=self.text(step.delivery.hook),
+            event=self.text(step.occasion.event),
+            conversation=self.text(step.event.conversation),
+            status=judgement.status,
+            match=judgement.status == "match",
+            mismatches=("block", *fields) if is_block else tuple(fields),
+            differences=tuple(map(self._difference, judgement.differences)),
+            fleet=sides[0],
+            dispatcher=sides[1],
+            suite=self._suite,
+            key=step.event.key,
+            order=step.order,
+            agent=step.agent.name,
+            tool=self.text(step.occasion.tool),
+            about=self.text(step.about),
+            selected=tuple(hook.name for hook in step.hooks[FLEET]) or tuple(run.hook for run in fleet.runs),
+            spoke=tuple(run.hook for run, answer in pairs if judge.spoke(run, answer, self._rules)),
+            guarded=tuple(judge.guarding(step, fleet, self._rules)),
+            noise=judgement.noise,
+            ignored=judgement.ignored,
+            group=cause,
+            obstacle=judgement.obstacle and judgement.obstacle[0],
+            reason=judgement.obstacle and self.text(judgement.obstacle[1]),
+        )
+
+    def _side(self, step: Step, result: Result) -> SideView:
+        effect = effects.outcomes(result.answers, step.agent, step.occasion)[0]
+        findings = result.findings
+        return SideView(
+            verdict=effect.verdict,
+            block=effect.verdict == "block",
+            halt=effect.halt,
+            reasons=self._texts(effect.choices.get("reasons", effect.reasons)),
+            context="\n".join(self._texts(effect.context)) or None,
+            updated_input=self._value(effect.updated_input),
+            messages=self._texts(effect.messages),
+            findings=None if findings is None else tuple(map(self._value, findings)),
+            stop_reasons=self._texts(effect.choices.get("stop_reasons", effect.stop_reasons)),
+            async_context="\n".join(self._texts(effect.async_context)) or None,
+            other_output=self._value(effect.other_output),
+            duration_ms=result.duration_ms,
+            runs=tuple(map(self._run, result.runs, result.answers)),
+        )
+
+    def _run(self, run: Run, answer: Answer) -> RunView:
+        said = "" if run.cannot_start or run.hidden_crash else last_line(self.text(run.stderr))
+        return RunView(
+            hook=run.hook,
+            command=self.text(run.command),
+            exit_code=run.exit_code,
+            outcome=self._outcome(run, answer),
+            stdout_text=self.text(run.stdout),
+            stderr_text=self.text(run.stderr),
+            stdout_sha256=_sha256(run.stdout),
+            stderr_sha256=_sha256(run.stderr),
+            duration_ms=run.duration_ms,
+            failure=self.text(outputs.what(run)) + (f": {said}" if said else "") if run.failed else None,
+        )
+
+    def _outcome(self, run: Run, answer: Answer) -> Outcome:
+        if run.failed:
+            return "timed_out" if run.timed_out is not None or "timed_out" in run.hidden_crash else "crashed"
+        if answer.verdict == "block":
+            return "blocked"
+        return "spoke" if judge.spoke(run, answer, self._rules) else "silent"
+
+    def _difference(self, found: Difference) -> Difference:
+        # The key can be all that shows a value to be a secret.
+        key = (found.path or "").rpartition("['")[2].rstrip("']")
+        old, new = (next(iter(self._value({key: it}).values())) for it in (found.fleet, found.dispatcher))
+        hidden = old == new and isinstance(old, str) and "they differ in a secret, or in a part too long to show"
+        explanation = self.text(found.explanation or hidden or "")
+        return replace(found, path=found.path and self.text(found.path), fleet=old, dispatcher=new, explanation=explanation)
+
+    def _texts(self, texts: Sequence[Text]) -> tuple[str, ...]:
+        return tuple(self.text(each.text) for each in texts)
+
+    def _value(self, value: Any) -> Any:
+        return value and jsonvalue.map_strings(self._redactor.value(value), _fitted)
+
+    def _text(self, text: str) -> str:
+        # The margin keeps a secret that straddles the cut in one piece.
+        return _fitted(self._redactor.text(text[: limits.SHOWN_CHARACTERS + 8192]), len(text))
+
+
+def _fitted(text: str, length: int = 0) -> str:
+    if max(len(text), length) > limits.SHOWN_CHARACTERS:
+        text = f"{text[: limits.SHOWN_CHARACTERS]}… (cut from {length or len(text)} characters)"
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
