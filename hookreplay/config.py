@@ -30,7 +30,9 @@ class Config:
         """By suite. Flags that describe a whole replay make it one of its own, with no name."""
         has_corpus = flags.keys() & {"payload_dir", "pack"}
         is_whole = has_corpus and "fleet" in flags and ("dispatcher" in flags or not needs_dispatcher)
-        names_a_suite = {it.lower() for it in names_in(flags.get("only", ()))} & set(map(str.lower, self.suites))
+        names_a_suite = {it.lower() for it in names_in(flags.get("only", ()))} & set(
+            map(str.lower, self.suites)
+        )
         suites = self.suites if self.suites and (names_a_suite or not is_whole) else {"": {}}
         chosen = {}
         for name, own in suites.items():
@@ -50,10 +52,21 @@ def add_acceptance(acceptance: Acceptance) -> bool:
         if any((it.id, it.unless) == (acceptance.id, acceptance.unless) for it in read_config().acceptances):
             return False
         before = FILE.read_bytes().decode() if FILE.exists() else f"version = {VERSION}\n"
-        lines = ["", "[[accepted]]", *(f"{it} = {_quoted(getattr(acceptance, it))}" for it in ("id", "why", "title"))]
+        lines = [
+            "",
+            "[[accepted]]",
+            *(f"{it} = {_quoted(getattr(acceptance, it))}" for it in ("id", "why", "title")),
+        ]
         if acceptance.unless:
-            names = textwrap.wrap(", ".join(_quoted(it).replace(" ", "\\u0020") for it in acceptance.unless), 100, **_WHOLE)
-            lines += ["# These events are alike, and matched. A change on them is a new one.", "unless = [", *names, "]"]
+            names = textwrap.wrap(
+                ", ".join(_quoted(it).replace(" ", "\\u0020") for it in acceptance.unless), 100, **_WHOLE
+            )
+            lines += [
+                "# These events are alike, and matched. A change on them is a new one.",
+                "unless = [",
+                *names,
+                "]",
+            ]
         newline = "\r\n" if "\r\n" in before else "\n"
         after = before + ("" if before.endswith("\n") else newline) + newline.join([*lines, ""])
         _parse(after.removeprefix("\ufeff"))
@@ -80,9 +93,13 @@ def _parse(text: str) -> Config:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise HookreplayError(f"{FILE}: not valid TOML: {error}") from None
     if (version := data.pop("version", VERSION)) != VERSION:
-        raise HookreplayError(f"{FILE}: version {version!r} is not one that this hookreplay reads; upgrade it")
+        raise HookreplayError(
+            f"{FILE}: version {version!r} is not one that this hookreplay reads; upgrade it"
+        )
     suites = shapes.load(dict[str, dict[str, Any]], data.pop("suites", {}), f"{FILE}: `suites`")
-    accepted = shapes.load(tuple[Acceptance, ...], data.pop("accepted", []), f"{FILE}: `accepted`", strict=True)
+    accepted = shapes.load(
+        tuple[Acceptance, ...], data.pop("accepted", []), f"{FILE}: `accepted`", strict=True
+    )
     if any(not name.strip() or "," in name for name in suites):
         raise HookreplayError(f"{FILE}: a suite's name must not be empty or hold a comma")
     checked = {name: _checked(table, f"{FILE}: suite {name}", ()) for name, table in suites.items()}

@@ -5,7 +5,7 @@ import stat
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -16,6 +16,10 @@ from hookreplay import limits
 from hookreplay.errors import HookreplayError
 
 _LOCK_WAIT = 30
+
+
+class _OnlyTrying(Exception):
+    pass
 
 
 def read_limited(path: Path, limit: int, name: str = "") -> bytes:
@@ -78,6 +82,12 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
         raise HookreplayError(f"{error.strerror}; {path} was not written") from None
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Fails as `replacing` would, and leaves nothing behind."""
+    with suppress(_OnlyTrying), replacing(path) if not path.is_fifo() else nullcontext():
+        raise _OnlyTrying
 
 
 @contextmanager

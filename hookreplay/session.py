@@ -31,7 +31,18 @@ from hookreplay.trial import Trial
 Progress = Callable[[int, int], None]
 """Called with the rows done and the rows in all, from any thread."""
 
-_SAME_ON_EVERY_SHARD = ("agent", "files", "ignore", "mask", "env", "state", "clock", "sandbox", "only", "skip")
+_SAME_ON_EVERY_SHARD = (
+    "agent",
+    "files",
+    "ignore",
+    "mask",
+    "env",
+    "state",
+    "clock",
+    "sandbox",
+    "only",
+    "skip",
+)
 
 
 class Session:
@@ -46,7 +57,9 @@ class Session:
         reader = SideReader(options.project, scratch, agent)
         fleet = reader.read(FLEET, listed(options.fleet))
         alone = fleet_alone and not listed(options.dispatcher)
-        other = replace(fleet, role=DISPATCHER) if alone else reader.read(DISPATCHER, listed(options.dispatcher))
+        other = (
+            replace(fleet, role=DISPATCHER) if alone else reader.read(DISPATCHER, listed(options.dispatcher))
+        )
         compare = comparison([fleet, other], options.compare)
         baselines = [side.baseline for side in (fleet, other) if side.baseline]
         self.masks = [*listed(options.mask), *(mask for each in baselines for mask in each.header.mask)]
@@ -62,7 +75,9 @@ class Session:
             if baseline.header.files:
                 self.options = replace(options, files=True)
         chosen = environment.requested(listed(options.env))
-        self._shown = RowMaker(name, self.rules, Redactor(it for key, it in chosen.items() if is_secret_name(key)))
+        self._shown = RowMaker(
+            name, self.rules, Redactor(it for key, it in chosen.items() if is_secret_name(key))
+        )
 
     def narrow(self, only: Collection[str], skip: Collection[str], *, other_suites_left_out: bool) -> None:
         selection.narrow(self.plan, only, skip)
@@ -98,21 +113,29 @@ class Session:
         except KeyboardInterrupt:
             complete = False
         shown = (replace(it, message=self._shown.text(it.message)) for it in (*notices, *trial.notices))
-        suite = replace(suite, complete=complete, warnings=tuple(capped(shown)), kept_worlds=kept and str(kept))
+        suite = replace(
+            suite, complete=complete, warnings=tuple(capped(shown)), kept_worlds=kept and str(kept)
+        )
         rows = trial.rows(watch.leaks())
         return Part(replace(suite, seconds=round(time.monotonic() - self._began, 2)), rows)
 
     def _suite(self, stage: Stage) -> Suite:
         options, plan, shown = self.options, self.plan, self._shown.text
         agents = [AGENTS[name] for name in dict.fromkeys(step.agent.name for step in plan.steps)]
-        asked = [plan.compare, float(options.timeout), *(getattr(options, it) or None for it in _SAME_ON_EVERY_SHARD)]
+        asked = [
+            plan.compare,
+            float(options.timeout),
+            *(getattr(options, it) or None for it in _SAME_ON_EVERY_SHARD),
+        ]
         return Suite(
             name=self.name,
             payload_dir=self._payload_dir and shown(str(options.payload_dir or self._payload_dir)),
             fleet=shown(plan.sides[FLEET].description),
             dispatcher=shown(plan.sides[DISPATCHER].description),
             compare=plan.compare,
-            agents=tuple(it.title + ("" if it.version or not it.events else " (unverified)") for it in agents),
+            agents=tuple(
+                it.title + ("" if it.version or not it.events else " (unverified)") for it in agents
+            ),
             isolation="sandbox" if options.sandbox else "scratch",
             state=options.state,
             clock=options.clock,
@@ -134,4 +157,5 @@ class Session:
         names = ((each, each.partition("=")[0]) for each in listed(self.options.env))
         env = [name if is_secret_name(name) else each for each, name in names]
         folder = self.options.payload_dir or self._payload_dir
-        yield from replace(self.options, payload_dir=folder, env=env, only=(), skip=(), until=None).flags()
+        whole = replace(self.options, only=(), skip=(), until=None, shard=None, keep_worlds=False)
+        yield from replace(whole, payload_dir=folder, env=env, require_coverage=False).flags()

@@ -34,7 +34,11 @@ def schema(shape: Any, definitions: Object) -> Object:
     origin, arguments = typing.get_origin(shape), typing.get_args(shape)
     if isinstance(shape, type) and dataclasses.is_dataclass(shape):
         properties = {name: schema(hint, definitions) for name, hint in _hints(shape).items()}
-        definitions[shape.__name__] = {"type": "object", "required": list(properties), "properties": properties}
+        definitions[shape.__name__] = {
+            "type": "object",
+            "required": list(properties),
+            "properties": properties,
+        }
         return {"$ref": f"#/$defs/{shape.__name__}"}
     if origin in (types.UnionType, typing.Union):
         return {"anyOf": [schema(each, definitions) for each in arguments]}
@@ -68,7 +72,9 @@ def _load(shape: Any, value: Any, where: str, strict: bool) -> Any:
         return {key: _load(arguments[1], item, f"{where}: `{key}`", strict) for key, item in value.items()}
     if origin not in (None, dict) and isinstance(value, list):
         return tuple(_load(arguments[0], item, f"{where}[{at}]", strict) for at, item in enumerate(value))
-    raise HookreplayError(f"{where} must be of type {_NAMES.get(shape, 'object' if origin in (None, dict) else 'array')}")
+    raise HookreplayError(
+        f"{where} must be of type {_NAMES.get(shape, 'object' if origin in (None, dict) else 'array')}"
+    )
 
 
 def _load_fields(shape: type, value: Object, where: str, strict: bool) -> Any:

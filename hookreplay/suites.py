@@ -42,12 +42,17 @@ def run(
                 if not parts[session.name].suite.complete:
                     break
     except KeyboardInterrupt:
-        parts = {name: replace(part, suite=replace(part.suite, complete=False)) for name, part in parts.items()}
+        parts = {
+            name: replace(part, suite=replace(part.suite, complete=False)) for name, part in parts.items()
+        }
     return assemble(list(parts.values()), acceptances)
 
 
 def save(
-    suites: Mapping[str, Options], path: Path, acceptances: Sequence[Acceptance], progress: Progress | None = None
+    suites: Mapping[str, Options],
+    path: Path,
+    acceptances: Sequence[Acceptance],
+    progress: Progress | None = None,
 ) -> Report:
     name, *others = _chosen(suites)
     if others:
@@ -65,7 +70,9 @@ def _failed(name: str, error: Exception) -> Part:
 
 
 def _names(options: Options) -> tuple[set[str], set[str]]:
-    return {each.lower() for each in names_in(options.only)}, {each.lower() for each in names_in(options.skip)}
+    return {each.lower() for each in names_in(options.only)}, {
+        each.lower() for each in names_in(options.skip)
+    }
 
 
 def _lower(names: Iterable[str]) -> set[str]:
@@ -83,7 +90,9 @@ def _chosen(suites: Mapping[str, Options]) -> list[str]:
     return chosen
 
 
-def _narrowed(sessions: Sequence[Session], suites: Mapping[str, Options], *, are_all_read: bool) -> list[Session]:
+def _narrowed(
+    sessions: Sequence[Session], suites: Mapping[str, Options], *, are_all_read: bool
+) -> list[Session]:
     """Those that still have something to replay."""
     known = _lower(suites).union(*(selection.names_of(session.plan) for session in sessions))
     kept = []

@@ -26,7 +26,9 @@ class Causes:
         texts |= {text.replace(root, "<project>") for text in texts if root and root in text}
         texts |= {text.rpartition("/")[2] for text in texts if text.startswith("/")}
         texts |= {jsonvalue.canonical(text)[1:-1] for text in texts}
-        self._echoes = sorted((text for text in texts if len(text) > 1), key=lambda text: (-len(text), text))[:200]
+        self._echoes = sorted((text for text in texts if len(text) > 1), key=lambda text: (-len(text), text))[
+            :200
+        ]
 
     def of_differences(self, differences: Sequence[Difference]) -> str:
         return cause_id(*sorted({self._described(each) for each in differences}))
@@ -65,7 +67,11 @@ class Causes:
     def _without_echoes(self, text: str) -> str:
         for echo in self._echoes:
             if echo in text:
-                text = re.sub(rf"(?<!\w){re.escape(echo)}(?!\w)", "·", text) if len(echo) < 12 else text.replace(echo, "·")
+                text = (
+                    re.sub(rf"(?<!\w){re.escape(echo)}(?!\w)", "·", text)
+                    if len(echo) < 12
+                    else text.replace(echo, "·")
+                )
         return text
 
 

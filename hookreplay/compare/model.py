@@ -8,7 +8,16 @@ STATUSES: tuple[Status, ...] = ("match", "mismatch", "accepted", "unchecked")
 Change = Literal["lost", "added", "repeated", "altered"]
 
 FIELDS = (
-    *("verdict", "halt", "reasons", "stop_reasons", "context", "async_context", "updated_input", "other_output"),
+    *(
+        "verdict",
+        "halt",
+        "reasons",
+        "stop_reasons",
+        "context",
+        "async_context",
+        "updated_input",
+        "other_output",
+    ),
     *("messages", "findings", "command", "failure", "exit_code", "stdout", "stderr", "files"),
 )
 """The worst first."""

@@ -64,7 +64,9 @@ def fields_in(result: Result) -> tuple[str, ...]:
     """Those in which a saved result has placeholders."""
     held = [(field, getattr(run, field)) for run in result.runs for field in ("stdout", "stderr", "findings")]
     held += [(field, getattr(it, name)) for it in result.answers for name, field in ANSWER_FIELDS.items()]
-    return tuple(dict.fromkeys(field for field, value in held if value and any(map(has_noise, strings(value)))))
+    return tuple(
+        dict.fromkeys(field for field, value in held if value and any(map(has_noise, strings(value))))
+    )
 
 
 def _decisions(result: Result) -> list[tuple[str, str, bool]]:

@@ -10,7 +10,8 @@ from hookreplay.engine import shell
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 
 _MISSING = re.compile(
-    r"No such file|not found|can(?:not|'t) (?:open|cd|find module)|Module not found|Failed to spawn", re.IGNORECASE
+    r"No such file|not found|can(?:not|'t) (?:open|cd|find module)|Module not found|Failed to spawn",
+    re.IGNORECASE,
 )
 # Each of these ends in exit 2, which would read as a block.
 _BROKEN = re.compile(

@@ -55,7 +55,9 @@ def _add(builder: Builder, home: Path, path: Path) -> None:
         return
     try:
         if _is_tool(path, inner):
-            put(builder.layout, place, Node("text", f'#!/bin/sh\nexec {shlex.quote(str(path))} "$@"\n', 0o755))
+            put(
+                builder.layout, place, Node("text", f'#!/bin/sh\nexec {shlex.quote(str(path))} "$@"\n', 0o755)
+            )
         elif path.is_dir():
             if not _holds_private_things(inner):
                 _add_folder(builder, path, place)
@@ -70,7 +72,11 @@ def _add(builder: Builder, home: Path, path: Path) -> None:
 def _add_folder(builder: Builder, path: Path, place: str) -> None:
     if builder.place_of(str(path)) and not path.is_symlink():
         # It is in the project, of which each side has its own version.
-        put(builder.layout, place, Node("link", os.path.relpath(f"/{builder.place_of(str(path))}", f"/{place}/..")))
+        put(
+            builder.layout,
+            place,
+            Node("link", os.path.relpath(f"/{builder.place_of(str(path))}", f"/{place}/..")),
+        )
         builder.mounts.setdefault(str(path), str(builder.place_of(str(path))))
     else:
         builder.add(path, place, Budget(), careful=True)

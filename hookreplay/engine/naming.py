@@ -26,6 +26,8 @@ def only_records(command: str) -> bool:
     """Whether the command is the shim with no hook, as `hookreplay install` adds it."""
     if _SHIM not in command:
         return False
+    if shell.words(command)[:2] == ("sh", "-c") and len(shell.words(command)) == 3:
+        return only_records(shell.words(command)[2])
     programs = shell.scripts(command)
     wraps_nothing = _past_shim(shell.words(command))[1][:2] in ((), ("2", ">"), ("||", "true"))
     return wraps_nothing and all(word.endswith(_SHIM) or word == "true" for word in programs)

@@ -4,7 +4,17 @@ import re
 import tempfile
 from pathlib import Path
 
-_CREDENTIAL_FOLDERS = {".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", "gcloud", "gh"}
+_CREDENTIAL_FOLDERS = {
+    ".ssh",
+    ".gnupg",
+    ".aws",
+    ".azure",
+    ".kube",
+    ".docker",
+    ".password-store",
+    "gcloud",
+    "gh",
+}
 _CREDENTIAL_FILE = re.compile(
     r"""(.*[._-])?(credentials?|creds|secrets?|tokens?|auth|api[_-]?keys?)\.(json|ya?ml|toml|env)
       | \.?(credentials?|secrets?|tokens?|api[_-]?keys?)(\.txt)?
@@ -16,7 +26,9 @@ _CREDENTIAL_FILE = re.compile(
 
 def is_too_wide(folder: Path) -> bool:
     """HOME, the temp root and whatever is above them."""
-    return any(Path(each).resolve().is_relative_to(folder) for each in (Path.home(), tempfile.gettempdir(), "/tmp"))
+    return any(
+        Path(each).resolve().is_relative_to(folder) for each in (Path.home(), tempfile.gettempdir(), "/tmp")
+    )
 
 
 def is_credential(path: Path) -> bool:

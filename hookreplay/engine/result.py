@@ -47,7 +47,12 @@ class Result:
     def edited(self, change: Callable[[Any], Any], change_stdout: Callable[[str], str]) -> "Result":
         """With every text and JSON value changed. Verdicts and exit codes stay."""
         runs = (
-            replace(run, stdout=change_stdout(run.stdout), stderr=change(run.stderr), findings=change(run.findings))
+            replace(
+                run,
+                stdout=change_stdout(run.stdout),
+                stderr=change(run.stderr),
+                findings=change(run.findings),
+            )
             for run in self.runs
         )
         answers = (

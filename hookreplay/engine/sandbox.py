@@ -27,7 +27,9 @@ class Sandbox:
             raise HookreplayError("--sandbox needs bubblewrap, on Linux: `sudo apt-get install bubblewrap`")
         trial = process.call([self._program, *_ISOLATION, "/bin/sh", "-c", ":"])
         if trial.returncode:
-            raise HookreplayError(f"--sandbox: bubblewrap does not work here: {os.fsdecode(trial.stderr).strip()}")
+            raise HookreplayError(
+                f"--sandbox: bubblewrap does not work here: {os.fsdecode(trial.stderr).strip()}"
+            )
         paths = [each for path in programs if os.path.exists(path) for each in (path, os.path.realpath(path))]
         tops = {found[0] for path in paths if (found := _UNDER_TMP.match(path))}
         if any(top.endswith(SCRIPT_SUFFIXES) for top in tops):
@@ -39,4 +41,15 @@ class Sandbox:
         """`env` is set only inside, where it cannot disturb bubblewrap itself."""
         world = ("--bind", f"{root}/tmp", "/tmp", *self._binds, "--bind", root, root, "--chdir", cwd)
         variables = [word for name, value in env.items() for word in ("--setenv", name, value)]
-        return (self._program, *_ISOLATION, *world, *variables, "--", "/bin/sh", "-c", 'exec "$@"', "sh", *argv)
+        return (
+            self._program,
+            *_ISOLATION,
+            *world,
+            *variables,
+            "--",
+            "/bin/sh",
+            "-c",
+            'exec "$@"',
+            "sh",
+            *argv,
+        )

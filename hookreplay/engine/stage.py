@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,18 +11,16 @@ from hookreplay.engine import editable, environment, shell
 from hookreplay.engine.clock import Clock
 from hookreplay.engine.home import add_home
 from hookreplay.engine.layout import FOLDER, WORLD, Budget, Builder, Layout, TooLarge, put
-from hookreplay.engine.paths import PathMap, is_within
+from hookreplay.engine.paths import PathMap
 from hookreplay.engine.plan import Plan
 from hookreplay.engine.private import is_too_wide
 from hookreplay.engine.project import Project
-from hookreplay.engine.result import DISPATCHER, FLEET
 from hookreplay.engine.sandbox import Sandbox
-from hookreplay.engine.sides import IN_PROJECT, Side
+from hookreplay.engine.sides import Side
 from hookreplay.errors import HookreplayError
 from hookreplay.notices import Notice, notice
 from hookreplay.options import Options, folder_at, listed
-from hookreplay.shim.names import SCRIPT_SUFFIXES, safe_name
-from hookreplay.shim.recorder import PROJECT_VARIABLES
+from hookreplay.shim.names import safe_name
 
 
 class Stage:
@@ -77,7 +74,9 @@ class Stage:
 
     def _lay_out(self, builder: Builder) -> None:
         commands = [command for side in self._live for command in self.commands[side.role]]
-        declared = (name for step in self.plan.steps for it in step.hooks.values() for h in it for name in h.env)
+        declared = (
+            name for step in self.plan.steps for it in step.hooks.values() for h in it for name in h.env
+        )
         states = filter(environment.is_state_variable, {*self.outer, *declared})
         for place in (*environment.PLACES.values(), "run", *(f"state/{name}" for name in states)):
             put(builder.layout, place, FOLDER)
@@ -98,7 +97,9 @@ class Stage:
         layout, mounts, supplied = base.layout, dict(base.mounts), set[str]()
         if side.tree and side.tree != self.project.real:
             if self.options.in_place:
-                raise HookreplayError(f"--in-place has one project, but --{side.role} {side.description} is another")
+                raise HookreplayError(
+                    f"--in-place has one project, but --{side.role} {side.description} is another"
+                )
             layout, supplied = self.project.with_tree(base, side.tree, self.commands[side.role])
             mounts[str(side.tree)] = self.project.place
         if side.plugins:
@@ -107,7 +108,9 @@ class Stage:
                 mounts[str(plugin)] = place
                 _add(builder, plugin, place, f"--{side.role} {plugin}")
             layout = builder.finish()
-        editable.redirect_environments(layout, PathMap({real: f"{WORLD}/{it}" for real, it in mounts.items()}))
+        editable.redirect_environments(
+            layout, PathMap({real: f"{WORLD}/{it}" for real, it in mounts.items()})
+        )
         self.layouts[side.role], self.mounts[side.role], self.supplied[side.role] = layout, mounts, supplied
 
     def _add_maps(self, builder: Builder) -> None:
@@ -126,7 +129,9 @@ class Stage:
         words = (word for side in self._live for it in self.commands[side.role] for word in shell.scripts(it))
         paths = [shell.expand(word, env) for word in words]
         paths += [os.path.normpath(self.project.real / path) for path in paths if path.startswith("../")]
-        paths += [each for name in env if environment.finds_code(name) for each in env[name].split(os.pathsep)]
+        paths += [
+            each for name in env if environment.finds_code(name) for each in env[name].split(os.pathsep)
+        ]
         return [path for path in (*paths, sys.prefix) if path.startswith("/")]
 
 

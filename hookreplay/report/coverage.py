@@ -35,7 +35,13 @@ class Tally:
         self.statuses[row.status] += 1
         ran = {run.hook for run in row.fleet.runs}
         failed = {run.hook for run in row.fleet.runs if run.failure}
-        named = {"selected": row.selected, "ran": ran, "spoke": row.spoke, "failed": failed, "guarded": row.guarded}
+        named = {
+            "selected": row.selected,
+            "ran": ran,
+            "spoke": row.spoke,
+            "failed": failed,
+            "guarded": row.guarded,
+        }
         for count, hooks in named.items():
             for hook in set(hooks):
                 self._counts[hook][count] += 1
@@ -54,7 +60,9 @@ class Tally:
     def timing(self) -> dict[str, Timing]:
         ran = {role: sorted(waits) for role, waits in self._waits.items() if self._processes[role]}
         return {
-            role: Timing(self._processes[role], round(statistics.median(it)), it[math.ceil(len(it) * 0.95) - 1])
+            role: Timing(
+                self._processes[role], round(statistics.median(it)), it[math.ceil(len(it) * 0.95) - 1]
+            )
             for role, it in ran.items()
         }
 

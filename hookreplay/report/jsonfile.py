@@ -10,7 +10,15 @@ from hookreplay.errors import HookreplayError
 from hookreplay.jsonvalue import Object
 from hookreplay.report.model import SCHEMA, Report, SideView
 
-_OF_A_SOLE_RUN = ("command", "exit_code", "outcome", "stdout_text", "stderr_text", "stdout_sha256", "stderr_sha256")
+_OF_A_SOLE_RUN = (
+    "command",
+    "exit_code",
+    "outcome",
+    "stdout_text",
+    "stderr_text",
+    "stdout_sha256",
+    "stderr_sha256",
+)
 
 
 def render(report: Report) -> Iterator[str]:
@@ -33,11 +41,17 @@ def read_report(path: Path) -> Report:
     if version is None:
         raise HookreplayError(f"{path}: not a report: it has no `schema`")
     if version != SCHEMA:
-        raise HookreplayError(f"{path}: report schema {version} is not one that this hookreplay reads; upgrade it")
+        raise HookreplayError(
+            f"{path}: report schema {version} is not one that this hookreplay reads; upgrade it"
+        )
     report = shapes.load(Report, value, str(path))
     indexes = [index for group in report.groups for index in (group.example, *group.rows)]
     suites = {suite.name for suite in report.suites}
-    if not suites or {row.suite for row in report.rows} - suites or set(indexes) - set(range(len(report.rows))):
+    if (
+        not suites
+        or {row.suite for row in report.rows} - suites
+        or set(indexes) - set(range(len(report.rows)))
+    ):
         raise HookreplayError(f"{path}: its rows, groups and suites do not fit together")
     return report
 

@@ -55,7 +55,9 @@ def _group(report: Report, group: Group) -> str:
     if row.differences:
         diff = "\n".join(line if line[:2] in ("- ", "+ ") else f"# {line}" for line in words.details(row))
         # Some renderers take raw HTML even in a fence, so the sign is shown by its escape.
-        diff = re.sub(r"<(?=/?(?:script|style|iframe|img|svg|details|!--))", r"\\x3c", diff, flags=re.IGNORECASE)
+        diff = re.sub(
+            r"<(?=/?(?:script|style|iframe|img|svg|details|!--))", r"\\x3c", diff, flags=re.IGNORECASE
+        )
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
         lines.append(f"{fence}diff\n{diff}\n{fence}")
     return "\n\n".join(lines)

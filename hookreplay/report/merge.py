@@ -34,13 +34,9 @@ def _joined(shards: Sequence[tuple[str, Part]]) -> Part:
     if failed := next((part for part in parts if part.suite.error), None):
         return Part(replace(failed.suite, shard=None))
     _check(shards)
-    arguments = list(parts[0].suite.arguments)
-    if "--shard" in arguments:
-        del arguments[arguments.index("--shard") : arguments.index("--shard") + 2]
     suite = replace(
         parts[0].suite,
         shard=None,
-        arguments=tuple(arguments),
         seconds=round(sum(part.suite.seconds for part in parts), 2),
         require_coverage=any(part.suite.require_coverage for part in parts),
         allow_silent=all(part.suite.allow_silent for part in parts),
@@ -57,7 +53,9 @@ def _check(shards: Sequence[tuple[str, Part]]) -> None:
         if part.suite.corpus_id != first.suite.corpus_id:
             raise HookreplayError(f"{first_name} and {name} are parts of different corpora")
         if part.suite.sides_id != first.suite.sides_id:
-            raise HookreplayError(f"{first_name} and {name} compare different sides, or with different options")
+            raise HookreplayError(
+                f"{first_name} and {name} compare different sides, or with different options"
+            )
         if its_count != count:
             raise HookreplayError(f"{first_name} is one of {count} shards, but {name} is one of {its_count}")
         if index in seen:

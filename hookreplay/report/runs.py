@@ -23,7 +23,10 @@ def add_run(folder: Path, report: Report, keep: int) -> None:
             if not (path.exists() or path.with_suffix(".md").exists()):
                 break
         # The JSON comes last, and marks the run as finished.
-        for target, text in ((path.with_suffix(".md"), markdown.render(report)), (path, jsonfile.render(report))):
+        for target, text in (
+            (path.with_suffix(".md"), markdown.render(report)),
+            (path, jsonfile.render(report)),
+        ):
             with files.replacing(target) as file:
                 file.writelines(text)
         others = [each for _, _, each in sorted(_runs(folder)) if each != path and _is_complete(each)]

@@ -1,0 +1,191 @@
+"""The commands that work on a payload folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hookreplay.cli.terminal import say, warn
+from hookreplay.errors import HookreplayError
+
+if TYPE_CHECKING:
+    from hookreplay.corpus.exporting.export import Exported
+
+_PATH = click.Path(path_type=Path)
+_PAYLOAD_DIR = click.option("--payload-dir", metavar="DIR", help="[$CATSTACK_HOOK_PAYLOAD_DIR]")
+_MOST_COMPLAINTS = 100
+_WHAT_TO_CHECK = """\
+Nothing has been recorded here. Check that:
+- `hookreplay install` has run, or hooks run through `hookreplay-run` with CATSTACK_HOOK_PAYLOAD_DIR set in \
+the agent's environment;
+- that variable, or the installed entry, names this folder;
+- the agent was started after that, trusts the project and has approved the new hooks.
+`hookreplay import` and `--pack` give a corpus without recording."""
+
+
+def _folder(payload_dir: str | None) -> Path:
+    from hookreplay.corpus.sources import payload_dir_of
+
+    return payload_dir_of(payload_dir) or Path()
+
+
+@click.command("import")
+@click.argument("sources", nargs=-1, required=True, type=_PATH)
+@_PAYLOAD_DIR
+def import_(sources: tuple[Path, ...], payload_dir: str | None) -> None:
+    """Add transcripts, JSON Lines or folders of payloads to a corpus."""
+    import itertools
+
+    from hookreplay.corpus.importing.store import import_sources
+    from hookreplay.report.words import count
+    from hookreplay.shim.recorder import keep, max_bytes
+
+    complaints = itertools.count(1)
+
+    def complain(message: str) -> None:
+        if next(complaints) <= _MOST_COMPLAINTS:
+            warn(message)
+
+    done = import_sources(sources, _folder(payload_dir), complain)
+    if (unshown := next(complaints) - 1 - _MOST_COMPLAINTS) > 0:
+        warn(f"and {count(unshown, 'more bad line')}")
+    if done.oversize:
+        warn(
+            f"left out {count(done.oversize, 'payload')} over CATSTACK_HOOK_PAYLOAD_MAX_BYTES ({max_bytes()})"
+        )
+    if done.recorded_live:
+        warn(
+            f"left out {count(done.recorded_live, 'rebuilt payload')} of conversations that were recorded live"
+        )
+    if done.files > keep():
+        warn(
+            f"the folder holds {done.files:,} files, past the cap of {keep():,}. Nothing was evicted, but the next "
+            "recording there will evict the oldest; raise CATSTACK_HOOK_PAYLOAD_KEEP, or record elsewhere"
+        )
+    if not (done.added or done.known or done.recorded_live):
+        raise HookreplayError("found no payload to import")
+    say(
+        [
+            f"Added {count(done.added, 'payload')} ({done.rebuilt:,} rebuilt); {done.known:,} were there already."
+        ]
+    )
+
+
+@click.command()
+@_PAYLOAD_DIR
+def status(payload_dir: str | None) -> None:
+    """Say what a corpus holds."""
+    import time
+
+    from hookreplay.corpus.status import holdings
+    from hookreplay.report.table import grid
+    from hookreplay.report.words import count, safe
+
+    held = holdings(folder := _folder(payload_dir))
+    size = f"{count(held.files, 'file')}, {held.size / 1000:,.1f} kB"
+    say(
+        [
+            f"{safe(str(folder))}: {count(held.events, 'event')} in {count(held.conversations, 'conversation')}; {size}"
+        ]
+    )
+    for which, when in zip(("oldest", "newest"), (*held.times[:1], *held.times[-1:]), strict=False):
+        age = (time.time() - when) / 86_400
+        say([f"{which}: {time.strftime('%Y-%m-%d %H:%M UTC', time.gmtime(when))}, {age:.1f} days ago"])
+    say([f"evicted: {held.evicted:,}; skipped as too large: {held.oversize:,}"])
+    for name, counts in held.counts.items():
+        lines = [[safe(value, 60), f"{number:,}"] for value, number in counts.most_common(40)]
+        say([f"\n{grid([name, 'events'], lines)}"] if lines else [])
+    for each in dict.fromkeys(held.notices):
+        warn(each.message)
+    say([] if held.events else [_WHAT_TO_CHECK])
+
+
+@click.command()
+@_PAYLOAD_DIR
+@click.option("--older-than", metavar="AGE", help="Such as 12h, 7d or 2w.")
+@click.option("--keep", type=click.IntRange(0), metavar="N", help="Keep the newest N events.")
+@click.option("--conversation", multiple=True, metavar="ID", help="Remove this conversation. Repeats.")
+@click.option("--dry-run", is_flag=True, help="Count, and remove nothing.")
+def prune(
+    payload_dir: str | None,
+    older_than: str | None,
+    keep: int | None,
+    conversation: tuple[str, ...],
+    dry_run: bool,
+) -> None:
+    """Remove events by age, count or conversation."""
+    from hookreplay.corpus import prune as pruning
+    from hookreplay.report.words import count
+
+    gone, left = pruning.prune(_folder(payload_dir), older_than, keep, conversation, dry_run=dry_run)
+    say([f"{'Would remove' if dry_run else 'Removed'} {count(gone, 'event')}, leaving {left:,}."])
+
+
+@click.command()
+@click.argument("destination", type=_PATH, metavar="DEST")
+@_PAYLOAD_DIR
+@click.option("--redact", multiple=True, metavar="REGEX", help="Redact this too. Repeats.")
+@click.option("--fleet", multiple=True, metavar="SIDE", help="Say which of its verdicts redaction changed.")
+@click.option("--cwd", default=".", metavar="DIR", help="The project, for --fleet. [.]")
+def export(
+    destination: Path, payload_dir: str | None, redact: tuple[str, ...], fleet: tuple[str, ...], cwd: str
+) -> None:
+    """Write a redacted copy of a corpus, fit for git."""
+    from hookreplay.corpus.exporting import export as exporting
+    from hookreplay.report.words import count, safe
+
+    source = _folder(payload_dir)
+    before = _verdicts(source, fleet, cwd) if fleet else None
+    done = exporting.export(source, destination, redact)
+    for message in done.warnings:
+        warn(message)
+    what = f"{count(len(done.keys), 'event')} and {count(done.transcripts, 'transcript')}"
+    say([f"Exported {what} to {safe(str(destination))}; {len(done.redacted):,} redacted."])
+    say(["Prompts, code and file contents are still in it: read it before you commit it."])
+    if before is not None:
+        say(map(safe, _changes(done, before, _verdicts(destination, fleet, cwd))))
+
+
+def _verdicts(folder: Path, fleet: tuple[str, ...], cwd: str) -> dict[tuple[str, str], tuple[str, str]]:
+    """By event and label: the verdict, and what the event is."""
+    from hookreplay.api import replay
+
+    rows = replay(folder, fleet, fleet, cwd=cwd, compare="effect").rows
+    return {
+        (row.key, row.hook): (
+            "unchecked" if row.obstacle else row.fleet.verdict,
+            f"{row.payload} {row.about}",
+        )
+        for row in rows
+    }
+
+
+def _changes(
+    done: "Exported",
+    before: dict[tuple[str, str], tuple[str, str]],
+    after: dict[tuple[str, str], tuple[str, str]],
+) -> Iterator[str]:
+    changed = unchecked = 0
+    for (key, hook), (old, _) in before.items():
+        new, event = after.get((done.keys.get(key, ""), hook), (old, ""))
+        unchecked += "unchecked" in (old, new)
+        if old != new:
+            changed += 1
+            yield f"verdict changed, {old} → {new}: {event}"
+    yield f"Redaction changed {changed} of {len(before)} verdicts{f'; {unchecked} could not be checked' * bool(unchecked)}."
+
+
+@click.command()
+def packs() -> None:
+    """List the scenario packs."""
+    from hookreplay.corpus import packs as packing
+    from hookreplay.corpus.sources import read_sources
+
+    for name, pack in packing.packs().items():
+        say([f"{name:<11}{len(read_sources(None, [name]).events):>3} events: {pack['about']}"])
+        say([f"{'':<11}tags: {', '.join(each['tag'] for each in pack['scenario'])}"])
+    say(["\nAll are model-written, in Claude Code's shape. Add one to a replay with --pack NAME."])
+
+
+COMMANDS = (import_, status, prune, export, packs)

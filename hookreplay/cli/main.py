@@ -1,0 +1,50 @@
+"""The entry point, and the one place where errors become exit codes."""
+
+import io
+import signal
+import sys
+from types import FrameType
+
+import click
+
+from hookreplay.cli import corpus, recording, replay, review
+from hookreplay.cli.terminal import say
+from hookreplay.errors import HookreplayError, describe
+
+_WRONG_CALL, _BUG, _INTERRUPTED = 2, 70, 130
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+for _command in (*recording.COMMANDS, *corpus.COMMANDS, *review.COMMANDS):
+    replay.hookreplay.add_command(_command)
+
+
+def main() -> int:
+    for number in _SIGNALS:
+        if signal.getsignal(number) is not signal.SIG_IGN or number == signal.SIGINT:
+            signal.signal(number, _interrupt)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return replay.hookreplay.main(prog_name="hookreplay", standalone_mode=False) or 0
+    except (click.Abort, KeyboardInterrupt):
+        say(["hookreplay: interrupted"], err=True)
+        return _INTERRUPTED
+    except (click.ClickException, HookreplayError, OSError) as error:
+        from hookreplay.report.words import safe
+
+        cause = error.format_message() if isinstance(error, click.ClickException) else describe(error)
+        say([f"hookreplay: {safe(cause)}"], err=True)
+        return _WRONG_CALL
+    except Exception:
+        import traceback
+
+        say([traceback.format_exc(), "hookreplay: this is a bug in hookreplay; please report it"], err=True)
+        return _BUG
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    # A second signal must not cut the clean-up short.
+    for each in _SIGNALS:
+        signal.signal(each, lambda *_: None)
+    raise KeyboardInterrupt

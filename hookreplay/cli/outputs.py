@@ -1,0 +1,83 @@
+"""Where a report goes."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from hookreplay.cli.terminal import say
+from hookreplay.errors import HookreplayError
+
+if TYPE_CHECKING:
+    from hookreplay.report.model import Report
+
+F = TypeVar("F", bound=Callable[..., Any])
+_STDOUT = "-"
+_FORMATS = {"json_out": "jsonfile", "report": "markdown", "junit": "junit"}
+_FLAGS = (
+    click.option("--json-out", metavar="FILE", help="Write the JSON report; - is stdout."),
+    click.option("--report", metavar="FILE", help="Write a Markdown report."),
+    click.option("--junit", metavar="FILE", help="Write JUnit XML."),
+    click.option("--output-dir", metavar="DIR", help="Write replay_run_<UTC>.md and .json here."),
+    click.option(
+        "--keep-runs", type=click.IntRange(1), default=10, metavar="N", help="In --output-dir. [10]"
+    ),
+    click.option("--verbose", "-v", is_flag=True, help="List every row and every group."),
+)
+
+
+def output_flags(command: F) -> F:
+    for flag in reversed(_FLAGS):
+        command = flag(command)
+    return command
+
+
+class Outputs:
+    """Takes its own flags out of `flags`."""
+
+    def __init__(self, flags: dict[str, Any]) -> None:
+        self._paths = {name: path for name in _FORMATS if (path := flags.pop(name)) is not None}
+        folder = flags.pop("output_dir")
+        self._folder = Path(os.path.expanduser(folder)) if folder else None
+        self._keep, self._verbose = flags.pop("keep_runs"), flags.pop("verbose")
+        self.uses_stdout = _STDOUT in self._paths.values()
+
+    def check(self, inputs: Iterable[str]) -> None:
+        """Before any work starts. `inputs` are files that must not be written over."""
+        from hookreplay import files
+
+        taken = {os.path.realpath(os.path.expanduser(each)) for each in inputs}
+        for name, path in self._paths.items():
+            real = os.path.realpath(os.path.expanduser(path))
+            if real in taken and real != os.devnull:
+                raise HookreplayError(
+                    f"--{name.replace('_', '-')} {path}: that is an input, or another report"
+                )
+            taken.add(real)
+            if path != _STDOUT:
+                files.check_writable(Path(os.path.expanduser(path)))
+        if self._folder:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            files.check_writable(self._folder / "replay_run")
+
+    def write(self, report: "Report") -> None:
+        from importlib import import_module
+
+        from hookreplay import files
+        from hookreplay.report import table
+
+        # The table comes first, so that a full disk does not lose the result too.
+        say(table.render(report, self._verbose), err=self.uses_stdout)
+        for name, path in self._paths.items():
+            text = import_module(f"hookreplay.report.{_FORMATS[name]}").render(report)
+            if path == _STDOUT:
+                say(text, newline=False)
+                continue
+            with files.replacing(Path(os.path.expanduser(path))) as file:
+                file.writelines(text)
+        if self._folder:
+            from hookreplay.report.runs import add_run
+
+            add_run(self._folder, report, self._keep)

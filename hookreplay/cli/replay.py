@@ -1,0 +1,101 @@
+"""`hookreplay` itself: the replay."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from click import option
+from click.core import ParameterSource
+
+from hookreplay.cli.outputs import Outputs, output_flags
+from hookreplay.cli.terminal import progress, say
+from hookreplay.errors import HookreplayError
+
+_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+
+
+@click.group(invoke_without_command=True, context_settings=_SETTINGS, subcommand_metavar="[COMMAND]")
+@option("--fleet", multiple=True, metavar="SIDE", help="The reference. Repeats.")
+@option("--dispatcher", multiple=True, metavar="SIDE", help="The candidate. Repeats.")
+@option("--payload-dir", metavar="DIR", help="The corpus. [$CATSTACK_HOOK_PAYLOAD_DIR]")
+@option("--pack", multiple=True, metavar="NAME", help="Add a scenario pack. Repeats.")
+@option("--compare", metavar="bytes|output|effect", help="[output for paired commands, else effect]")
+@option("--agent", metavar="NAME", help="claude, codex, gemini, copilot, cursor or generic.")
+@option("--files/--no-files", help="Compare the files that hooks write, too.")
+@option("--ignore", multiple=True, metavar="FIELD[:PATH]", help="Leave out a field or JSON path. Repeats.")
+@option("--mask", multiple=True, metavar="REGEX", help="Leave out matching text. Repeats.")
+@option("--require-coverage/--no-require-coverage", help="Exit 2 if a hook's loss would go unnoticed.")
+@option("--allow-silent/--no-allow-silent", help="Pass even if no fleet hook spoke.")
+@option("--cwd", metavar="DIR", help="The project, which is copied. [.]")
+@option("--in-place/--no-in-place", help="Let hooks run in, and write to, the real project.")
+@option("--home", multiple=True, metavar="DIR", help="Copy this into the scratch HOME. Repeats.")
+@option("--map", multiple=True, metavar="RECORDED=DIR", help="Supply another recorded folder. Repeats.")
+@option("--env", multiple=True, metavar="NAME[=VALUE]", help="Pass or set a variable. Repeats.")
+@option("--state", metavar="conversation|event", help="How long a world lives. [conversation]")
+@option("--clock", metavar="now|recorded", help="recorded needs libfaketime. [now]")
+@option("--sandbox/--no-sandbox", help="No network, and only the world is writable. Needs bubblewrap.")
+@option("--timeout", type=float, metavar="SECONDS", help="For hooks with no limit of their own. [30]")
+@option("--jobs", "-j", type=int, metavar="N", help="Conversations at once. [one per core]")
+@option("--only", multiple=True, metavar="NAMES", help="Suites, hooks, events or pack tags, with commas.")
+@option("--skip", multiple=True, metavar="NAMES", help="The opposite of --only.")
+@option("--shard", metavar="I/N", help="Replay this share of the conversations; see merge.")
+@option("--until", metavar="KEY", help="Replay one conversation, up to this event.")
+@option("--keep-worlds", is_flag=True, help="Keep a copy of each side's world.")
+@option("--save-baseline", metavar="FILE", help="Save the fleet's results as a .jsonl file.")
+@output_flags
+@click.version_option(package_name="hookreplay", message="hookreplay %(version)s")
+@click.pass_context
+def hookreplay(context: click.Context, /, save_baseline: str | None, **flags: Any) -> int:
+    """Replay recorded hook payloads through a fleet and its dispatcher, and compare what the agent would do.
+
+    \b
+      hookreplay --payload-dir payloads --fleet git:main --dispatcher .
+
+    A SIDE is a settings file, a project or plugin folder, git:REF[:PATH], a baseline, LABEL=COMMAND or a
+    command. With no flags, the suites in hookreplay.toml run.
+
+    Exit 0: the sides match. 1: a mismatch. 2: something could not be checked, or the call was wrong.
+    """
+    given = [
+        name for name in context.params if context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+    ]
+    if context.invoked_subcommand:
+        if given:
+            raise HookreplayError(
+                f"--{given[0].replace('_', '-')} cannot come before {context.invoked_subcommand}"
+            )
+        return 0
+    outputs = Outputs(flags)
+    return _replay({name: value for name, value in flags.items() if name in given}, save_baseline, outputs)
+
+
+def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> int:
+    from hookreplay import config, suites
+    from hookreplay.options import listed
+    from hookreplay.report.words import safe
+
+    settings = config.read_config()
+    if not (flags or settings.suites or settings.defaults):
+        raise HookreplayError("give --fleet and --dispatcher, or name suites in hookreplay.toml; see --help")
+    chosen = settings.options(flags, needs_dispatcher=baseline is None)
+    sides = [
+        value
+        for options in chosen.values()
+        for side in (options.fleet, options.dispatcher)
+        for value in listed(side)
+    ]
+    outputs.check([*sides, str(config.FILE), *filter(None, [baseline])])
+    with progress() as advance:
+        report = (
+            suites.save(chosen, Path(baseline).expanduser(), settings.acceptances, advance)
+            if baseline
+            else None
+        )
+        is_saved = report is not None and report.match
+        if report is None or (is_saved and "dispatcher" in flags):
+            report = suites.run(chosen, settings.acceptances, advance)
+    outputs.write(report)
+    if baseline:
+        outcome = "was saved" if is_saved else "was not saved, since the fleet did not pass against itself"
+        say([f"The baseline {safe(baseline)} {outcome}."], err=outputs.uses_stdout)
+    return report.exit_code

@@ -1,0 +1,65 @@
+"""The commands that work on reports."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hookreplay.cli.outputs import Outputs, output_flags
+from hookreplay.cli.terminal import say
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("report", type=_PATH)
+@click.argument("row_or_group")
+def show(report: Path, row_or_group: str) -> None:
+    """Show one row of a JSON report in full."""
+    from hookreplay.report import detail, jsonfile
+
+    read = jsonfile.read_report(report)
+    say(detail.render(read, detail.find_row(read, row_or_group)))
+
+
+@click.command()
+@click.argument("report", type=_PATH)
+@click.argument("group_id")
+@click.option("--why", required=True, help="Why the change is right. Reports show it.")
+def accept(report: Path, group_id: str, why: str) -> None:
+    """Accept one group of a JSON report, in hookreplay.toml."""
+    from hookreplay import config
+    from hookreplay.report.acceptance import acceptance_of
+    from hookreplay.report.jsonfile import read_report
+
+    acceptance = acceptance_of(read_report(report), group_id, why)
+    done = "Accepted" if config.add_acceptance(acceptance) else "Already accepted"
+    say([f"{done} in {config.FILE}: {acceptance.title}"])
+
+
+@click.command()
+@click.argument("reports", nargs=-1, required=True, type=_PATH)
+@output_flags
+def merge(reports: tuple[Path, ...], **flags: Any) -> int:
+    """Join the JSON reports of all shards, and gate on the whole."""
+    from hookreplay.report import merge as merging
+    from hookreplay.report.jsonfile import read_report
+
+    outputs = Outputs(flags)
+    outputs.check(map(str, reports))
+    report = merging.merge((str(path), read_report(path)) for path in reports)
+    outputs.write(report)
+    return report.exit_code
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of the JSON report."""
+    import json
+
+    from hookreplay.report import jsonfile
+
+    say([json.dumps(jsonfile.schema(), indent=1)])
+
+
+COMMANDS = (show, accept, merge, schema)

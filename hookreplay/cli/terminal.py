@@ -1,0 +1,42 @@
+"""Printing, and the progress bar."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import click
+
+
+def say(lines: Iterable[str], *, err: bool = False, newline: bool = True) -> None:
+    try:
+        for line in lines:
+            click.echo(line, err=err, nl=newline, color=False if os.environ.get("NO_COLOR") else None)
+    except BrokenPipeError:
+        # `| head` has seen enough, which must not change the exit code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2 if err else 1)
+
+
+def warn(message: str) -> None:
+    from hookreplay.report.words import safe
+
+    say([f"{click.style('warning:', fg='yellow')} {safe(message)}"], err=True)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    import threading
+
+    lock = threading.Lock()
+    with ExitStack() as stack:
+        bar = stack.enter_context(click.progressbar(length=1000, label="replaying", file=sys.stderr))
+
+        def advance(done: int, total: int) -> None:
+            with lock:
+                bar.finished = False
+                bar.update(done * 1000 // total - bar.pos)
+
+        yield advance

@@ -1,0 +1,1 @@
+"""Writing a corpus that is fit for git."""

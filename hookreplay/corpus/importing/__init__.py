@@ -1,0 +1,1 @@
+"""Building a corpus from what people already have."""

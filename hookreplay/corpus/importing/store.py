@@ -1,0 +1,83 @@
+"""Adding what was found to a payload folder. Nothing is evicted, and nothing is added twice."""
+
+import itertools
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hookreplay import files
+from hookreplay.corpus.importing.logs import Complain
+from hookreplay.corpus.importing.sources import found_in
+from hookreplay.corpus.journal import Delivery
+from hookreplay.corpus.reader import read_corpus
+from hookreplay.errors import HookreplayError
+from hookreplay.shim.folder import Folder
+from hookreplay.shim.names import is_hash_named, payload_uid
+from hookreplay.shim.recorder import max_bytes
+
+# Live shims wait for the lock, and not for long.
+_BATCH = 50
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    rebuilt: int = 0
+    known: int = 0
+    recorded_live: int = 0
+    oversize: int = 0
+    files: int = 0
+    """In the folder afterwards."""
+
+
+def import_sources(sources: Sequence[Path], target: Path, complain: Complain) -> Imported:
+    for source in sources:
+        if not (source.is_file() or source.is_dir()):
+            raise HookreplayError(
+                f"{source} {'is not a file or a folder' if source.exists() else 'does not exist'}"
+            )
+        if source.resolve() == target:
+            raise HookreplayError(f"{source} is the payload folder itself; import into another")
+    folder, counts = Folder(str(target)), Imported()
+    folder.create()
+    # One import at a time, or two would both find a payload missing.
+    with files.locked(files.lock_for(target)):
+        with files.locked(Path(folder.lock)):
+            # A writer that was killed can leave a line without its file, which would now count twice.
+            if os.path.exists(folder.journal):
+                folder.compact(sys.maxsize)
+        new = _new(sources, target, counts, complain)
+        while batch := list(itertools.islice(new, _BATCH)):
+            with files.locked(Path(folder.lock)):
+                for delivery, payload in batch:
+                    folder.add(delivery.file, payload, delivery.line())
+        with files.locked(Path(folder.lock)):
+            folder.count_oversize(counts.oversize)
+    counts.files = sum(map(is_hash_named, os.listdir(target)))
+    return counts
+
+
+def _new(
+    sources: Sequence[Path], target: Path, counts: Imported, complain: Complain
+) -> Iterator[tuple[Delivery, bytes]]:
+    events = read_corpus(target).events
+    held = Counter(each.file for event in events for _, each in event.deliveries)
+    live = {event.conversation for event in events if "rebuilt" not in event.marks}
+    for source in sources:
+        seen = Counter[str]()
+        for delivery, payload, conversation in found_in(source, target, complain):
+            file, is_rebuilt = f"{payload_uid(payload)}-{delivery.hook}.json", "rebuilt" in delivery.marks
+            seen[file] += 1
+            if seen[file] <= held[file]:
+                counts.known += 1
+            elif is_rebuilt and conversation in live:
+                counts.recorded_live += 1
+            elif len(payload) > max_bytes():
+                counts.oversize += 1
+            else:
+                held[file] += 1
+                counts.added, counts.rebuilt = counts.added + 1, counts.rebuilt + is_rebuilt
+                yield replace(delivery, file=file), payload
