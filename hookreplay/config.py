@@ -30,9 +30,7 @@ class Config:
         """By suite. Flags that describe a whole replay make it one of its own, with no name."""
         has_corpus = flags.keys() & {"payload_dir", "pack"}
         is_whole = has_corpus and "fleet" in flags and ("dispatcher" in flags or not needs_dispatcher)
-        names_a_suite = {it.lower() for it in names_in(flags.get("only", ()))} & set(
-            map(str.lower, self.suites)
-        )
+        names_a_suite = {it.lower() for it in names_in(flags.get("only", ()))} & set(map(str.lower, self.suites))
         suites = self.suites if self.suites and (names_a_suite or not is_whole) else {"": {}}
         chosen = {}
         for name, own in suites.items():
@@ -93,13 +91,9 @@ def _parse(text: str) -> Config:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise HookreplayError(f"{FILE}: not valid TOML: {error}") from None
     if (version := data.pop("version", VERSION)) != VERSION:
-        raise HookreplayError(
-            f"{FILE}: version {version!r} is not one that this hookreplay reads; upgrade it"
-        )
+        raise HookreplayError(f"{FILE}: version {version!r} is not one that this hookreplay reads; upgrade it")
     suites = shapes.load(dict[str, dict[str, Any]], data.pop("suites", {}), f"{FILE}: `suites`")
-    accepted = shapes.load(
-        tuple[Acceptance, ...], data.pop("accepted", []), f"{FILE}: `accepted`", strict=True
-    )
+    accepted = shapes.load(tuple[Acceptance, ...], data.pop("accepted", []), f"{FILE}: `accepted`", strict=True)
     if any(not name.strip() or "," in name for name in suites):
         raise HookreplayError(f"{FILE}: a suite's name must not be empty or hold a comma")
     checked = {name: _checked(table, f"{FILE}: suite {name}", ()) for name, table in suites.items()}
@@ -114,7 +108,7 @@ def _checked(table: Object, where: str, other_keys: tuple[str, ...]) -> Object:
             raise HookreplayError(f"{where}: {shapes.unknown_key(key, (*_OPTIONS, *other_keys))}")
         shape: Any = _OPTIONS[name].type
         if shape is Values:
-            shape = {dict: dict[str, str], list: tuple[str, ...]}.get(type(value), str)
+            shape = dict[str, str] if isinstance(value, dict) else tuple[str, ...] if isinstance(value, list) else str
             value = {key: _as_text(it) for key, it in value.items()} if isinstance(value, dict) else value
         elif name in ("payload_dir", "cwd"):
             shape = str

@@ -113,11 +113,7 @@ def _refuse(text: str) -> NoReturn:
 def _check_depth(value: Any) -> None:
     level = [value]
     for _ in range(limits.JSON_DEPTH + 1):
-        nested = [
-            each.values() if isinstance(each, dict) else each
-            for each in level
-            if isinstance(each, dict | list)
-        ]
+        nested = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
         if not nested:
             return
         level = [item for items in nested for item in items]

@@ -27,9 +27,7 @@ class Pattern:
 
     def replace(self, text: str, replacement: str) -> str:
         with self._in_time():
-            return self._compiled.sub(
-                lambda found: replacement if found[0] else "", text, timeout=limits.REGEX_SECONDS
-            )
+            return self._compiled.sub(lambda found: replacement if found[0] else "", text, timeout=limits.REGEX_SECONDS)
 
     @contextmanager
     def _in_time(self) -> Iterator[None]:

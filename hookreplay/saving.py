@@ -68,14 +68,10 @@ class _Saving(Trial):
         self._ended[steps[0].order] = time.monotonic()
 
 
-def save(
-    session: Session, path: Path, acceptances: Sequence[Acceptance], progress: Progress | None
-) -> Report:
+def save(session: Session, path: Path, acceptances: Sequence[Acceptance], progress: Progress | None) -> Report:
     """The file is written only if the report's exit code is 0."""
     if path.suffix.lower() != ".jsonl":
-        raise HookreplayError(
-            f"--save-baseline {path}: the name must end in .jsonl, by which a baseline is known"
-        )
+        raise HookreplayError(f"--save-baseline {path}: the name must end in .jsonl, by which a baseline is known")
     if session.plan.sides[FLEET].baseline:
         raise HookreplayError("--save-baseline needs a fleet that can run, not a baseline")
     if session.options.shard:

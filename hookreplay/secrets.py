@@ -67,18 +67,12 @@ _SECRET_NAME = re.compile(
     re.VERBOSE,
 )
 _A_QUANTITY = re.compile(r"(?i)(?:count|limit|budget|length|size|usage|ttl)$")
-_ABOUT_A_SECRET = re.compile(
-    r"(?i)(?:file|path|dir|name|[_-]id|type|url|env|var|pattern|mode|guard|stdin)s?$"
-)
+_ABOUT_A_SECRET = re.compile(r"(?i)(?:file|path|dir|name|[_-]id|type|url|env|var|pattern|mode|guard|stdin)s?$")
 _NAME_WORDS = ("pass", "pwd", "secret", "credential", "token", "key", "auth", "pat", "cookie", "dsn")
-_ASSIGNED = re.compile(
-    r"""(?<![\w-])([\w-]{3,64}+)(?:\\*+["']\]?)?+([ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20})"""
-)
+_ASSIGNED = re.compile(r"""(?<![\w-])([\w-]{3,64}+)(?:\\*+["']\]?)?+([ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20})""")
 _QUOTED = re.compile(r"""(\\*+["'])((?:(?!\1)[^\n]){1,2000}+)\1""")
 _BARE = re.compile(r"""[^\s"'\\,;&)}`]{1,2000}+""")
-_NOT_A_VALUE = re.compile(
-    r"(?i)[$<{%\[(]|[~.]{0,2}/[\w./-]{0,60}$|(?:true|false|null|none|str|string|\d{1,3}|\*+)$"
-)
+_NOT_A_VALUE = re.compile(r"(?i)[$<{%\[(]|[~.]{0,2}/[\w./-]{0,60}$|(?:true|false|null|none|str|string|\d{1,3}|\*+)$")
 _CODE = re.compile(r"[A-Za-z_.]+(?:$|:$)|[\w.]+[(\[]|[a-z]+\.[a-z_]\w*$")
 _SHORTEST_KNOWN = 6
 
@@ -107,9 +101,7 @@ class Redactor:
     def text(self, text: str) -> str:
         if len(text) < _SHORTEST_KNOWN:
             return text
-        known = (
-            found for value in self._known if value in text for found in re.finditer(re.escape(value), text)
-        )
+        known = (found for value in self._known if value in text for found in re.finditer(re.escape(value), text))
         spans = [*found_in(text), *((*found.span(), "secret") for found in known)]
         pieces, done = [], 0
         for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -171,8 +163,4 @@ def _assigned_value(found: re.Match[str]) -> tuple[int, int] | None:
     is_setting = sign in ("=", ": ") and "pass" in name.lower() and after in ("", "\n", "\r", "\\", '"', " ")
     is_word = bare[0].isalpha() and bare[0].lower() not in name.lower() and (after != " " or sign == "=")
     is_call = bool(re.match(r"[\w.]+[(\[]", bare[0]))
-    return (
-        bare.span()
-        if (is_shell and not is_call) or (is_setting and is_word) or not _CODE.match(bare[0])
-        else None
-    )
+    return bare.span() if (is_shell and not is_call) or (is_setting and is_word) or not _CODE.match(bare[0]) else None

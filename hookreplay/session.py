@@ -57,9 +57,7 @@ class Session:
         reader = SideReader(options.project, scratch, agent)
         fleet = reader.read(FLEET, listed(options.fleet))
         alone = fleet_alone and not listed(options.dispatcher)
-        other = (
-            replace(fleet, role=DISPATCHER) if alone else reader.read(DISPATCHER, listed(options.dispatcher))
-        )
+        other = replace(fleet, role=DISPATCHER) if alone else reader.read(DISPATCHER, listed(options.dispatcher))
         compare = comparison([fleet, other], options.compare)
         baselines = [side.baseline for side in (fleet, other) if side.baseline]
         self.masks = [*listed(options.mask), *(mask for each in baselines for mask in each.header.mask)]
@@ -75,9 +73,7 @@ class Session:
             if baseline.header.files:
                 self.options = replace(options, files=True)
         chosen = environment.requested(listed(options.env))
-        self._shown = RowMaker(
-            name, self.rules, Redactor(it for key, it in chosen.items() if is_secret_name(key))
-        )
+        self._shown = RowMaker(name, self.rules, Redactor(it for key, it in chosen.items() if is_secret_name(key)))
 
     def narrow(self, only: Collection[str], skip: Collection[str], *, other_suites_left_out: bool) -> None:
         selection.narrow(self.plan, only, skip)
@@ -114,7 +110,7 @@ class Session:
             complete = False
         shown = (replace(it, message=self._shown.text(it.message)) for it in (*notices, *trial.notices))
         suite = replace(
-            suite, complete=complete, warnings=tuple(capped(shown)), kept_worlds=kept and str(kept)
+            suite, complete=complete, warnings=tuple(capped(shown)), kept_worlds=str(kept) if kept else None
         )
         rows = trial.rows(watch.leaks())
         return Part(replace(suite, seconds=round(time.monotonic() - self._began, 2)), rows)
@@ -129,13 +125,11 @@ class Session:
         ]
         return Suite(
             name=self.name,
-            payload_dir=self._payload_dir and shown(str(options.payload_dir or self._payload_dir)),
+            payload_dir=shown(str(options.payload_dir or self._payload_dir)) if self._payload_dir else None,
             fleet=shown(plan.sides[FLEET].description),
             dispatcher=shown(plan.sides[DISPATCHER].description),
             compare=plan.compare,
-            agents=tuple(
-                it.title + ("" if it.version or not it.events else " (unverified)") for it in agents
-            ),
+            agents=tuple(it.title + ("" if it.version or not it.events else " (unverified)") for it in agents),
             isolation="sandbox" if options.sandbox else "scratch",
             state=options.state,
             clock=options.clock,

@@ -22,7 +22,7 @@ def load(shape: type[T], value: Any, where: str, *, strict: bool = False) -> T:
 
 def plain(value: Any) -> Object:
     """One level of a dataclass; give it to `json.dumps` as `default`."""
-    return {name: getattr(value, name) for name in _hints(type(value))}
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
 def unknown_key(key: str, known: Iterable[str]) -> str:

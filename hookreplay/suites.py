@@ -17,9 +17,7 @@ from hookreplay.session import Progress, Session
 UNNAMED = ""
 
 
-def run(
-    suites: Mapping[str, Options], acceptances: Sequence[Acceptance], progress: Progress | None = None
-) -> Report:
+def run(suites: Mapping[str, Options], acceptances: Sequence[Acceptance], progress: Progress | None = None) -> Report:
     """A named suite that cannot run is part of the report. For the unnamed one, that is an error."""
     parts = {name: Part(Suite(name, complete=False)) for name in _chosen(suites)}
     try:
@@ -42,9 +40,7 @@ def run(
                 if not parts[session.name].suite.complete:
                     break
     except KeyboardInterrupt:
-        parts = {
-            name: replace(part, suite=replace(part.suite, complete=False)) for name, part in parts.items()
-        }
+        parts = {name: replace(part, suite=replace(part.suite, complete=False)) for name, part in parts.items()}
     return assemble(list(parts.values()), acceptances)
 
 
@@ -70,9 +66,7 @@ def _failed(name: str, error: Exception) -> Part:
 
 
 def _names(options: Options) -> tuple[set[str], set[str]]:
-    return {each.lower() for each in names_in(options.only)}, {
-        each.lower() for each in names_in(options.skip)
-    }
+    return {each.lower() for each in names_in(options.only)}, {each.lower() for each in names_in(options.skip)}
 
 
 def _lower(names: Iterable[str]) -> set[str]:
@@ -90,9 +84,7 @@ def _chosen(suites: Mapping[str, Options]) -> list[str]:
     return chosen
 
 
-def _narrowed(
-    sessions: Sequence[Session], suites: Mapping[str, Options], *, are_all_read: bool
-) -> list[Session]:
+def _narrowed(sessions: Sequence[Session], suites: Mapping[str, Options], *, are_all_read: bool) -> list[Session]:
     """Those that still have something to replay."""
     known = _lower(suites).union(*(selection.names_of(session.plan) for session in sessions))
     kept = []

@@ -41,9 +41,7 @@ class Trial:
 
     def compare(self, player: Player, steps: Sequence[Step]) -> None:
         fleet, dispatcher = [self._play(player, FLEET, steps)], self._play(player, DISPATCHER, steps)
-        self.notices |= (
-            set(_one_sided_files(steps, fleet[0], dispatcher)) if not self.stage.options.files else set()
-        )
+        self.notices |= set(_one_sided_files(steps, fleet[0], dispatcher)) if not self.stage.options.files else set()
         while True:
             rows, again = Spool[Row](), False
             for at, step in enumerate(steps):
@@ -61,13 +59,9 @@ class Trial:
         if judgement.status != "match":
             causes = Causes(fields_of(self.stage.plan.corpus.payload(step.event)), step.root)
             obstacle = judgement.obstacle
-            cause = (
-                causes.of_obstacle(*obstacle) if obstacle else causes.of_differences(judgement.differences)
-            )
+            cause = causes.of_obstacle(*obstacle) if obstacle else causes.of_differences(judgement.differences)
         for side in (fleet, dispatcher):
-            if len(side.answers) > 1 and effects.is_race(
-                effects.outcomes(side.answers, step.agent, step.occasion)
-            ):
+            if len(side.answers) > 1 and effects.is_race(effects.outcomes(side.answers, step.agent, step.occasion)):
                 self.notices.add(notice("race", " ".join((step.occasion.event, step.occasion.tool)).strip()))
         self.notices.update(notice("noise", f"the fleet's {field}") for field in judgement.noise)
         return self._maker.row(step, judgement, fleet, dispatcher, cause)
@@ -122,6 +116,4 @@ def _leaked(row: Row, path: str | None) -> Row:
     if path is None:
         return row
     reason = f"a hook keeps state in {path}, where one side finds what the other left; use --sandbox"
-    return replace(
-        row, status="unchecked", match=False, group=cause_id("leak"), obstacle="leak", reason=reason
-    )
+    return replace(row, status="unchecked", match=False, group=cause_id("leak"), obstacle="leak", reason=reason)

@@ -15,9 +15,7 @@ from hookreplay.jsonvalue import Object
 DEFAULT = Claude()
 GENERIC = Generic()
 # In the order in which they get to recognise a payload.
-AGENTS: dict[str, Agent] = {
-    agent.name: agent for agent in (DEFAULT, Cursor(), Codex(), Gemini(), Copilot(), GENERIC)
-}
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in (DEFAULT, Cursor(), Codex(), Gemini(), Copilot(), GENERIC)}
 
 
 def agent_named(name: str) -> Agent:

@@ -77,9 +77,7 @@ class Codex(Agent):
 
     def recognises(self, payload: Object) -> bool:
         transcript = text_at(payload, "transcript_path").rpartition("/")[2]
-        has_turn = (
-            "turn_id" in payload and "model" in payload and not payload.keys() & {"timestamp", "prompt_id"}
-        )
+        has_turn = "turn_id" in payload and "model" in payload and not payload.keys() & {"timestamp", "prompt_id"}
         return has_turn or (transcript.startswith("rollout-") and transcript.endswith(".jsonl"))
 
     def load(self, configs: Sequence[Config]) -> Setup:
@@ -119,9 +117,7 @@ class Codex(Agent):
             return Answer(hook.name)
         answer = _read(hook.name, run, occasion.event, _EVENTS.get(occasion.event, _Rules()))
         if hook.is_async:
-            return Answer(
-                hook.name, async_context=answer.context, dropped={"*": "hook is async, so it cannot block"}
-            )
+            return Answer(hook.name, async_context=answer.context, dropped={"*": "hook is async, so it cannot block"})
         if len(answer.context.encode(errors="replace")) > _CONTEXT_BYTES:
             why = "context is over 10 KB, so Codex cuts it and saves the rest to a file"
             return replace(answer, context=preview(answer.context), dropped={"context": why})
@@ -134,9 +130,7 @@ class Codex(Agent):
         effect = gather(answers)
         if effect.halt:
             stops = effect.stop_reasons
-            return Effect(
-                halt=True, stop_reasons=stops[:1], messages=effect.messages, choices={"stop_reasons": stops}
-            )
+            return Effect(halt=True, stop_reasons=stops[:1], messages=effect.messages, choices={"stop_reasons": stops})
         if occasion.event == PRE and effect.verdict != "block":
             return replace(effect, updated_input=last_rewrite([answers[index] for index in finish]))
         if occasion.event in (PRE, PERMISSION):
@@ -174,9 +168,7 @@ def _hook(entry: Entry, config: Config) -> Hook:
         timeout = max(seconds(entry.handler["timeout"]) or 1, 1)
         timeout = min(timeout, 3) if entry.event in _BRIEF else timeout
     command = text_at(entry.handler, "command")
-    return entry.hook(
-        command, timeout=timeout, is_async=entry.handler.get("async") is True, plugin=config.plugin
-    )
+    return entry.hook(command, timeout=timeout, is_async=entry.handler.get("async") is True, plugin=config.plugin)
 
 
 def _matches(matcher: str, names: Sequence[str]) -> bool:
@@ -191,14 +183,10 @@ def _read(hook: str, run: Run, event: str, rules: _Rules) -> Answer:
         return Answer(hook, "block", stderr)
     if run.exit_code != 0:
         blank = " with a blank stderr" if run.exit_code == 2 and not stderr else ""
-        return Answer(
-            hook, dropped={"*": f"exit {run.exit_code}{blank} is a failure to Codex, which goes on"}
-        )
+        return Answer(hook, dropped={"*": f"exit {run.exit_code}{blank} is a failure to Codex, which goes on"})
     if not stdout.startswith(("{", "[")):
         ignored = {"*": f"output is plain text, which Codex ignores on {event}"} if stdout else {}
-        return (
-            Answer(hook, context=trimmed(stdout)) if rules.plain_is_context else Answer(hook, dropped=ignored)
-        )
+        return Answer(hook, context=trimmed(stdout)) if rules.plain_is_context else Answer(hook, dropped=ignored)
     output = parse_object(trimmed(stdout))
     problem = "it opens like JSON but is not one object" if output is None else _voids(output, event, rules)
     if output is None or problem:
@@ -253,7 +241,5 @@ def _applied(hook: str, output: Object, event: str) -> Answer:
     if nested.get("permissionDecision") == "deny":
         return replace(answer, verdict="block", reason=nested["permissionDecisionReason"])
     if output.get("decision") or decision.get("behavior") == "deny":
-        return replace(
-            answer, verdict="block", reason=text_at(output, "reason") or text_at(decision, "message")
-        )
+        return replace(answer, verdict="block", reason=text_at(output, "reason") or text_at(decision, "message"))
     return replace(answer, verdict="allow") if decision.get("behavior") == "allow" else answer

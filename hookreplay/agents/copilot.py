@@ -87,9 +87,7 @@ class Copilot(Agent):
         ("user", ".copilot/hooks/hookreplay.json"),
     )
     home_variable = "COPILOT_HOME"
-    install_note = (
-        "Copilot CLI runs project hooks only in a trusted folder. Only camelCase events are recorded."
-    )
+    install_note = "Copilot CLI runs project hooks only in a trusted folder. Only camelCase events are recorded."
 
     def recognises(self, payload: Object) -> bool:
         if "sessionId" in payload:
@@ -165,9 +163,7 @@ class Copilot(Agent):
 
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
         event = _camel(occasion.event)
-        end = next(
-            (at for at, each in enumerate(answers) if self.ends_sequence(each, occasion)), len(answers)
-        )
+        end = next((at for at, each in enumerate(answers) if self.ends_sequence(each, occasion)), len(answers))
         effect = gather(answers[: end + 1])
         verdict = effect.verdict
         if event in (PERMISSION, *_STOPS):
@@ -200,13 +196,9 @@ def _camel(event: str) -> str:
 
 
 def _skips(entry: Entry) -> str:
-    if problem := entry.problem(
-        {"args": list, "cwd": str, "type": ("command", "http", "prompt")}, (), "timeoutSec"
-    ):
+    if problem := entry.problem({"args": list, "cwd": str, "type": ("command", "http", "prompt")}, (), "timeoutSec"):
         return problem
-    if entry.handler.get("type", "command") == "command" and not text_at(
-        entry.handler, "bash", "command", "exec"
-    ):
+    if entry.handler.get("type", "command") == "command" and not text_at(entry.handler, "bash", "command", "exec"):
         return "it has no `bash`, `command` or `exec`"
     matcher = text_at(entry.group, "matcher")
     is_wildcard = matcher == "*" and entry.event in _PASCAL
@@ -231,9 +223,7 @@ def _applied(hook: str, output: Object, spelling: str) -> Answer:
     event = _camel(spelling)
     if spelling == "PreToolUse":
         nested = object_at(output, NESTED)
-        output = (
-            output | nested | ({"modifiedArgs": nested["updatedInput"]} if "updatedInput" in nested else {})
-        )
+        output = output | nested | ({"modifiedArgs": nested["updatedInput"]} if "updatedInput" in nested else {})
     other = _OTHER_KEYS.get(event, "")
     answer = Answer(
         hook,
@@ -259,9 +249,7 @@ def _applied(hook: str, output: Object, spelling: str) -> Answer:
         )
     if event in (POST, PROMPT, *_STOPS) and output.get("decision") == "block":
         return replace(answer, verdict="block", reason=text_at(output, "reason"))
-    return (
-        replace(answer, verdict="allow") if event in _STOPS and output.get("decision") == "allow" else answer
-    )
+    return replace(answer, verdict="allow") if event in _STOPS and output.get("decision") == "allow" else answer
 
 
 def _failed(answer: Answer, run: Run, text: str, event: str) -> Answer:

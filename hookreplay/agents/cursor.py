@@ -99,18 +99,12 @@ class Cursor(Agent):
         output = parse_object(text)
         can_block = event in (*_GATES, _PROMPT)
         if run.exit_code == 2 and can_block:
-            return Answer(
-                hook.name, "block", text_at(output, "agent_message", "user_message") or trimmed(run.stderr)
-            )
+            return Answer(hook.name, "block", text_at(output, "agent_message", "user_message") or trimmed(run.stderr))
         if run.exit_code != 0:
             return Answer(hook.name, "block" if hook.fails_closed and can_block else "none")
         if output is None:
             why = "output is not valid JSON, which Cursor takes for a deny"
-            return (
-                Answer(hook.name, "block", dropped={"*": why})
-                if text and event in _GATES
-                else Answer(hook.name)
-            )
+            return Answer(hook.name, "block", dropped={"*": why}) if text and event in _GATES else Answer(hook.name)
         foreign = [key for key in (NESTED, "decision", "additionalContext") if key in output]
         dropped = {"*": f"answer is under `{foreign[0]}`, which Cursor does not read"} if foreign else {}
         return replace(_applied(hook.name, output, event), dropped=dropped)

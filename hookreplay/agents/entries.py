@@ -67,8 +67,7 @@ def skipped(config: Config, entry: Entry, problem: str, agent: str) -> str:
 
 def variables(holder: Object) -> dict[str, str]:
     return {
-        key: value if isinstance(value, str) else canonical(value)
-        for key, value in object_at(holder, "env").items()
+        key: value if isinstance(value, str) else canonical(value) for key, value in object_at(holder, "env").items()
     }
 
 

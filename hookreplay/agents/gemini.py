@@ -54,9 +54,7 @@ class Gemini(Agent):
     allows_comments = True
     identity = r"GEMINI_(CLI.*|PROJECT_DIR|CWD|SESSION_ID|PLANS_DIR)"
     install_files = (("project", ".gemini/settings.json"), ("user", ".gemini/settings.json"))
-    install_note = (
-        "Gemini CLI warns once about new project hooks, and runs none in a folder that is not trusted."
-    )
+    install_note = "Gemini CLI warns once about new project hooks, and runs none in a folder that is not trusted."
 
     def recognises(self, payload: Object) -> bool:
         event = text_at(payload, "hook_event_name")
@@ -69,12 +67,7 @@ class Gemini(Agent):
         enabled = [(config, switch["enabled"]) for config, switch in switches if "enabled" in switch]
         if enabled and enabled[-1][1] is False:
             return Setup(problems=(f"{enabled[-1][0].name}: `hooksConfig.enabled` switches every hook off",))
-        disabled = [
-            name
-            for _, each in switches
-            if isinstance(each.get("disabled"), list)
-            for name in each["disabled"]
-        ]
+        disabled = [name for _, each in switches if isinstance(each.get("disabled"), list) for name in each["disabled"]]
         hooks, problems = [], []
         for config in configs:
             for entry in entries(config):
@@ -118,9 +111,7 @@ class Gemini(Agent):
             "GEMINI_PLANS_DIR": f"{places.home}/.gemini/plans",
         }
         # The client pastes each value in. The id comes from a payload, so it is left to the shell to expand.
-        command = re.sub(
-            r"\$(GEMINI_(?:PROJECT_DIR|CWD|PLANS_DIR))", lambda it: shlex.quote(env[it[1]]), hook.command
-        )
+        command = re.sub(r"\$(GEMINI_(?:PROJECT_DIR|CWD|PLANS_DIR))", lambda it: shlex.quote(env[it[1]]), hook.command)
         return Process(("bash", "-c", command), places.cwd, env | {"CLAUDE_PROJECT_DIR": places.project})
 
     def in_sequence(self, hooks: Sequence[Hook]) -> bool:
@@ -151,9 +142,7 @@ class Gemini(Agent):
         if effect.halt:
             return Effect(halt=True, reasons=effect.stop_reasons or reasons, messages=effect.messages)
         if effect.verdict in ("ask", "block"):
-            return replace(
-                effect, reasons=reasons, context=() if effect.verdict == "block" else effect.context
-            )
+            return replace(effect, reasons=reasons, context=() if effect.verdict == "block" else effect.context)
         if occasion.event == "BeforeToolSelection" and effect.other_output:
             return replace(effect, other_output={"toolConfig": _tool_config(answers)})
         return replace(effect, verdict="none")
@@ -209,9 +198,7 @@ def _applied(hook: str, output: Object, event: str) -> Answer:
 def _dropped(output: Object, run: Run, text: str, event: str) -> dict[str, str]:
     nested, dropped = object_at(output, NESTED), {}
     if "permissionDecision" in nested:
-        dropped["verdict"] = (
-            "decision is a nested `permissionDecision`; Gemini CLI reads only a top-level `decision`"
-        )
+        dropped["verdict"] = "decision is a nested `permissionDecision`; Gemini CLI reads only a top-level `decision`"
     elif run.exit_code == 2 and "decision" not in output:
         dropped["verdict"] = "exit 2 came with JSON or with no text, so Gemini CLI ignores the code"
     if "updatedInput" in nested:
@@ -229,9 +216,7 @@ def _tool_config(answers: Sequence[Answer]) -> dict[str, Any]:
     configs = [object_at(answer.other_output, "toolConfig") for answer in answers]
     modes = [text_at(config, "mode") for config in configs]
     lists = [
-        config["allowedFunctionNames"]
-        for config in configs
-        if isinstance(config.get("allowedFunctionNames"), list)
+        config["allowedFunctionNames"] for config in configs if isinstance(config.get("allowedFunctionNames"), list)
     ]
     mode = next((mode for mode in ("NONE", "ANY") if mode in modes), "AUTO")
     names = sorted({str(name) for names in lists for name in names})

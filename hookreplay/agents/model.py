@@ -146,9 +146,7 @@ class Answer:
 
     @property
     def decides(self) -> bool:
-        return (
-            self.verdict != "none" or self.halt or self.updated_input is not None or bool(self.other_output)
-        )
+        return self.verdict != "none" or self.halt or self.updated_input is not None or bool(self.other_output)
 
     @property
     def speaks(self) -> bool:

@@ -51,13 +51,9 @@ def import_(sources: tuple[Path, ...], payload_dir: str | None) -> None:
     if (unshown := next(complaints) - 1 - _MOST_COMPLAINTS) > 0:
         warn(f"and {count(unshown, 'more bad line')}")
     if done.oversize:
-        warn(
-            f"left out {count(done.oversize, 'payload')} over CATSTACK_HOOK_PAYLOAD_MAX_BYTES ({max_bytes()})"
-        )
+        warn(f"left out {count(done.oversize, 'payload')} over CATSTACK_HOOK_PAYLOAD_MAX_BYTES ({max_bytes()})")
     if done.recorded_live:
-        warn(
-            f"left out {count(done.recorded_live, 'rebuilt payload')} of conversations that were recorded live"
-        )
+        warn(f"left out {count(done.recorded_live, 'rebuilt payload')} of conversations that were recorded live")
     if done.files > keep():
         warn(
             f"the folder holds {done.files:,} files, past the cap of {keep():,}. Nothing was evicted, but the next "
@@ -65,11 +61,7 @@ def import_(sources: tuple[Path, ...], payload_dir: str | None) -> None:
         )
     if not (done.added or done.known or done.recorded_live):
         raise HookreplayError("found no payload to import")
-    say(
-        [
-            f"Added {count(done.added, 'payload')} ({done.rebuilt:,} rebuilt); {done.known:,} were there already."
-        ]
-    )
+    say([f"Added {count(done.added, 'payload')} ({done.rebuilt:,} rebuilt); {done.known:,} were there already."])
 
 
 @click.command()
@@ -84,11 +76,7 @@ def status(payload_dir: str | None) -> None:
 
     held = holdings(folder := _folder(payload_dir))
     size = f"{count(held.files, 'file')}, {held.size / 1000:,.1f} kB"
-    say(
-        [
-            f"{safe(str(folder))}: {count(held.events, 'event')} in {count(held.conversations, 'conversation')}; {size}"
-        ]
-    )
+    say([f"{safe(str(folder))}: {count(held.events, 'event')} in {count(held.conversations, 'conversation')}; {size}"])
     for which, when in zip(("oldest", "newest"), (*held.times[:1], *held.times[-1:]), strict=False):
         age = (time.time() - when) / 86_400
         say([f"{which}: {time.strftime('%Y-%m-%d %H:%M UTC', time.gmtime(when))}, {age:.1f} days ago"])
@@ -173,7 +161,8 @@ def _changes(
         if old != new:
             changed += 1
             yield f"verdict changed, {old} → {new}: {event}"
-    yield f"Redaction changed {changed} of {len(before)} verdicts{f'; {unchecked} could not be checked' * bool(unchecked)}."
+    caveat = f"; {unchecked} could not be checked" if unchecked else ""
+    yield f"Redaction changed {changed} of {len(before)} verdicts{caveat}."
 
 
 @click.command()

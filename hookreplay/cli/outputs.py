@@ -21,9 +21,7 @@ _FLAGS = (
     click.option("--report", metavar="FILE", help="Write a Markdown report."),
     click.option("--junit", metavar="FILE", help="Write JUnit XML."),
     click.option("--output-dir", metavar="DIR", help="Write replay_run_<UTC>.md and .json here."),
-    click.option(
-        "--keep-runs", type=click.IntRange(1), default=10, metavar="N", help="In --output-dir. [10]"
-    ),
+    click.option("--keep-runs", type=click.IntRange(1), default=10, metavar="N", help="In --output-dir. [10]"),
     click.option("--verbose", "-v", is_flag=True, help="List every row and every group."),
 )
 
@@ -52,9 +50,7 @@ class Outputs:
         for name, path in self._paths.items():
             real = os.path.realpath(os.path.expanduser(path))
             if real in taken and real != os.devnull:
-                raise HookreplayError(
-                    f"--{name.replace('_', '-')} {path}: that is an input, or another report"
-                )
+                raise HookreplayError(f"--{name.replace('_', '-')} {path}: that is an input, or another report")
             taken.add(real)
             if path != _STDOUT:
                 files.check_writable(Path(os.path.expanduser(path)))

@@ -11,9 +11,7 @@ from hookreplay.cli.terminal import say, warn
 if TYPE_CHECKING:
     from hookreplay.install.edit import Edit
 
-_AGENT = click.option(
-    "--agent", default="claude", metavar="NAME", help="claude, codex, gemini, copilot or cursor."
-)
+_AGENT = click.option("--agent", default="claude", metavar="NAME", help="claude, codex, gemini, copilot or cursor.")
 _SCOPES = click.Choice(["user", "project", "local"], case_sensitive=False)
 _DRY_RUN = click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 _DEFAULT_FOLDER = ".hookreplay/payloads"
@@ -85,13 +83,7 @@ def _show(edit: "Edit", dry_run: bool, unchanged: str) -> None:
     old, new = (Redactor().text(text or "").expandtabs(4).splitlines() for text in (edit.before, edit.after))
     lines = difflib.unified_diff(old, new, name, name, lineterm="")
     say(click.style(safe(line), fg=_COLOURS.get(line[:1])) for line in lines)
-    say(
-        [
-            f"Dry run: {name} was not changed."
-            if dry_run
-            else f"{'Removed' if edit.after is None else 'Wrote'} {name}."
-        ]
-    )
+    say([f"Dry run: {name} was not changed." if dry_run else f"{'Removed' if edit.after is None else 'Wrote'} {name}."])
 
 
 COMMANDS = (install, uninstall)

@@ -56,14 +56,10 @@ def hookreplay(context: click.Context, /, save_baseline: str | None, **flags: An
 
     Exit 0: the sides match. 1: a mismatch. 2: something could not be checked, or the call was wrong.
     """
-    given = [
-        name for name in context.params if context.get_parameter_source(name) is ParameterSource.COMMANDLINE
-    ]
+    given = [name for name in context.params if context.get_parameter_source(name) is ParameterSource.COMMANDLINE]
     if context.invoked_subcommand:
         if given:
-            raise HookreplayError(
-                f"--{given[0].replace('_', '-')} cannot come before {context.invoked_subcommand}"
-            )
+            raise HookreplayError(f"--{given[0].replace('_', '-')} cannot come before {context.invoked_subcommand}")
         return 0
     outputs = Outputs(flags)
     return _replay({name: value for name, value in flags.items() if name in given}, save_baseline, outputs)
@@ -79,18 +75,11 @@ def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> in
         raise HookreplayError("give --fleet and --dispatcher, or name suites in hookreplay.toml; see --help")
     chosen = settings.options(flags, needs_dispatcher=baseline is None)
     sides = [
-        value
-        for options in chosen.values()
-        for side in (options.fleet, options.dispatcher)
-        for value in listed(side)
+        value for options in chosen.values() for side in (options.fleet, options.dispatcher) for value in listed(side)
     ]
     outputs.check([*sides, str(config.FILE), *filter(None, [baseline])])
     with progress() as advance:
-        report = (
-            suites.save(chosen, Path(baseline).expanduser(), settings.acceptances, advance)
-            if baseline
-            else None
-        )
+        report = suites.save(chosen, Path(baseline).expanduser(), settings.acceptances, advance) if baseline else None
         is_saved = report is not None and report.match
         if report is None or (is_saved and "dispatcher" in flags):
             report = suites.run(chosen, settings.acceptances, advance)

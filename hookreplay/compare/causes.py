@@ -26,9 +26,7 @@ class Causes:
         texts |= {text.replace(root, "<project>") for text in texts if root and root in text}
         texts |= {text.rpartition("/")[2] for text in texts if text.startswith("/")}
         texts |= {jsonvalue.canonical(text)[1:-1] for text in texts}
-        self._echoes = sorted((text for text in texts if len(text) > 1), key=lambda text: (-len(text), text))[
-            :200
-        ]
+        self._echoes = sorted((text for text in texts if len(text) > 1), key=lambda text: (-len(text), text))[:200]
 
     def of_differences(self, differences: Sequence[Difference]) -> str:
         return cause_id(*sorted({self._described(each) for each in differences}))
@@ -53,7 +51,7 @@ class Causes:
         before, after = (self._without_echoes(text[:_LONGEST]).split() for text in (old, new))
         shapes = [[_ANY_NUMBER.sub("0", word) for word in words] for words in (before, after)]
         changed = []
-        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, *shapes).get_opcodes():
+        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, shapes[0], shapes[1]).get_opcodes():
             if kind == "equal":
                 pairs = zip(before[start:end], after[new_start:new_end], strict=True)
                 changed += [list(map(_short_numbers, pair)) for pair in pairs if not same_text(*pair)]
@@ -68,9 +66,7 @@ class Causes:
         for echo in self._echoes:
             if echo in text:
                 text = (
-                    re.sub(rf"(?<!\w){re.escape(echo)}(?!\w)", "·", text)
-                    if len(echo) < 12
-                    else text.replace(echo, "·")
+                    re.sub(rf"(?<!\w){re.escape(echo)}(?!\w)", "·", text) if len(echo) < 12 else text.replace(echo, "·")
                 )
         return text
 

@@ -26,9 +26,7 @@ def outcomes(answers: Sequence[Answer], agent: Agent, occasion: Occasion) -> lis
     for order in _orders(movers):
         moved = dict(zip(movers, order, strict=True))
         effect = agent.fold(answers, occasion, [moved.get(at, at) for at in in_order])
-        said = [
-            sorted(each.text for each in effect.choices.get(it, getattr(effect, it))) for it in TEXT_FIELDS
-        ]
+        said = [sorted(each.text for each in effect.choices.get(it, getattr(effect, it))) for it in TEXT_FIELDS]
         found.setdefault(f"{_decision(effect)}{said}", effect)
     return list(found.values())
 
@@ -37,9 +35,7 @@ def is_race(effects: Sequence[Effect]) -> bool:
     return len(effects) > 1 and len(set(map(_decision, effects))) > 1
 
 
-def differences(
-    fleet: Sequence[Effect], dispatcher: Sequence[Effect], answers: Sequence[Answer]
-) -> list[Difference]:
+def differences(fleet: Sequence[Effect], dispatcher: Sequence[Effect], answers: Sequence[Answer]) -> list[Difference]:
     """Those of the first outcome of the dispatcher that the fleet cannot have. `answers` are the fleet's."""
     for outcome in dispatcher:
         if nearest := min((list(_between(each, outcome, answers)) for each in fleet), key=len):
@@ -85,12 +81,8 @@ def _between(fleet: Effect, dispatcher: Effect, answers: Sequence[Answer]) -> It
             yield from texts.differences(field, *bare)
         else:
             yield from texts.differences(field, getattr(fleet, field), getattr(dispatcher, field))
-    yield from values.in_json(
-        "updated_input", source("updated_input"), fleet.updated_input, dispatcher.updated_input
-    )
-    yield from values.in_json(
-        "other_output", source("other_output"), fleet.other_output, dispatcher.other_output
-    )
+    yield from values.in_json("updated_input", source("updated_input"), fleet.updated_input, dispatcher.updated_input)
+    yield from values.in_json("other_output", source("other_output"), fleet.other_output, dispatcher.other_output)
 
 
 def _without(asides: Sequence[Text], reason: Text) -> Text:

@@ -16,9 +16,7 @@ _VERDICTS = {
 
 
 def explained(difference: Difference, step: Step, fleet: Result, dispatcher: Result) -> Difference:
-    return replace(
-        difference, explanation=difference.explanation or _why(difference, step, fleet, dispatcher)
-    )
+    return replace(difference, explanation=difference.explanation or _why(difference, step, fleet, dispatcher))
 
 
 def _why(difference: Difference, step: Step, fleet: Result, dispatcher: Result) -> str:
@@ -48,6 +46,4 @@ def _why(difference: Difference, step: Step, fleet: Result, dispatcher: Result) 
 
 def _dropped(field: str, result: Result, whose: str) -> str:
     keys = (field, "verdict", "*") if field == "reasons" else (field, "*")
-    return next(
-        (whose + each.dropped[key] for key in keys for each in result.answers if key in each.dropped), ""
-    )
+    return next((whose + each.dropped[key] for key in keys for each in result.answers if key in each.dropped), "")

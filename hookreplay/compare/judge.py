@@ -34,9 +34,7 @@ def judge(step: Step, samples: Sequence[Result | None], dispatcher: Result | Non
     if step.lacks_command:
         return _one_sided(step)
     if fleet is None or dispatcher is None or (fleet.files is None) != (dispatcher.files is None):
-        return Judgement(
-            "unchecked", obstacle=("not-in-baseline", "the baseline lacks this event; save it again")
-        )
+        return Judgement("unchecked", obstacle=("not-in-baseline", "the baseline lacks this event; save it again"))
     raw = found = known = rules.differences(step, fleet, dispatcher)
     expected, actual = fleet, dispatcher
     if rules.sets_aside and (raw or len(samples) > 1):
@@ -75,9 +73,7 @@ def spoke(run: Run, answer: Answer, rules: Rules) -> bool:
 
 def guarding(step: Step, fleet: Result, rules: Rules) -> list[str]:
     """The hooks without which the result would change."""
-    speakers = [
-        at for at, pair in enumerate(zip(fleet.runs, fleet.answers, strict=True)) if spoke(*pair, rules)
-    ]
+    speakers = [at for at, pair in enumerate(zip(fleet.runs, fleet.answers, strict=True)) if spoke(*pair, rules)]
     if len(fleet.runs) == 1 and rules.compare != "effect" and not rules.sets_aside:
         return [fleet.runs[at].hook for at in speakers]
     fleet = rules.cleaned(fleet) if speakers else fleet
@@ -88,9 +84,7 @@ def _one_sided(step: Step) -> Judgement:
     commands = [next((hook.command for hook in hooks), None) for hooks in step.hooks.values()]
     why = f"the {step.lacks_command} has no command labelled {step.delivery.hook}"
     difference = Difference("command", None, step.delivery.hook, commands[0], commands[1], "lost", why)
-    return Judgement(
-        "mismatch", (replace(difference, change="added" if step.lacks_command == FLEET else "lost"),)
-    )
+    return Judgement("mismatch", (replace(difference, change="added" if step.lacks_command == FLEET else "lost"),))
 
 
 def _obstacle(
@@ -108,9 +102,7 @@ def _obstacle(
             return ("stopped", f"{run.hook} {what(run)}{advice}"), False
         if run.findings is None:
             return ("findings", f"the findings file of {run.hook} does not hold a JSON array"), False
-    ended = [
-        next((run for run in side.runs if run.stopped or run.signal), None) for side in (fleet, dispatcher)
-    ]
+    ended = [next((run for run in side.runs if run.stopped or run.signal), None) for side in (fleet, dispatcher)]
     if ended[0] and ended[1]:
         return ("stopped", f"{ended[0].hook} {what(ended[0])}, and the dispatcher {what(ended[1])}"), False
     return None, False

@@ -1,6 +1,5 @@
 """Finding just the words and JSON values in which a side differs from itself."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -64,9 +63,7 @@ def fields_in(result: Result) -> tuple[str, ...]:
     """Those in which a saved result has placeholders."""
     held = [(field, getattr(run, field)) for run in result.runs for field in ("stdout", "stderr", "findings")]
     held += [(field, getattr(it, name)) for it in result.answers for name, field in ANSWER_FIELDS.items()]
-    return tuple(
-        dict.fromkeys(field for field, value in held if value and any(map(has_noise, strings(value))))
-    )
+    return tuple(dict.fromkeys(field for field, value in held if value and any(map(has_noise, strings(value)))))
 
 
 def _decisions(result: Result) -> list[tuple[str, str, bool]]:
@@ -144,11 +141,16 @@ def _word(words: Sequence[str]) -> str:
     if (merged := _by_piece(words)) is not None:
         return merged
     pieces = [_PIECE.findall(word) for word in words]
-    start = len(os.path.commonprefix(pieces))
-    end = len(os.path.commonprefix([each[start:][::-1] for each in pieces]))
+    start = _shared_start(pieces)
+    end = _shared_start([each[start:][::-1] for each in pieces])
     if any(len(each) <= start + end or each[start].isspace() for each in pieces):
         raise _Unstable
     return "".join([*pieces[0][:start], TEXT, *pieces[0][len(pieces[0]) - end :]])
+
+
+def _shared_start(lists: Sequence[Sequence[str]]) -> int:
+    differing = (at for at, same in enumerate(zip(*lists, strict=False)) if len(set(same)) > 1)
+    return next(differing, min(map(len, lists)))
 
 
 def _files(samples: Sequence[dict[str, str | None] | None], in_any_order: bool) -> dict[str, str | None]:

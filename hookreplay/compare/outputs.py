@@ -36,9 +36,7 @@ def in_findings(fleet: Sequence[Run], dispatcher: Sequence[Run]) -> Iterator[Dif
         yield Difference("findings", None, broken[0].hook, UNREADABLE, given)
     elif broken[1] and not broken[0]:
         why = "the dispatcher's findings file does not hold a JSON array"
-        yield Difference(
-            "findings", None, None, [finding for _, finding in found], UNREADABLE, "altered", why
-        )
+        yield Difference("findings", None, None, [finding for _, finding in found], UNREADABLE, "altered", why)
     elif (found or given) and not broken[0]:
         yield from values.in_findings(found, given)
 
@@ -51,15 +49,11 @@ def in_failures(fleet: Sequence[Run], dispatcher: Sequence[Run]) -> Iterator[Dif
     hook = fleet[0].hook if len(fleet) == 1 else None
     for run in new:
         if not any(_gravity(each) == _gravity(run) or not _gravity(run) for each in old):
-            yield Difference(
-                "failure", None, hook, None, failure(run), "added", f"only the dispatcher {what(run)}"
-            )
+            yield Difference("failure", None, hook, None, failure(run), "added", f"only the dispatcher {what(run)}")
             return
     killed = next((run for run in old if run.signal), None)
     if killed and not new:
-        yield Difference(
-            "failure", None, killed.hook, failure(killed), None, "lost", f"only the fleet {what(killed)}"
-        )
+        yield Difference("failure", None, killed.hook, failure(killed), None, "lost", f"only the fleet {what(killed)}")
 
 
 def failure(run: Run) -> str:

@@ -8,7 +8,10 @@ from hookreplay import jsonvalue
 
 NUMBER, WORD, TEXT, VALUE = "<noise:number>", "<noise:word>", "<noise:text>", "<noise:value>"
 MASKED = "<masked>"
-NUMBER_LIKE = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?|\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d++(?:\.\d++(?:e-\d+)?)?"
+NUMBER_LIKE = (
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
+    r"|\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d++(?:\.\d++(?:e-\d+)?)?"
+)
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _FITS = {NUMBER: NUMBER_LIKE, WORD: rf"{UUID}|\w+", TEXT: r"\S+"}
 _ANY = re.compile(f"({'|'.join(_FITS)})")

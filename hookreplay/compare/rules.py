@@ -36,9 +36,7 @@ class Rules:
         if self.compare != "effect":
             found += outputs.differences(fleet.runs, dispatcher.runs, self.compare == "bytes")
         if fleet.files is not None and dispatcher.files is not None:
-            found += values.in_files(
-                fleet.files, dispatcher.files, fleet.in_any_order or dispatcher.in_any_order
-            )
+            found += values.in_files(fleet.files, dispatcher.files, fleet.in_any_order or dispatcher.in_any_order)
         return sorted(found, key=lambda each: FIELDS.index(each.field))
 
     def counted(self, step: Step, fleet: Result, dispatcher: Result) -> list[Difference]:
@@ -75,35 +73,25 @@ class Rules:
             return {key: self._masked_numbers(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(self._masked_numbers, value))
-        return (
-            self._masked(str(value))
-            if jsonvalue.is_number(value) and MASKED in self._masked(str(value))
-            else value
-        )
+        return self._masked(str(value)) if jsonvalue.is_number(value) and MASKED in self._masked(str(value)) else value
 
 
 def _parse_ignore(text: str) -> tuple[str, str]:
     field, has_path, path = text.strip().partition(":")
     if field in _NEVER_IGNORED:
-        raise HookreplayError(
-            f"--ignore {field}: that is never ignored; `hookreplay accept` takes one such change"
-        )
+        raise HookreplayError(f"--ignore {field}: that is never ignored; `hookreplay accept` takes one such change")
     if field not in FIELDS:
         known = ", ".join(each for each in FIELDS if each not in _NEVER_IGNORED)
         raise HookreplayError(f"--ignore {text!r}: the field must be one of {known}")
     if has_path and not (field in _WITH_PATHS and values.parse_path(path)):
-        raise HookreplayError(
-            f"--ignore {text!r}: a path names a key or file within {', '.join(_WITH_PATHS)}"
-        )
+        raise HookreplayError(f"--ignore {text!r}: a path names a key or file within {', '.join(_WITH_PATHS)}")
     return field, path
 
 
 def _pruned(result: Result, field: str, path: str) -> Result:
     keys = values.parse_path(path)
     if field == "files":
-        kept = {
-            name: it for name, it in (result.files or {}).items() if not fnmatch.fnmatchcase(name, f"*{path}")
-        }
+        kept = {name: it for name, it in (result.files or {}).items() if not fnmatch.fnmatchcase(name, f"*{path}")}
         return result if result.files is None else replace(result, files=kept)
     if field == "stdout":
         runs = [replace(run, stdout=_pruned_text(run.stdout, keys)) for run in result.runs]

@@ -84,9 +84,7 @@ def _joined(pieces: Sequence[Text]) -> str:
 def _explained(field: str, pieces: list[Text], texts: list[str], every: list[Text]) -> Iterator[Difference]:
     lost, rest = [], list(texts)
     for piece in sorted(pieces, key=lambda each: -len(each.text)):
-        at, span = next(
-            ((at, it) for at, text in enumerate(rest) if (it := _find_words(piece, text))), (0, None)
-        )
+        at, span = next(((at, it) for at, text in enumerate(rest) if (it := _find_words(piece, text))), (0, None))
         if span:
             rest[at : at + 1] = [rest[at][: span[0]], rest[at][span[1] :]]
         else:
@@ -101,9 +99,7 @@ def _explained(field: str, pieces: list[Text], texts: list[str], every: list[Tex
             yield Difference(field, None, piece.hook or None, piece.text, None, "lost")
     for text in added:
         if used := tiling(text, [each.text for each in every]):
-            yield from (
-                Difference(field, None, every[at].hook, None, text, "repeated") for at in sorted(used)
-            )
+            yield from (Difference(field, None, every[at].hook, None, text, "repeated") for at in sorted(used))
         else:
             hook = every[0].hook if len(every) == 1 and len(pieces) == 1 else None
             yield Difference(field, None, hook, None, text, "added")

@@ -23,14 +23,12 @@ def in_json(field: str, hook: str | None, fleet: Any, dispatcher: Any) -> list[D
     whole = Difference(field, None, hook, fleet, dispatcher, change)
     if change != "altered" or len(jsonvalue.canonical([fleet, dispatcher])) > _LARGEST_DIFFED:
         return [whole]
-    return sorted(_by_path(field, hook, fleet, dispatcher), key=lambda it: str(it.path))[:_MOST_PATHS] or [
-        whole
-    ]
+    return sorted(_by_path(field, hook, fleet, dispatcher), key=lambda it: str(it.path))[:_MOST_PATHS] or [whole]
 
 
 def _by_path(field: str, hook: str | None, fleet: Any, dispatcher: Any) -> Iterator[Difference]:
     # It takes longer to import than a clean run of a small corpus takes.
-    from deepdiff import DeepDiff  # type: ignore[attr-defined]
+    from deepdiff import DeepDiff
 
     settings: dict[str, Any] = {"zip_ordered_iterables": True, "threshold_to_diff_deeper": 0, "view": "tree"}
     for kind, levels in DeepDiff(fleet, dispatcher, ignore_private_variables=False, **settings).items():
@@ -57,11 +55,7 @@ def in_files(
 ) -> Iterator[Difference]:
     left = dict(dispatcher)
     for path, old in fleet.items():
-        twin = (
-            path
-            if path in left
-            else next((it for it in left if it not in fleet and same_text(path, it)), None)
-        )
+        twin = path if path in left else next((it for it in left if it not in fleet and same_text(path, it)), None)
         if twin is None:
             yield Difference("files", path, None, _shown(old), None, "lost")
         elif not _same_contents(old, new := left.pop(twin), in_any_order):

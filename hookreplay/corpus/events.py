@@ -64,13 +64,9 @@ class Corpus:
         self._deliveries += 1
         place = self._places.setdefault((uid, occurrence), len(self.events))
         if place < len(self.events):
-            self.events[place] = replace(
-                self.events[place], deliveries=(*self.events[place].deliveries, placed)
-            )
+            self.events[place] = replace(self.events[place], deliveries=(*self.events[place].deliveries, placed))
         elif occurrence > 1:
-            self.events.append(
-                replace(self.events[self._places[uid, 1]], occurrence=occurrence, deliveries=(placed,))
-            )
+            self.events.append(replace(self.events[self._places[uid, 1]], occurrence=occurrence, deliveries=(placed,)))
         else:
             fields = fields_of(payload)
             self.events.append(

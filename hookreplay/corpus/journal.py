@@ -64,6 +64,4 @@ def _delivery(entry: jsonvalue.Object) -> Delivery | None:
         return None
     if not (jsonvalue.is_number(time) and 0 <= time < _LAST_TIME):
         return None
-    return Delivery(
-        time=time, transcript_bytes=size if isinstance(size, int) and size >= 0 else None, **texts
-    )
+    return Delivery(time=time, transcript_bytes=size if isinstance(size, int) and size >= 0 else None, **texts)

@@ -40,9 +40,7 @@ def prune(
 def _age(text: str) -> float:
     found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", text.strip().lower())
     if not found:
-        raise HookreplayError(
-            f"--older-than {text!r} must be a number and a unit, such as 90m, 12h, 7d or 2w"
-        )
+        raise HookreplayError(f"--older-than {text!r} must be a number and a unit, such as 90m, 12h, 7d or 2w")
     return float(found[1]) * _SECONDS[found[2]]
 
 

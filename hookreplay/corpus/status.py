@@ -27,7 +27,7 @@ class Holdings:
 
 
 def holdings(folder: Path) -> Holdings:
-    corpus, sizes = read_corpus(folder), {}
+    corpus, sizes = read_corpus(folder), dict[str, int]()
     counts = {name: Counter[str]() for name in ("agent", "event", "tool", "hook", "mark")}
     for event in corpus.events:
         payload = corpus.payload(event)

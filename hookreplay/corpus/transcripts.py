@@ -45,6 +45,4 @@ class TranscriptFinder:
             source = self._payload_dir / EXPORTED / os.path.basename(exported)
         else:
             source = Path(os.path.expanduser(recorded) if "\0" not in recorded else "")
-        return source, source.stat().st_size if os.path.isfile(source) and os.access(
-            source, os.R_OK
-        ) else None
+        return source, source.stat().st_size if os.path.isfile(source) and os.access(source, os.R_OK) else None

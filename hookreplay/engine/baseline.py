@@ -95,15 +95,9 @@ class Baseline:
         of_answer = {key: value for key, value in saved.items() if key == "hook" or key not in _RUN_KEYS}
         answer = shapes.load(Answer, of_answer, where, strict=True)
         # An edit that is never read would pass for one that is checked.
-        unread = (
-            saved.keys() & {"stdout", "stderr"}
-            if self.header.holds == "effect"
-            else of_answer.keys() - {"hook"}
-        )
+        unread = saved.keys() & {"stdout", "stderr"} if self.header.holds == "effect" else of_answer.keys() - {"hook"}
         if unread:
-            raise HookreplayError(
-                f"{where}: `{min(unread)}` has no place in a baseline of {self.header.holds}"
-            )
+            raise HookreplayError(f"{where}: `{min(unread)}` has no place in a baseline of {self.header.holds}")
         run = shapes.load(Run, {"command": self.header.hooks.get(answer.hook, ""), **of_run}, where)
         if re.search("[\ud800-\udc7f\udd00-\udfff]", run.stdout + run.stderr):
             raise HookreplayError(f"{where}: no process can write half of a surrogate pair")
@@ -137,9 +131,7 @@ def read_baseline(path: Path, name: str) -> Baseline:
 def write_baseline(file: TextIO, header: Header, results: Iterable[tuple[Line, Result]]) -> None:
     _write(file, shapes.plain(header))
     for line, result in results:
-        hooks = tuple(
-            _saved(run, answer, header) for run, answer in zip(result.runs, result.answers, strict=True)
-        )
+        hooks = tuple(_saved(run, answer, header) for run, answer in zip(result.runs, result.answers, strict=True))
         line = replace(line, hooks=hooks, unstable=tuple(sorted(result.unstable)), files=result.files)
         _write(file, _set_fields(replace(line, in_any_order=result.in_any_order)))
 
@@ -152,9 +144,7 @@ def _saved(run: Run, answer: Answer, header: Header) -> Object:
 
 
 def _set_fields(value: Any) -> Object:
-    defaults = {
-        it.name: it.default if it.default_factory is MISSING else it.default_factory() for it in fields(value)
-    }
+    defaults = {it.name: it.default if it.default_factory is MISSING else it.default_factory() for it in fields(value)}
     return {name: item for name, item in shapes.plain(value).items() if item != defaults[name]}
 
 
@@ -174,7 +164,5 @@ def _header(value: Any, where: str) -> Header:
     if version is None:
         raise HookreplayError(f"{where}: not a baseline: the first line has no `hookreplay_baseline`")
     if version != VERSION:
-        raise HookreplayError(
-            f"{where}: baseline version {version} is not one that this hookreplay reads; upgrade it"
-        )
+        raise HookreplayError(f"{where}: baseline version {version} is not one that this hookreplay reads; upgrade it")
     return shapes.load(Header, value, where, strict=True)

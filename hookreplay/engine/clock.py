@@ -12,9 +12,7 @@ from hookreplay.errors import HookreplayError
 
 _LOADER_VARIABLES = ("LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "DYLD_FORCE_FLAT_NAMESPACE")
 # libfaketime 0.9.10 shifts the deadline of Python's sleep even on the clock that it leaves alone.
-_PYTHON_SLEEP = (
-    "import select, time\ntime.sleep = lambda seconds: select.select([], [], [], seconds) and None\n"
-)
+_PYTHON_SLEEP = "import select, time\ntime.sleep = lambda seconds: select.select([], [], [], seconds) and None\n"
 
 
 class Clock:
@@ -27,9 +25,7 @@ class Clock:
         pairs = (line.partition("=") for line in os.fsdecode(shown.stdout).splitlines())
         self._loader = {name: value for name, _, value in pairs if name in _LOADER_VARIABLES}
         if shown.returncode or shown.stderr or not self._loader:
-            raise HookreplayError(
-                f"--clock recorded: faketime does not work here: {os.fsdecode(shown.stderr)}"
-            )
+            raise HookreplayError(f"--clock recorded: faketime does not work here: {os.fsdecode(shown.stderr)}")
         self._python_path = shared / "clock"
         self._python_path.mkdir()
         (self._python_path / "sitecustomize.py").write_text(_PYTHON_SLEEP)

@@ -17,9 +17,7 @@ _LARGEST_SCRIPT = 65536
 
 def redirect_environments(layout: Layout, into_world: PathMap) -> None:
     """For the virtual environments that were copied."""
-    environments = tuple(
-        place.removesuffix("pyvenv.cfg") for place in layout if place.endswith("/pyvenv.cfg")
-    )
+    environments = tuple(place.removesuffix("pyvenv.cfg") for place in layout if place.endswith("/pyvenv.cfg"))
     for place, node in layout.items():
         if node.kind == "file" and place.startswith(environments) and _NAMES_A_PATH.search(place):
             text = _small_text(Path(node.source))
@@ -30,9 +28,7 @@ def redirect_environments(layout: Layout, into_world: PathMap) -> None:
 def outside_imports(project: Path, programs: Iterable[str]) -> list[str]:
     """The project's folders that Python environments outside it import from."""
     folders = [*os.environ.get("PATH", "").split(os.pathsep), *map(os.path.dirname, programs)]
-    prefixes = {
-        Path(each).parent for each in folders if each.startswith("/") and not is_within(each, str(project))
-    }
+    prefixes = {Path(each).parent for each in folders if each.startswith("/") and not is_within(each, str(project))}
     packages = [each for prefix in sorted(prefixes) for each in prefix.glob("lib/python*/*-packages")]
     found = (path for each in (*packages, Path(site.getusersitepackages())) for path in _editable_paths(each))
     return list(dict.fromkeys(path for path in found if is_within(path, str(project))))

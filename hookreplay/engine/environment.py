@@ -74,9 +74,7 @@ def in_world(
     into_world: Callable[[str], str],
 ) -> dict[str, str]:
     """`outer` is inherited, `chosen` is from --env, and `declared` is from the agent's settings."""
-    env = {
-        name: into_world(value) for name, value in {**outer, **declared}.items() if not _NEVER.fullmatch(name)
-    }
+    env = {name: into_world(value) for name, value in {**outer, **declared}.items() if not _NEVER.fullmatch(name)}
     env |= {name: f"{root}/state/{name}" for name in env if is_state_variable(name)}
     env |= {name: f"{root}/{place}" for name, place in PLACES.items()}
     env |= {"PYTHONDONTWRITEBYTECODE": "1", "UV_NO_SYNC": "1"}

@@ -35,9 +35,7 @@ class Channels:
         """The findings, or None if they cannot be read; and a crash that the metrics show."""
         data = _read(findings_file, 0)
         (self._untouched.add if data == _EMPTY else self._untouched.discard)(findings_file)
-        listed = (
-            [] if data == _EMPTY else jsonvalue.parse_structure((data or b"").decode("utf-8-sig", "replace"))
-        )
+        listed = [] if data == _EMPTY else jsonvalue.parse_structure((data or b"").decode("utf-8-sig", "replace"))
         rows = self._new_rows(metrics_dir)
         outcomes = (text_at(row, "outcome") for row in rows or ())
         crash = next((f"its metrics row says {each}" for each in outcomes if each in _CRASHES), "")

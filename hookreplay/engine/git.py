@@ -50,9 +50,7 @@ def ignored(folder: Path) -> list[str]:
 
 def uncommitted(folder: Path) -> list[str]:
     """The files that are untracked, or staged as new."""
-    added = _git(
-        folder, "diff", "--cached", "--relative", "--no-renames", "--diff-filter=A", "--name-only", "-z"
-    )
+    added = _git(folder, "diff", "--cached", "--relative", "--no-renames", "--diff-filter=A", "--name-only", "-z")
     return _listing(folder, "--others", "--exclude-standard") + added.split("\0")[:-1]
 
 

@@ -55,9 +55,7 @@ def _add(builder: Builder, home: Path, path: Path) -> None:
         return
     try:
         if _is_tool(path, inner):
-            put(
-                builder.layout, place, Node("text", f'#!/bin/sh\nexec {shlex.quote(str(path))} "$@"\n', 0o755)
-            )
+            put(builder.layout, place, Node("text", f'#!/bin/sh\nexec {shlex.quote(str(path))} "$@"\n', 0o755))
         elif path.is_dir():
             if not _holds_private_things(inner):
                 _add_folder(builder, path, place)

@@ -161,11 +161,7 @@ class Builder:
     def _target(self, real: str, place: str, root: str) -> str:
         written = os.readlink(real)
         lexical = os.path.normpath(os.path.join(os.path.dirname(real), written))
-        if (
-            not os.path.isabs(written)
-            and written == os.path.normpath(written)
-            and lexical.startswith(f"{root}/")
-        ):
+        if not os.path.isabs(written) and written == os.path.normpath(written) and lexical.startswith(f"{root}/"):
             return written
         target = Path(os.path.realpath(real))
         if self.place_of(str(target)) is None:

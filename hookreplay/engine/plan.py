@@ -70,9 +70,7 @@ def comparison(sides: Sequence[Side], asked: str | None) -> str:
     chosen = asked or saved or ("output" if one_to_one else "effect")
     for baseline in baselines:
         if chosen not in (baseline.header.holds, "effect") and baseline.header.holds != "bytes":
-            raise HookreplayError(
-                f"{baseline.name} holds {baseline.header.holds}; save it with --compare {chosen}"
-            )
+            raise HookreplayError(f"{baseline.name} holds {baseline.header.holds}; save it with --compare {chosen}")
     return chosen
 
 
@@ -89,9 +87,7 @@ class Planner:
         for role, side in plan.sides.items():
             plan.declared[role] = {hook.name: hook for hook in side.commands}
             if side.baseline:
-                plan.declared[role] = {
-                    name: Hook(text, name) for name, text in side.baseline.header.hooks.items()
-                }
+                plan.declared[role] = {name: Hook(text, name) for name, text in side.baseline.header.hooks.items()}
         for events in conversations(plan.corpus.events):
             plan.steps += self._conversation(events)
         # Hooks of an agent that has no events here are still hooks whose loss would go unnoticed.
@@ -201,9 +197,7 @@ class Planner:
                 else:
                     self._note("not-replayable", f"a hook on {hook.event}", side.role, hook.kind)
             sides = self._plan.sides.values()
-            if not any(
-                it.commands or it.baseline or any(each.serves(agent) for each in it.sources) for it in sides
-            ):
+            if not any(it.commands or it.baseline or any(each.serves(agent) for each in it.sources) for it in sides):
                 self._note("no-config", agent.title)
         return self._setups[side.role, agent.name]
 

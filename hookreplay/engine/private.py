@@ -26,9 +26,7 @@ _CREDENTIAL_FILE = re.compile(
 
 def is_too_wide(folder: Path) -> bool:
     """HOME, the temp root and whatever is above them."""
-    return any(
-        Path(each).resolve().is_relative_to(folder) for each in (Path.home(), tempfile.gettempdir(), "/tmp")
-    )
+    return any(Path(each).resolve().is_relative_to(folder) for each in (Path.home(), tempfile.gettempdir(), "/tmp"))
 
 
 def is_credential(path: Path) -> bool:

@@ -62,9 +62,7 @@ class Project:
         kept = self._kept_places(commands)
         for place, node in base.layout.items():
             above = list(_upwards(place))
-            is_state = (
-                not is_within(place, self.place) or "/.git/" in f"{place}/" or not kept.isdisjoint(above)
-            )
+            is_state = not is_within(place, self.place) or "/.git/" in f"{place}/" or not kept.isdisjoint(above)
             fits = all(layout.get(each, FOLDER).kind == "folder" for each in above[1:])
             if is_state and fits and place not in layout:
                 put(layout, place, node)
@@ -148,9 +146,7 @@ def _upwards(place: str) -> Iterable[str]:
 def _is_same_file(node: Node, other: Node | None) -> bool:
     if other is None or node.kind != other.kind or (node.mode ^ other.mode) & 0o100:
         return False
-    return node.kind == "folder" or (
-        node.kind == "file" and filecmp.cmp(node.source, other.source, shallow=False)
-    )
+    return node.kind == "folder" or (node.kind == "file" and filecmp.cmp(node.source, other.source, shallow=False))
 
 
 def _exclusion(path: str) -> str:

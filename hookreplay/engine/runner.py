@@ -43,9 +43,7 @@ class Runner:
         self._into_world, self._in_shell = PathMap(pairs), PathMap.for_shell(pairs)
         self._environments: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
 
-    def run(
-        self, hooks: Sequence[Hook], step: Step, scene: Scene, channels: Channels, offset: float
-    ) -> list[Run]:
+    def run(self, hooks: Sequence[Hook], step: Step, scene: Scene, channels: Channels, offset: float) -> list[Run]:
         """Runs them at once, with the clock moved by `offset` seconds."""
         starts = [self._start(hook, step, scene, at, len(hooks) > 1, offset) for at, hook in enumerate(hooks)]
         for start in starts:
@@ -55,16 +53,12 @@ class Runner:
             clock.tidy_after(capture.pid)
         return [_run(start, capture, channels) for start, capture in zip(starts, captures, strict=True)]
 
-    def _start(
-        self, hook: Hook, step: Step, scene: Scene, at: int, has_company: bool, offset: float
-    ) -> _Start:
+    def _start(self, hook: Hook, step: Step, scene: Scene, at: int, has_company: bool, offset: float) -> _Start:
         stage, root = self._stage, self._root
         if hook.args is None:
             moved = replace(hook, command=self._in_shell(hook.command), cwd=self._into_world(hook.cwd))
         else:
-            moved = replace(
-                hook, command=self._into_world(hook.command), args=tuple(map(self._into_world, hook.args))
-            )
+            moved = replace(hook, command=self._into_world(hook.command), args=tuple(map(self._into_world, hook.args)))
         command, exit_file = shell.command_line(moved), ""
         if hook.args is None and (strict := shell.without_forgiveness(command)) is not None:
             exit_file, operator = f"{root}/run/exit-{at}", ";" if command[len(strict)] == ";" else "||"
@@ -78,15 +72,11 @@ class Runner:
             env.setdefault(name, self._into_world(os.environ.get(name, self._project)))
         env[environment.FINDINGS] = f"{root}/run/findings-{at}.json"
         # A shared log would not tell which of several hooks wrote a row.
-        env[environment.METRICS] = f"{root}/metrics" + (
-            f"/{at}-{safe_name(hook.name)}" if has_company else ""
-        )
+        env[environment.METRICS] = f"{root}/metrics" + (f"/{at}-{safe_name(hook.name)}" if has_company else "")
         if stage.clock:
             env |= stage.clock.variables(offset, env.get("PYTHONPATH", ""))
         agents_limit = hook.timeout if hook.timeout is not None else step.agent.default_timeout(step.occasion)
-        own_limit = hook.timeout is not None or (
-            self._from_settings and agents_limit <= stage.options.timeout
-        )
+        own_limit = hook.timeout is not None or (self._from_settings and agents_limit <= stage.options.timeout)
         argv = stage.sandbox.wrap(process.argv, root, cwd, env) if stage.sandbox else process.argv
         timeout = agents_limit if own_limit else stage.options.timeout
         request = Request(argv, cwd, {} if stage.sandbox else env, scene.payload, process.socket, timeout)

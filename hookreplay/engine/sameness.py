@@ -49,9 +49,7 @@ def _scripts(stage: Stage, role: str) -> Iterator[tuple[str, bool]]:
     """The real files that a side's commands name, and whether its own tree supplies them."""
     into_world, project = PathMap(stage.real_paths(role, "")), stage.project_in("")
     env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), project) | {"HOME": "/home"}
-    hooks = {
-        (shell.command_line(hook), hook.plugin) for step in stage.plan.steps for hook in step.hooks[role]
-    }
+    hooks = {(shell.command_line(hook), hook.plugin) for step in stage.plan.steps for hook in step.hooks[role]}
     for command, plugin in sorted(hooks):
         env["CLAUDE_PLUGIN_ROOT"] = project if plugin in ("", IN_PROJECT) else f"/{plugin}"
         for word in filter(lambda word: word.endswith(SCRIPT_SUFFIXES), shell.scripts(command)):

@@ -27,9 +27,7 @@ class Sandbox:
             raise HookreplayError("--sandbox needs bubblewrap, on Linux: `sudo apt-get install bubblewrap`")
         trial = process.call([self._program, *_ISOLATION, "/bin/sh", "-c", ":"])
         if trial.returncode:
-            raise HookreplayError(
-                f"--sandbox: bubblewrap does not work here: {os.fsdecode(trial.stderr).strip()}"
-            )
+            raise HookreplayError(f"--sandbox: bubblewrap does not work here: {os.fsdecode(trial.stderr).strip()}")
         paths = [each for path in programs if os.path.exists(path) for each in (path, os.path.realpath(path))]
         tops = {found[0] for path in paths if (found := _UNDER_TMP.match(path))}
         if any(top.endswith(SCRIPT_SUFFIXES) for top in tops):

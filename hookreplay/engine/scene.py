@@ -37,9 +37,7 @@ def set_scene(stage: Stage, step: Step, root: str, transcripts: Transcripts) -> 
     if event.transcript_path:
         extent = stage.transcripts.extent(event, step.delivery)
         transcript = pairs[event.transcript_path] = transcripts.show(event.transcript_path, extent)
-    text = _path_map(tuple(pairs.items()), True)(
-        stage.plan.corpus.payload(event).decode(errors="surrogateescape")
-    )
+    text = _path_map(tuple(pairs.items()), True)(stage.plan.corpus.payload(event).decode(errors="surrogateescape"))
     if event.cwd == "/":
         text = _ROOT_AS_CWD.sub(lambda found: found[1] + cwd, text)
     return Scene(text.encode(errors="surrogateescape"), cwd, transcript)

@@ -25,9 +25,7 @@ def end_at(plan: Plan, key: str) -> None:
     last = next((step for step in reversed(plan.steps) if step.event.key == key), None)
     if last is None:
         raise HookreplayError(f"--until {key}: no event has that key")
-    _keep(
-        plan, [it for it in plan.steps if it.order <= last.order and _conversation(it) == _conversation(last)]
-    )
+    _keep(plan, [it for it in plan.steps if it.order <= last.order and _conversation(it) == _conversation(last)])
 
 
 def take_shard(plan: Plan, shard: str) -> None:

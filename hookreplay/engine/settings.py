@@ -36,9 +36,7 @@ def parse(text: str, name: str, agent: Agent | None) -> Object:
             # Dates, which JSON lacks, become text.
             text = json.dumps(tomllib.loads(text), default=str)
         elif agent and agent.allows_comments:
-            text = _STRING_OR_COMMENT.sub(
-                lambda it: it[0] if it[0][0] == '"' else "\n" * it[0].count("\n"), text
-            )
+            text = _STRING_OR_COMMENT.sub(lambda it: it[0] if it[0][0] == '"' else "\n" * it[0].count("\n"), text)
         data = jsonvalue.parse(text) if text.strip() else {}
     except json.JSONDecodeError as error:
         raise HookreplayError(f"{name}:{error.lineno}:{error.colno}: {_json_cause(error)}") from None
@@ -56,9 +54,7 @@ def read_file(path: Path, name: str, forced: Agent | None, plugin: str = "") -> 
     return Source(Config(name, data, plugin, is_users), owner, () if forced else _borrowers(path))
 
 
-def read_project(
-    folder: Path, name: str, forced: Agent | None, spare: Sequence[Path] = ()
-) -> Iterator[Source]:
+def read_project(folder: Path, name: str, forced: Agent | None, spare: Sequence[Path] = ()) -> Iterator[Source]:
     """`spare` are the project's own ignored files, which stand in for those that `folder` lacks."""
     for agent in [forced] if forced else AGENTS.values():
         for pattern in (*agent.project_files, *(agent.borrowed_files if forced else ())):
@@ -85,9 +81,7 @@ def read_plugin(folder: Path, name: str, place: str) -> Iterator[Source]:
 
 def plugin_of(path: Path) -> Path | None:
     """The plugin whose hooks a file holds, if its location shows one."""
-    is_plugins = any(
-        agent.plugin_file and path.absolute().match(agent.plugin_file) for agent in AGENTS.values()
-    )
+    is_plugins = any(agent.plugin_file and path.absolute().match(agent.plugin_file) for agent in AGENTS.values())
     return path.resolve().parent.parent if is_plugins and not agent_of_file(path.absolute()) else None
 
 

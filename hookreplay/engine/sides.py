@@ -63,9 +63,7 @@ class SideReader:
 
     def read(self, role: str, values: Sequence[str]) -> Side:
         if not values:
-            raise HookreplayError(
-                f"--{role} is missing: give a settings file, a folder, git:REF or a command"
-            )
+            raise HookreplayError(f"--{role} is missing: give a settings file, a folder, git:REF or a command")
         side = Side(role)
         for value in values:
             self._add(side, value)
@@ -96,9 +94,7 @@ class SideReader:
         elif labelled:
             _add_command(side, labelled[1], labelled[2])
         elif is_file_name and not re.search(r"\s", value):
-            raise HookreplayError(
-                f"--{side.role} {value}: no such file; to run it as a command, write cmd:{value}"
-            )
+            raise HookreplayError(f"--{side.role} {value}: no such file; to run it as a command, write cmd:{value}")
         else:
             _add_command(side, "", value)
 
@@ -153,9 +149,7 @@ class SideReader:
         if is_too_wide(folder):
             return
         if side.tree not in (None, folder):
-            raise HookreplayError(
-                f"--{side.role} names two projects; a side has one, and any number of plugins"
-            )
+            raise HookreplayError(f"--{side.role} names two projects; a side has one, and any number of plugins")
         side.tree = folder
 
     def _mount(self, side: Side, plugin: Path) -> str:

@@ -74,9 +74,7 @@ class Stage:
 
     def _lay_out(self, builder: Builder) -> None:
         commands = [command for side in self._live for command in self.commands[side.role]]
-        declared = (
-            name for step in self.plan.steps for it in step.hooks.values() for h in it for name in h.env
-        )
+        declared = (name for step in self.plan.steps for it in step.hooks.values() for h in it for name in h.env)
         states = filter(environment.is_state_variable, {*self.outer, *declared})
         for place in (*environment.PLACES.values(), "run", *(f"state/{name}" for name in states)):
             put(builder.layout, place, FOLDER)
@@ -97,9 +95,7 @@ class Stage:
         layout, mounts, supplied = base.layout, dict(base.mounts), set[str]()
         if side.tree and side.tree != self.project.real:
             if self.options.in_place:
-                raise HookreplayError(
-                    f"--in-place has one project, but --{side.role} {side.description} is another"
-                )
+                raise HookreplayError(f"--in-place has one project, but --{side.role} {side.description} is another")
             layout, supplied = self.project.with_tree(base, side.tree, self.commands[side.role])
             mounts[str(side.tree)] = self.project.place
         if side.plugins:
@@ -108,9 +104,7 @@ class Stage:
                 mounts[str(plugin)] = place
                 _add(builder, plugin, place, f"--{side.role} {plugin}")
             layout = builder.finish()
-        editable.redirect_environments(
-            layout, PathMap({real: f"{WORLD}/{it}" for real, it in mounts.items()})
-        )
+        editable.redirect_environments(layout, PathMap({real: f"{WORLD}/{it}" for real, it in mounts.items()}))
         self.layouts[side.role], self.mounts[side.role], self.supplied[side.role] = layout, mounts, supplied
 
     def _add_maps(self, builder: Builder) -> None:
@@ -129,9 +123,7 @@ class Stage:
         words = (word for side in self._live for it in self.commands[side.role] for word in shell.scripts(it))
         paths = [shell.expand(word, env) for word in words]
         paths += [os.path.normpath(self.project.real / path) for path in paths if path.startswith("../")]
-        paths += [
-            each for name in env if environment.finds_code(name) for each in env[name].split(os.pathsep)
-        ]
+        paths += [each for name in env if environment.finds_code(name) for each in env[name].split(os.pathsep)]
         return [path for path in (*paths, sys.prefix) if path.startswith("/")]
 
 

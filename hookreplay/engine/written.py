@@ -28,12 +28,7 @@ def written(world: World, stable: Callable[[str], str], contents: bool) -> dict[
         if stat.S_ISREG(mode):
             os.chmod(path, mode | stat.S_IRUSR)
             was_file = node and node.kind == "file" and node.mode == stat.S_IMODE(mode)
-            if (
-                node
-                and was_file
-                and os.path.exists(node.source)
-                and filecmp.cmp(node.source, path, shallow=False)
-            ):
+            if node and was_file and os.path.exists(node.source) and filecmp.cmp(node.source, path, shallow=False):
                 continue
         found[stable(path)] = None if not mode else stable(_contents(path, mode)) if contents else _UNREAD
     return found

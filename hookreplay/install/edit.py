@@ -122,12 +122,8 @@ def _dump(value: Object, like: str | None) -> str:
     """With the indent, line ends and byte order mark of the text that it replaces."""
     like = like or "\n"
     if like.strip("\ufeff \t\r\n") and jsonvalue.parse_object(like.removeprefix("\ufeff")) is None:
-        raise HookreplayError(
-            "the settings file has comments, which a rewrite would lose; take them out first"
-        )
+        raise HookreplayError("the settings file has comments, which a rewrite would lose; take them out first")
     indent = re.search(r'^([ \t]+)"', like, re.MULTILINE)
-    text = json.dumps(value, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n" * like.endswith(
-        "\n"
-    )
+    text = json.dumps(value, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n" * like.endswith("\n")
     text = text.encode(errors="backslashreplace").decode()
     return "\ufeff" * like.startswith("\ufeff") + (text.replace("\n", "\r\n") if "\r\n" in like else text)

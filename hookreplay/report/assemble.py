@@ -32,17 +32,13 @@ def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> R
         own = list(_problems(part.suite, tally, gaps))
         problems += [f"suite {part.suite.name}: {each}" if part.suite.name else each for each in own]
         summary = {str(status): tally.statuses[status] for status in STATUSES}
-        suites.append(
-            replace(part.suite, status=_overall(summary, own), summary=summary, timing=tally.timing())
-        )
+        suites.append(replace(part.suite, status=_overall(summary, own), summary=summary, timing=tally.timing()))
     summary = {str(status): sum(suite.summary[status] for suite in suites) for status in STATUSES}
     status, complete = _overall(summary, problems), all(suite.complete for suite in suites)
     found = tuple(groups.worst_first())
     used = {group.id for group in found if group.status == "accepted"}
     saw_all = is_whole and not any(suite.filtered or suite.error for suite in suites)
-    unused = [
-        notice("unused-acceptance", it.id, it.why) for it in acceptances if saw_all and it.id not in used
-    ]
+    unused = [notice("unused-acceptance", it.id, it.why) for it in acceptances if saw_all and it.id not in used]
     return Report(
         schema=SCHEMA,
         match=status == "match",
@@ -102,9 +98,7 @@ def _with_dead_hooks(row: Row, dead: dict[str, str]) -> Row:
     if row.status != "match" or not hooks:
         return row
     reason = "; ".join(f"{hook} failed on every payload it got: it {dead[hook]}" for hook in hooks)
-    return replace(
-        row, status="unchecked", match=False, group=cause_id(_DEAD, *hooks), obstacle=_DEAD, reason=reason
-    )
+    return replace(row, status="unchecked", match=False, group=cause_id(_DEAD, *hooks), obstacle=_DEAD, reason=reason)
 
 
 def _problems(suite: Suite, tally: Tally, gaps: dict[str, Notice]) -> Iterator[str]:

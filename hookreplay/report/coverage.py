@@ -60,9 +60,7 @@ class Tally:
     def timing(self) -> dict[str, Timing]:
         ran = {role: sorted(waits) for role, waits in self._waits.items() if self._processes[role]}
         return {
-            role: Timing(
-                self._processes[role], round(statistics.median(it)), it[math.ceil(len(it) * 0.95) - 1]
-            )
+            role: Timing(self._processes[role], round(statistics.median(it)), it[math.ceil(len(it) * 0.95) - 1])
             for role, it in ran.items()
         }
 

@@ -49,9 +49,7 @@ def render(report: Report, index: int) -> Iterator[str]:
     for role, side in (("fleet", row.fleet), ("dispatcher", row.dispatcher)):
         yield style(f"\n{role}", bold=True)
         yield from _runs(side)
-    lines = [
-        [name, *(_cell(getattr(side, name)) for side in (row.fleet, row.dispatcher))] for name in _EFFECT
-    ]
+    lines = [[name, *(_cell(getattr(side, name)) for side in (row.fleet, row.dispatcher))] for name in _EFFECT]
     yield f"\n{table.grid(['effect', 'fleet', 'dispatcher'], [it for it in lines if any(it[1:])], 3)}"
     yield style("\nReplay the conversation up to this event, and keep both worlds:", bold=True)
     yield "  " + " ".join(map(_quoted, ("hookreplay", *suite.arguments, "--until", row.key, "--keep-worlds")))
@@ -65,11 +63,7 @@ def _payload(suite: Suite, row: Row) -> str:
         for event in (each for each in corpus.events if each.uid == row.event_uid):
             text = corpus.payload(event).decode(errors="surrogateescape")
             value = jsonvalue.parse_structure(text)
-            return (
-                json.dumps(Redactor().value(value), indent=2, ensure_ascii=False)
-                if value
-                else Redactor().text(text)
-            )
+            return json.dumps(Redactor().value(value), indent=2, ensure_ascii=False) if value else Redactor().text(text)
     return f"(not found in {suite.payload_dir}, from this folder)"
 
 
@@ -77,9 +71,7 @@ def _runs(side: SideView) -> Iterator[str]:
     if not side.runs:
         yield "  ran nothing"
     for run in side.runs:
-        yield words.safe(
-            f"  {run.hook}: {run.outcome}, {run.failure or f'exit {run.exit_code}'}, {run.duration_ms} ms"
-        )
+        yield words.safe(f"  {run.hook}: {run.outcome}, {run.failure or f'exit {run.exit_code}'}, {run.duration_ms} ms")
         yield f"    $ {words.safe(run.command)}"
         yield from _block(run.stdout_text, "    stdout| ")
         yield from _block(run.stderr_text, "    stderr| ")

@@ -41,17 +41,11 @@ def read_report(path: Path) -> Report:
     if version is None:
         raise HookreplayError(f"{path}: not a report: it has no `schema`")
     if version != SCHEMA:
-        raise HookreplayError(
-            f"{path}: report schema {version} is not one that this hookreplay reads; upgrade it"
-        )
+        raise HookreplayError(f"{path}: report schema {version} is not one that this hookreplay reads; upgrade it")
     report = shapes.load(Report, value, str(path))
     indexes = [index for group in report.groups for index in (group.example, *group.rows)]
     suites = {suite.name for suite in report.suites}
-    if (
-        not suites
-        or {row.suite for row in report.rows} - suites
-        or set(indexes) - set(range(len(report.rows)))
-    ):
+    if not suites or {row.suite for row in report.rows} - suites or set(indexes) - set(range(len(report.rows))):
         raise HookreplayError(f"{path}: its rows, groups and suites do not fit together")
     return report
 
@@ -62,7 +56,7 @@ def schema() -> Object:
     of_run = definitions["RunView"]["properties"]
     definitions["SideView"]["properties"] |= {key: of_run[key] for key in _OF_A_SOLE_RUN}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "hookreplay report"}
-    return dialect | definitions.pop("Report") | {"$defs": definitions}
+    return {**dialect, **definitions.pop("Report"), "$defs": definitions}
 
 
 def _dump(value: Any) -> str:

@@ -48,16 +48,15 @@ def _group(report: Report, group: Group) -> str:
     row = report.rows[group.example]
     lines = [
         f"### {group.status.capitalize()}: {_plain(words.group_name(group))}",
-        f"{words.count(len(group.rows), 'row')}, group `{group.id}`. For example {_plain(words.about(group.example, row))}",
+        f"{words.count(len(group.rows), 'row')}, group `{group.id}`.",
+        f"For example {_plain(words.about(group.example, row))}",
     ]
     if group.why:
         lines.append(f"Accepted because: {_plain(words.safe(group.why))}")
     if row.differences:
         diff = "\n".join(line if line[:2] in ("- ", "+ ") else f"# {line}" for line in words.details(row))
         # Some renderers take raw HTML even in a fence, so the sign is shown by its escape.
-        diff = re.sub(
-            r"<(?=/?(?:script|style|iframe|img|svg|details|!--))", r"\\x3c", diff, flags=re.IGNORECASE
-        )
+        diff = re.sub(r"<(?=/?(?:script|style|iframe|img|svg|details|!--))", r"\\x3c", diff, flags=re.IGNORECASE)
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
         lines.append(f"{fence}diff\n{diff}\n{fence}")
     return "\n\n".join(lines)

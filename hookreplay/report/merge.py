@@ -53,9 +53,7 @@ def _check(shards: Sequence[tuple[str, Part]]) -> None:
         if part.suite.corpus_id != first.suite.corpus_id:
             raise HookreplayError(f"{first_name} and {name} are parts of different corpora")
         if part.suite.sides_id != first.suite.sides_id:
-            raise HookreplayError(
-                f"{first_name} and {name} compare different sides, or with different options"
-            )
+            raise HookreplayError(f"{first_name} and {name} compare different sides, or with different options")
         if its_count != count:
             raise HookreplayError(f"{first_name} is one of {count} shards, but {name} is one of {its_count}")
         if index in seen:

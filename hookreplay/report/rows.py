@@ -25,9 +25,7 @@ class RowMaker:
         # Both sides mostly say the same, and commands never change.
         self.text = lru_cache(maxsize=32)(self._text)
 
-    def row(
-        self, step: Step, judgement: Judgement, fleet: Result, dispatcher: Result, cause: str | None
-    ) -> Row:
+    def row(self, step: Step, judgement: Judgement, fleet: Result, dispatcher: Result, cause: str | None) -> Row:
         sides = self._side(step, fleet), self._side(step, dispatcher)
         fields = list(dict.fromkeys(each.field for each in judgement.differences))
         is_block = "verdict" in fields and sides[0].block != sides[1].block
@@ -105,9 +103,7 @@ class RowMaker:
         # The key can be all that shows a value to be a secret.
         key = (found.path or "").rpartition("['")[2].rstrip("']")
         old, new = (next(iter(self._value({key: it}).values())) for it in (found.fleet, found.dispatcher))
-        hidden = (
-            old == new and isinstance(old, str) and "they differ in a secret, or in a part too long to show"
-        )
+        hidden = old == new and isinstance(old, str) and "they differ in a secret, or in a part too long to show"
         explanation = self.text(found.explanation or hidden or "")
         return replace(
             found,

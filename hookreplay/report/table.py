@@ -61,9 +61,7 @@ def _suite(report: Report, suite: Suite) -> Iterator[str]:
 
 def _every_row(report: Report) -> Iterator[str]:
     for index, row in enumerate(report.rows):
-        notes = [
-            f"{name}: {', '.join(it)}" for name, it in (("noise", row.noise), ("ignored", row.ignored)) if it
-        ]
+        notes = [f"{name}: {', '.join(it)}" for name, it in (("noise", row.noise), ("ignored", row.ignored)) if it]
         notes += [f"group {row.group}"] if row.group else []
         status = style(f"{row.status:<10}", fg=COLOURS[row.status])
         yield f"{status}{words.safe(row.payload)}  {words.about(index, row)}{''.join(f' [{it}]' for it in notes)}"

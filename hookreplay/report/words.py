@@ -10,9 +10,7 @@ from hookreplay.compare.model import Difference
 from hookreplay.report.model import Coverage, Group, Report, Row, Suite
 
 # Control characters, and those that reorder or hide the text around them.
-_UNSAFE = re.compile(
-    "[\0-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
-)
+_UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 _PROCESS_FIELDS = ("stdout", "stderr", "exit_code")
 _WIDTH = 160
 _GROUPS_OF_A_SHAPE = 2
@@ -93,9 +91,7 @@ def left_out(rest: Sequence[Group]) -> Iterator[str]:
         alike.setdefault(group_name(group), []).append(group)
     for name, groups in list(alike.items())[:10]:
         rows = count(sum(len(group.rows) for group in groups), "row")
-        yield f"{name}: {rows} in " + (
-            f"group {groups[0].id}" if len(groups) == 1 else f"{len(groups):,} more groups"
-        )
+        yield f"{name}: {rows} in " + (f"group {groups[0].id}" if len(groups) == 1 else f"{len(groups):,} more groups")
     if len(alike) > 10:
         yield f"and {count(len(alike) - 10, 'more kind')} of difference"
 
@@ -118,15 +114,14 @@ def details(row: Row, most: int = 4, lines: int = 6) -> Iterator[str]:
     # With the effect shown, the output that carried it would only say the same again.
     of_effect = [each for each in row.differences if each.field not in _PROCESS_FIELDS]
     shown = (of_effect if of_effect and most < len(row.differences) else row.differences)[:most]
+    has_several_hooks = len({each.hook for each in row.differences}) > 1
     for difference in shown:
         where = " ".join(filter(None, (difference.field, difference.path)))
-        yield safe(f"{where}{f' ({difference.hook})' if difference.hook else ''}", _WIDTH)
+        yield safe(f"{where} ({difference.hook})" if difference.hook and has_several_hooks else where, _WIDTH)
         yield from _diff(difference, lines)
     if others := [each.field for each in row.differences if not any(each is it for it in shown)]:
         yield f"also: {', '.join(dict.fromkeys(others))}"
-    yield from dict.fromkeys(
-        f"why: {safe(each.explanation, 400)}" for each in row.differences if each.explanation
-    )
+    yield from dict.fromkeys(f"why: {safe(each.explanation, 400)}" for each in row.differences if each.explanation)
 
 
 def as_text(value: Any) -> str:
@@ -147,24 +142,18 @@ def _diff(difference: Difference, most: int) -> list[str]:
     for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if kind != "equal":
             skip = _far_start(old[start:end], new[new_start:new_end])
-            lines += _marked("-", old[start:end], skip, most) + _marked(
-                "+", new[new_start:new_end], skip, most
-            )
+            lines += _marked("-", old[start:end], skip, most) + _marked("+", new[new_start:new_end], skip, most)
     return lines if len(lines) <= most + 2 else [*lines[: most + 2], "  …"]
 
 
 def _far_start(old: Sequence[str], new: Sequence[str]) -> int:
     """How much of two long lines to leave out, so that their first difference shows."""
     pairs = zip(old[0], new[0], strict=False) if old and new else ()
-    first = next(
-        (at for at, (one, other) in enumerate(pairs) if one != other), min(map(len, (*old[:1], *new[:1])))
-    )
+    first = next((at for at, (one, other) in enumerate(pairs) if one != other), min(map(len, (*old[:1], *new[:1]))))
     return first - 30 if old and new and first > _WIDTH - 40 else 0
 
 
 def _marked(sign: str, lines: Sequence[str], skip: int, most: int) -> list[str]:
-    cut = [
-        f"…{line[skip:]}" if skip and not at else line for at, line in enumerate(lines[: max(most // 2, 1)])
-    ]
+    cut = [f"…{line[skip:]}" if skip and not at else line for at, line in enumerate(lines[: max(most // 2, 1)])]
     more = [f"{sign} … {count(len(lines) - len(cut), 'more line')}"] if len(lines) > len(cut) else []
     return [*(f"{sign} {safe(line, _WIDTH)}" for line in cut), *more]

@@ -134,9 +134,7 @@ class Folder:
                 if is_hash_named(entry.name) and entry.is_file(follow_symlinks=False)
             ]
         os.ftruncate(queue, _QUEUE_HEAD_SIZE)
-        os.pwrite(
-            queue, b"".join(b"\0%d %b" % pair for pair in sorted(found, reverse=True)), _QUEUE_HEAD_SIZE
-        )
+        os.pwrite(queue, b"".join(b"\0%d %b" % pair for pair in sorted(found, reverse=True)), _QUEUE_HEAD_SIZE)
         return len(found)
 
     def _evict(self, written: bytes, name: str) -> tuple[bool, bool]:

@@ -23,9 +23,7 @@ def effect_of(agent, case, finish, skipped=()):
     occasion = Occasion(case["event"], case.get("tool_name", ""))
     answers = []
     for index, scripted in enumerate(case["hooks"]):
-        hook = Hook(
-            "x", str(index), is_async=scripted.get("async", False), fails_closed="onFailure" in scripted
-        )
+        hook = Hook("x", str(index), is_async=scripted.get("async", False), fails_closed="onFailure" in scripted)
         stdout = '{"session_id":"s"}\n' if scripted.get("echo_stdin") else scripted["stdout"]
         timed_out = "timeout" in scripted or scripted.get("timed_out")
         code = None if timed_out else -9 if scripted["exit"] is None else scripted["exit"]
@@ -64,9 +62,7 @@ def claude_disagreement(case):
 
 def test_every_synchronous_claude_case_agrees():
     chosen = [
-        each
-        for each in cases("claude.jsonl.gz")
-        if not (each["timing_dependent"] or "settings" in each["config"])
+        each for each in cases("claude.jsonl.gz") if not (each["timing_dependent"] or "settings" in each["config"])
     ]
     assert len(chosen) == 984
     assert {case["id"]: wrong for case in chosen if (wrong := claude_disagreement(case))} == {}
@@ -114,9 +110,7 @@ OTHERS = [
 @pytest.mark.parametrize(("name", "case"), OTHERS)
 def test_other_agents_cases_agree(name, case):
     agent, hooks, observed = AGENTS[name], case["hooks"], case["observed"]
-    declared = [
-        Hook("same" if each.get("same_command") else str(at), cwd=str(at)) for at, each in enumerate(hooks)
-    ]
+    declared = [Hook("same" if each.get("same_command") else str(at), cwd=str(at)) for at, each in enumerate(hooks)]
     selected = {int(hook.cwd) for hook in agent.select(declared, Occasion(case["event"]), {}, "").hooks}
     finish = sorted(range(len(hooks)), key=lambda at: hooks[at].get("delay_s", 0))
     effect = effect_of(agent, case, finish, skipped=set(finish) - selected)

@@ -40,9 +40,7 @@ class Claude(Agent):
         ("user", ".claude/settings.json"),
     )
     home_variable = "CLAUDE_CONFIG_DIR"
-    install_note = (
-        "Start a new Claude Code session, or review the change under /hooks, for it to take effect."
-    )
+    install_note = "Start a new Claude Code session, or review the change under /hooks, for it to take effect."
 
     def load(self, configs: Sequence[Config]) -> Setup:
         return settings.load(configs)
@@ -70,9 +68,7 @@ class Claude(Agent):
             argv = [hook.command, *hook.args]
             for variable, path in paths.items():
                 argv = [word.replace(f"${{{variable}}}", path) for word in argv]
-        return Process(
-            tuple(argv), places.cwd, env | paths, socket=True, folders=(data,) if hook.plugin else ()
-        )
+        return Process(tuple(argv), places.cwd, env | paths, socket=True, folders=(data,) if hook.plugin else ())
 
     def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
         return read.read(hook, run, occasion)

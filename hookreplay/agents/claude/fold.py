@@ -52,9 +52,7 @@ def _before_tool(answers: Sequence[Answer], tool: str) -> Effect:
         updated_input=rewrite,
         choices={"reasons": effect.reasons, "stop_reasons": effect.stop_reasons},
     )
-    if rewrite is not None and not all(
-        isinstance(rewrite.get(key), str) for key in _REQUIRED_INPUT.get(tool, ())
-    ):
+    if rewrite is not None and not all(isinstance(rewrite.get(key), str) for key in _REQUIRED_INPUT.get(tool, ())):
         refusal = Text("", f"updatedInput failed the schema validation of {tool}", is_stock=True)
         return replace(effect, verdict="block", reasons=(refusal,), updated_input=None, choices={})
     return effect
@@ -89,9 +87,7 @@ def _prompt(answers: Sequence[Answer]) -> Effect:
         return Effect(halt=True, stop_reasons=texts(ending[:1], "stop_reason"), choices=choices)
     # The blocking hook's message is shown as part of its reason.
     blocks = [
-        replace(each, reason=f"{each.reason or each.stock_reason}\n\n{each.message}")
-        if each.message
-        else each
+        replace(each, reason=f"{each.reason or each.stock_reason}\n\n{each.message}") if each.message else each
         for each in ending
         if not each.halt
     ]

@@ -50,11 +50,7 @@ def _applied(hook: Hook, output: Object, occasion: Occasion, rules: Rules) -> An
     nested = object_at(output, NESTED)
     verdict, reason = _decision(output, nested, occasion.event)
     halt = rules.halts and output.get("continue") is False
-    known = (
-        nested.keys() - {"hookEventName", "additionalContext"}
-        if rules.other_keys is None
-        else rules.other_keys
-    )
+    known = nested.keys() - {"hookEventName", "additionalContext"} if rules.other_keys is None else rules.other_keys
     other = {key: nested[key] for key in known if key in nested}
     if not occasion.tool.startswith("mcp__"):
         other.pop("updatedMCPToolOutput", None)
@@ -81,9 +77,7 @@ def _decision(output: Object, nested: Object, event: str) -> tuple[Verdict, str]
     if output.get("decision") == "block":
         return "block", text_at(output, "reason")
     if permission:
-        return PERMISSIONS[permission], text_at(
-            nested, "permissionDecisionReason"
-        ) if permission == "ask" else ""
+        return PERMISSIONS[permission], text_at(nested, "permissionDecisionReason") if permission == "ask" else ""
     return "allow" if event == PRE and output.get("decision") == "approve" else "none", ""
 
 
@@ -141,9 +135,7 @@ def _dropped(output: Output, run: Run, occasion: Occasion, rules: Rules) -> dict
     if "updatedInput" in output.json:
         dropped["updated_input"] = "rewrite is under a top-level key, which Claude Code ignores"
     if event in STOPS and output.json.get("continue") is False:
-        dropped["verdict"] = dropped["halt"] = (
-            "`continue: false` beats a block: the turn ends instead of going on"
-        )
+        dropped["verdict"] = dropped["halt"] = "`continue: false` beats a block: the turn ends instead of going on"
     if event == PERMISSION and (run.exit_code == 2 or "decision" in output.json):
         dropped["verdict"] = f"exit 2 or top-level `decision` is ignored on {event}"
     if _taken_for_missing(run, occasion):

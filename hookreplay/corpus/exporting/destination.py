@@ -21,9 +21,7 @@ def staged(destination: Path, source: Path) -> Iterator[Path]:
     """Yields an empty folder, which takes the destination's place if the block ends well."""
     target = destination.resolve()
     if source.is_relative_to(target) or Path.cwd().is_relative_to(target):
-        raise HookreplayError(
-            f"{destination} holds the payload folder or the current folder; export to a new one"
-        )
+        raise HookreplayError(f"{destination} holds the payload folder or the current folder; export to a new one")
     new, old = (target.with_name(f".{target.name}.hookreplay-{age}") for age in ("new", "old"))
     with files.locked(files.lock_for(target)):
         if old.exists() and not target.exists():

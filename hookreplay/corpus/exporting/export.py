@@ -57,15 +57,13 @@ def export(source: Path, destination: Path, patterns: Sequence[str]) -> Exported
         with open(Folder(str(folder)).journal, "wb") as journal:
             for (_, delivery, event), extent in zip(placed, extents, strict=True):
                 if b"\0" in (data := corpus.payload(event)):
-                    done.warnings[
-                        f"{delivery.file} is not text that can be searched for secrets, and is left out"
-                    ] = None
+                    done.warnings[f"{delivery.file} is not text that can be searched for secrets, and is left out"] = (
+                        None
+                    )
                     continue
                 name, length = copies.get((extent.source, extent.length), ("", delivery.transcript_bytes))
                 payload, is_redacted = cleaner.clean(data)
-                copy = _copy(
-                    replace(delivery, transcript=name, transcript_bytes=length), payload, is_redacted, cleaner
-                )
+                copy = _copy(replace(delivery, transcript=name, transcript_bytes=length), payload, is_redacted, cleaner)
                 (folder / copy.file).write_bytes(payload)
                 journal.write(copy.line())
                 occurrences[copy.file] += 1
@@ -96,9 +94,7 @@ def _cleaner(corpus: Corpus, patterns: Sequence[Pattern]) -> Cleaner:
 
 def _secrets_of(corpus: Corpus, event: Event) -> Iterator[str]:
     for text in jsonvalue.strings(fields_of(corpus.payload(event))):
-        found = (
-            text[start:end] for start, end, kind in secrets.found_in(text) if kind in ("password", "secret")
-        )
+        found = (text[start:end] for start, end, kind in secrets.found_in(text) if kind in ("password", "secret"))
         yield from filter(_RANDOM_LOOKING.fullmatch, found)
 
 

@@ -23,15 +23,11 @@ _SHORTEST_ID = 8
 class Pseudonyms:
     def __init__(self, users: Iterable[str], ids: Iterable[str]) -> None:
         """`users` and `ids` are replaced wherever they stand as a word."""
-        names = {
-            name.lower() for name in users if len(name) >= _SHORTEST_WORD and not _COMMON.fullmatch(name)
-        }
+        names = {name.lower() for name in users if len(name) >= _SHORTEST_WORD and not _COMMON.fullmatch(name)}
         # Claude Code names a project's folder after its path, with a hyphen for each dot.
         self._users = {spelling: name for name in names for spelling in (re.sub(r"[._]", "-", name), name)}
         self._user_words = _words(self._users, re.IGNORECASE)
-        self._id_words = _words(
-            {each for each in ids if len(each) >= _SHORTEST_ID and not _UUID.fullmatch(each)}, 0
-        )
+        self._id_words = _words({each for each in ids if len(each) >= _SHORTEST_ID and not _UUID.fullmatch(each)}, 0)
 
     def __call__(self, text: str) -> str:
         if "@" in text:

@@ -29,9 +29,7 @@ class Record:
 
 def records(path: Path, complain: Complain) -> Iterator[Record]:
     with path.open("rb") as file:
-        first = [
-            line for _, line in itertools.islice(files.lines(file, 4096), 50) if line is None or line.strip()
-        ]
+        first = [line for _, line in itertools.islice(files.lines(file, 4096), 50) if line is None or line.strip()]
     if first and (first[0] or b"").startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise HookreplayError(f"{path}:1: not UTF-8 text; save the file as UTF-8")
     is_spread = first[1:] and (first[0] or b"").removeprefix(codecs.BOM_UTF8).strip() in (b"{", b"[", b"[{")
@@ -62,7 +60,5 @@ def _documents(path: Path, complain: Complain) -> Iterator[Record]:
             yield Record(line, jsonvalue.parse(text[start:end]), text[start:end])
             found = _NEXT_VALUE.search(text, end)
         except (ValueError, RecursionError) as error:
-            complain(
-                f"{path}:{getattr(error, 'lineno', line)}: not valid JSON: {getattr(error, 'msg', error)}"
-            )
+            complain(f"{path}:{getattr(error, 'lineno', line)}: not valid JSON: {getattr(error, 'msg', error)}")
             found = _NEXT_DOCUMENT.search(text, start + 1)

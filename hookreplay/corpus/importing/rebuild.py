@@ -91,9 +91,7 @@ class _Reader:
                 if call not in self._invalid:
                     arguments = _with_full_paths(object_at(block, "input"), text_at(record.value, "cwd"))
                     self._calls[call] = {"tool_name": text_at(block, "name"), "tool_input": arguments}
-                    yield self._payload(
-                        record, "PreToolUse", self._calls[call] | {"tool_use_id": call}, record.end
-                    )
+                    yield self._payload(record, "PreToolUse", self._calls[call] | {"tool_use_id": call}, record.end)
 
     def _user(self, record: Record) -> Iterator[Rebuilt]:
         row, blocks = record.value, _blocks(record.value)
@@ -121,9 +119,7 @@ class _Reader:
             return
         if not block.get("is_error"):
             response = {"tool_response": record.value.get("toolUseResult", block.get("content"))}
-            yield self._payload(
-                record, "PostToolUse", call | response | {"tool_use_id": call_id}, record.start
-            )
+            yield self._payload(record, "PostToolUse", call | response | {"tool_use_id": call_id}, record.start)
         elif not _NEVER_RAN.match(error := _text(_as_blocks(block.get("content")))):
             failure = {"tool_use_id": call_id, "error": error, "is_interrupt": False}
             yield self._payload(record, "PostToolUseFailure", call | failure, record.start)
@@ -148,9 +144,7 @@ def _invalid_calls(path: Path) -> Iterator[str]:
         for _, line in files.lines(file, limits.PAYLOAD_BYTES):
             if line and b"tool_use_error" in line:
                 for block in _blocks(jsonvalue.parse_object(line.decode("utf-8-sig", "replace")) or {}):
-                    if block.get("is_error") and _text(_as_blocks(block.get("content"))).startswith(
-                        _INVALID_INPUT
-                    ):
+                    if block.get("is_error") and _text(_as_blocks(block.get("content"))).startswith(_INVALID_INPUT):
                         yield text_at(block, "tool_use_id")
 
 
@@ -164,9 +158,7 @@ def _agent_type(path: Path) -> str:
 
 
 def _with_full_paths(arguments: Object, cwd: str) -> Object:
-    relative = (
-        key for key in _PATH_KEYS if text_at(arguments, key)[:1] not in ("", "/", "~") and cwd.startswith("/")
-    )
+    relative = (key for key in _PATH_KEYS if text_at(arguments, key)[:1] not in ("", "/", "~") and cwd.startswith("/"))
     return arguments | {key: posixpath.normpath(f"{cwd}/{arguments[key]}") for key in relative}
 
 

@@ -40,9 +40,7 @@ def found_in(source: Path, target: Path, complain: Complain) -> Iterator[Found]:
         else [source, *_tree(source.with_suffix("") / "subagents", target)]
     )
     # Numbers in names outlive a copy or a checkout; modification times do not.
-    is_numbered = all(
-        _NUMBERED.match(it.name) and it.suffix == ".json" and not is_hash_named(it.name) for it in paths
-    )
+    is_numbered = all(_NUMBERED.match(it.name) and it.suffix == ".json" and not is_hash_named(it.name) for it in paths)
     paths.sort(key=lambda path: (_numbers(path.name) if is_numbered else [], path.stat().st_mtime_ns, path))
     spool, order = Spool[Found](), []
     for path in paths:
@@ -70,18 +68,14 @@ def _recorded(folder: Path) -> Iterator[Found]:
         ((order, each, event) for event in corpus.events for order, each in event.deliveries),
         key=lambda it: it[0],
     )
-    return (
-        (replace(each, transcript=""), corpus.payload(event), event.conversation) for _, each, event in placed
-    )
+    return ((replace(each, transcript=""), corpus.payload(event), event.conversation) for _, each, event in placed)
 
 
 def _tree(top: Path, target: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(top):
         folders[:] = [it for it in folders if it not in _NOT_ENTERED and Path(folder, it).resolve() != target]
         wanted = (
-            it
-            for it in names
-            if it.lower().endswith(_SUFFIXES) and not it.endswith((".meta.json", "-index.json"))
+            it for it in names if it.lower().endswith(_SUFFIXES) and not it.endswith((".meta.json", "-index.json"))
         )
         yield from (path for name in wanted if (path := Path(folder, name)).is_file())
 
@@ -104,9 +98,7 @@ def _in_file(path: Path, complain: Complain) -> Iterator[Found]:
         time = None
         for each in rebuild(path, every):
             time = each.time or time or modified
-            delivery = Delivery(
-                "", time, IMPORTED, each.root, each.transcript_bytes, "claude", marks="rebuilt"
-            )
+            delivery = Delivery("", time, IMPORTED, each.root, each.transcript_bytes, "claude", marks="rebuilt")
             yield delivery, jsonvalue.compact(each.fields) + b"\n", each.fields["session_id"]
         return
     time = None
@@ -125,9 +117,7 @@ def _unwrapped(value: Any) -> Object | None:
     """Logging hooks often put the payload beside a time of their own."""
     if not isinstance(value, dict):
         return None
-    inner = (
-        jsonvalue.parse_object(it) if isinstance(it, str) else it for it in map(value.get, _WRAPPER_KEYS)
-    )
+    inner = (jsonvalue.parse_object(it) if isinstance(it, str) else it for it in map(value.get, _WRAPPER_KEYS))
     candidates = [each for each in (*inner, value) if isinstance(each, dict)]
     marks = {"hook_event_name", "tool_name", "toolName", "prompt", *CONVERSATION_KEYS}
     named = (each for each in candidates if "hook_event_name" in each)

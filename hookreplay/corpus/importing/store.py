@@ -36,9 +36,7 @@ class Imported:
 def import_sources(sources: Sequence[Path], target: Path, complain: Complain) -> Imported:
     for source in sources:
         if not (source.is_file() or source.is_dir()):
-            raise HookreplayError(
-                f"{source} {'is not a file or a folder' if source.exists() else 'does not exist'}"
-            )
+            raise HookreplayError(f"{source} {'is not a file or a folder' if source.exists() else 'does not exist'}")
         if source.resolve() == target:
             raise HookreplayError(f"{source} is the payload folder itself; import into another")
     folder, counts = Folder(str(target)), Imported()
