@@ -1,7 +1,7 @@
 """Deciding a row's status."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from hookreplay.agents.model import STRENGTH, Answer, Run
 from hookreplay.compare import noise
@@ -81,10 +81,11 @@ def guarding(step: Step, fleet: Result, rules: Rules) -> list[str]:
 
 
 def _one_sided(step: Step) -> Judgement:
-    commands = [next((hook.command for hook in hooks), None) for hooks in step.hooks.values()]
-    why = f"the {step.lacks_command} has no command labelled {step.delivery.hook}"
-    difference = Difference("command", None, step.delivery.hook, commands[0], commands[1], "lost", why)
-    return Judgement("mismatch", (replace(difference, change="added" if step.lacks_command == FLEET else "lost"),))
+    label = step.delivery.hook
+    why = f"the {step.lacks_command} has no command labelled {label}"
+    if step.lacks_command == FLEET:
+        return Judgement("mismatch", (Difference("command", None, label, None, label, "added", why),))
+    return Judgement("mismatch", (Difference("command", None, label, label, None, "lost", why),))
 
 
 def _obstacle(

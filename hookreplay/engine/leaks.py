@@ -5,15 +5,19 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from hookreplay.engine.paths import is_within
+
 _TMP = "/tmp"
 _EDGE = re.compile(r"[^\W_]+")
 _MOST_PARTS = 12
+_FOUND_BY_CHANCE = re.compile(r".?|\d{,5}")
 
 
 class LeakWatch:
     def __init__(self, conversations: Collection[str], own: tuple[str, ...]) -> None:
         """`own` are the folders that we or the recorder write."""
-        self._conversations, self._own = conversations, own
+        self._conversations = {each for each in conversations if not _FOUND_BY_CHANCE.fullmatch(each)}
+        self._own = own
         self._before = self._look()
 
     def leaks(self) -> dict[str, str]:
@@ -24,7 +28,8 @@ class LeakWatch:
     def _look(self) -> dict[tuple[str, str], tuple[int, int]]:
         found = {}
         for entry in _entries(_TMP, 2) if self._conversations else ():
-            for conversation in () if entry.path.startswith(self._own) else self._carried_by(entry.name):
+            is_own = any(is_within(entry.path, each) or is_within(each, entry.path) for each in self._own)
+            for conversation in () if is_own else self._carried_by(entry.name):
                 inner = _entries(entry.path, 3) if entry.is_dir(follow_symlinks=False) else ()
                 for each in (entry, *inner):
                     with suppress(OSError):

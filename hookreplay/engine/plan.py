@@ -96,8 +96,18 @@ class Planner:
                 if source.owner:
                     self._setup(side, source.owner)
         in_order = sorted(plan.steps, key=lambda step: step.order)
+        in_order += self._unrecorded_labels(in_order[-1]) if plan.is_paired and in_order else ()
         plan.steps = [replace(step, order=order) for order, step in enumerate(in_order)]
         return plan
+
+    def _unrecorded_labels(self, last: Step) -> Iterator[Step]:
+        """A command that one side lacks is a difference even where nothing was recorded for it."""
+        declared, seen = self._plan.declared, {safe_name(step.delivery.hook) for step in self._plan.steps}
+        for label in sorted(declared[FLEET].keys() ^ declared[DISPATCHER].keys()):
+            if safe_name(label) not in seen:
+                delivery, nothing = replace(last.delivery, file="", hook=label), dict.fromkeys(declared, ())
+                lacking = DISPATCHER if label in declared[FLEET] else FLEET
+                yield Step(0, last.event, delivery, "", GENERIC, Occasion(""), nothing, lacks_command=lacking)
 
     def _conversation(self, events: Sequence[Event]) -> Iterator[Step]:
         first_cwd = next((event.cwd for event in events if event.cwd.startswith("/")), "")

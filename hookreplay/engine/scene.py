@@ -56,7 +56,8 @@ def _places(stage: Stage, step: Step) -> dict[str, str]:
     real = [str(stage.project.real)] if stage.project.is_copied else []
     places = dict.fromkeys(filter(None, (*real, step.root)), "") | stage.mapped
     cwd = step.event.cwd
-    if cwd.startswith("/") and not any(is_within(os.path.normpath(cwd), each) for each in places):
+    is_placed = cwd in places or any(is_within(os.path.normpath(cwd), each) for each in places)
+    if cwd.startswith("/") and not is_placed:
         digest = xxhash.xxh32_hexdigest(cwd.encode(errors="replace"))
         places[cwd] = f"elsewhere/{digest}/{safe_name(os.path.basename(cwd.rstrip('/')))}"
     return places

@@ -1,0 +1,205 @@
+"""What is never a match."""
+
+import json
+
+import pytest
+
+from lab import adds, blocks, codes, decides, event, on, pre, says, specific, statuses
+
+FINDINGS = '>"$CATSTACK_HOOK_FINDINGS_FILE"'
+METRICS = '>>"$CATSTACK_HOOK_METRICS_DIR/runs.jsonl"'
+
+
+def test_g1_nothing_compared_is_never_green(lab):
+    lab.payloads.mkdir()
+    assert "holds no payloads" in lab.pair("cat", "cat").problems[0]
+    lab.record(event("Stop"))
+    report = lab.migration([blocks()], [blocks()], allow_silent=True)
+    assert (report.exit_code, report.match, report.status) == (2, False, "unchecked")
+    assert "no hook ran" in report.problems[0]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 missing.py",
+        "sh missing.sh",
+        "no-such-program",
+        "./crlf.sh",
+        "python3 broken.py",
+        "sh syntax.sh",
+        "python3 missing.py || true",
+        "python3 missing.py 2>/dev/null || true",
+        "python3 broken.py 2>/dev/null; exit 0",
+        f'echo \'{{"outcome": "crashed"}}\' {METRICS}',
+    ],
+)
+@pytest.mark.parametrize("compare", ["output", "effect"])
+def test_g2_g16_a_hook_that_is_dead_on_both_sides_is_unchecked(lab, command, compare):
+    lab.write("crlf.sh", "#!/bin/sh\r\nexit 0\r\n")
+    lab.write("broken.py", "import no_such_module")
+    lab.write("syntax.sh", "if then")
+    report = lab.pair(command, command, compare=compare, allow_silent=True)
+    assert (report.exit_code, statuses(report), report.rows[0].match) == (2, ["unchecked"], False)
+    assert report.rows[0].reason
+
+
+def test_a_block_that_mentions_a_missing_file_is_still_a_block(lab):
+    command = blocks("config.yml: No such file or directory")
+    assert lab.pair(command, command).exit_code == 0
+
+
+def test_a_fleet_that_cannot_start_is_unchecked_unless_a_working_hook_is_lost(lab):
+    assert statuses(lab.migration(["python3 missing.py", adds("A")], [adds("A")])) == ["unchecked"]
+    assert statuses(lab.migration(["python3 missing.py", adds("A")], [adds("A B")])) == ["unchecked"]
+    assert statuses(lab.migration(["no-such-program", adds("A")], ["true"])) == ["mismatch"]
+    assert statuses(lab.migration(["no-such-program", blocks("")], ["true"])) == ["mismatch"]
+    assert statuses(lab.migration(["no-such-program", decides("allow")], [blocks()])) == ["unchecked"]
+
+
+@pytest.mark.parametrize("dispatcher", ["exit 1", "no-such-program", "sleep 9", "kill $$", "python3 gone.py || true"])
+def test_only_the_dispatcher_failing_is_a_mismatch_even_where_the_effect_is_the_same(lab, dispatcher):
+    assert "failure" in lab.migration(["true"], [dispatcher], timeout=0.5).rows[0].mismatches
+
+
+def test_a_hook_that_fails_on_both_sides_does_not_excuse_another(lab):
+    lab.record(pre("bad"), pre("good"))
+    shared = on("bad", "exit 1")
+    assert statuses(lab.migration([shared], [shared, on("bad", "exit 3")])) == ["mismatch", "match"]
+    assert statuses(lab.migration([shared], [on("bad", "exit 3")])) == ["match", "match"]
+    assert statuses(lab.migration([shared], [on("bad", "no-such-program")])) == ["mismatch", "match"]
+
+
+def test_a_hook_that_fails_on_only_some_payloads_is_compared(lab):
+    lab.record(pre("bad"), pre("good"))
+    assert lab.pair(on("bad", "exit 1"), on("bad", "exit 1")).exit_code == 0
+
+
+@pytest.mark.parametrize("command", ["sleep 9", "kill -TERM $$", "yes"])
+def test_agreeing_in_a_timeout_a_signal_or_a_flood_is_unchecked(lab, command):
+    lab.record(pre("bad"), pre("good"))
+    assert statuses(lab.pair(on("bad", command), on("bad", command), timeout=0.5)) == ["unchecked", "match"]
+
+
+def test_a_fleet_hook_that_we_cut_short_is_unchecked_but_its_own_timeout_is_behaviour(lab):
+    lab.record(pre("bad"), pre("good"))
+    slow = on("bad", "sleep 9")
+    assert statuses(lab.migration([slow], ["true"], timeout=0.5)) == ["unchecked", "match"]
+    assert statuses(lab.migration([{"command": slow, "timeout": 0.5}], ["true"])) == ["match", "match"]
+
+
+def test_g4_a_repeat_is_an_event_of_its_own(lab):
+    lab.record(pre(), pre(), hook="once")
+    second_time = f"if [ -e ~/seen ]; then {blocks()}; fi; touch ~/seen"
+    assert statuses(lab.replay({"once": second_time}, {"once": "true"})) == ["match", "mismatch"]
+    assert statuses(lab.replay({"once": second_time}, {"once": "true"}, state="event")) == ["match", "match"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "path"),
+    [
+        ('{"a": 1, "b": [1.0]}', '{ "b":[1],"a":1 }\n', None),
+        ('{"a": 1}', '{"a": true}', "root['a']"),
+        ('{"a": [0]}', '{"a": [false]}', "root['a'][0]"),
+        ('{"__key": 1}', '{"__key": 2}', "root['__key']"),
+        ('{"a": 9007199254740993}', '{"a": 9007199254740992}', "root['a']"),
+        ('{"a": null}', "{}", "root['a']"),
+        ("[1, 1, 2]", "[1, 2, 2]", "root[1]"),
+    ],
+)
+def test_g7_json_is_compared_by_structure(lab, old, new, path):
+    row = lab.pair(says(old), says(new)).rows[0]
+    assert [(each.field, each.path) for each in row.differences] == ([("stdout", path)] if path else [])
+
+
+def test_bytes_compares_stdout_exactly_and_output_compares_stderr_and_exit_code(lab):
+    assert lab.pair(says('{"a":1}'), says('{"a": 1}'), compare="bytes").rows[0].mismatches == ("stdout",)
+    assert lab.pair("echo a", "printf a").rows[0].mismatches == ("stdout",)
+    assert lab.pair(r"printf '\377'", r"printf '\376'").rows[0].mismatches == ("stdout",)
+    assert lab.pair("echo a >&2", "true").rows[0].mismatches == ("stderr",)
+    assert lab.pair(blocks(), "true").rows[0].mismatches == ("block", "verdict", "reasons", "exit_code", "stderr")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ('["a", "b"]', '["b", "a"]', "match"),
+        ('["a"]', '["a", "a"]', "mismatch"),
+        ("[1]", "[true]", "mismatch"),
+        ("[]", "broken", "mismatch"),
+        ("{}", "[]", "mismatch"),
+        ("broken", "broken", "unchecked"),
+    ],
+)
+def test_g7_findings_are_a_multiset_and_an_unreadable_file_is_not_empty(lab, old, new, status):
+    assert statuses(lab.pair(f"{says(old)} {FINDINGS}", f"{says(new)} {FINDINGS}")) == [status]
+
+
+def test_findings_that_a_runner_logs_count_once(lab):
+    listed, logged = f"{says(['a'])} {FINDINGS}", f"echo '{json.dumps({'rule_ids': ['a']})}' {METRICS}"
+    assert lab.pair(listed, logged).exit_code == lab.pair(listed, f"{listed}; {logged}").exit_code == 0
+    assert lab.pair(logged, "true").rows[0].mismatches == ("findings",)
+
+
+@pytest.mark.parametrize("compare", ["output", "effect"])
+def test_g11_dying_of_a_signal_on_one_side_is_a_mismatch(lab, compare):
+    assert lab.pair("kill -TERM $$", "true", compare=compare).exit_code == 1
+    assert lab.pair("true", "kill -TERM $$", compare=compare).exit_code == 1
+
+
+def test_g12_a_hook_that_never_spoke_is_named_and_can_fail_the_gate(lab):
+    lab.write("quiet.sh", "")
+    sides = ["sh quiet.sh", adds("A")], [adds("A")]
+    report = lab.migration(*sides)
+    assert report.exit_code == 0
+    assert (report.warnings[0].code, report.warnings[0].message.split()[0]) == ("never-spoke", "quiet")
+    assert lab.migration(*sides, require_coverage=True).exit_code == 2
+    assert lab.migration([adds("A")], [adds("A")], require_coverage=True).exit_code == 0
+
+
+def test_a_fleet_that_never_spoke_proves_nothing_unless_that_is_allowed(lab):
+    assert lab.migration(["true"], [":"]).exit_code == 2
+    assert lab.migration(["true"], [":"], allow_silent=True).exit_code == 0
+    assert lab.pair("true", ":").exit_code == 0
+
+
+def test_coverage_counts_a_hook_as_guarding_only_where_it_decides(lab):
+    lab.record(pre("both"), pre("one"), pre("fails"))
+    lab.write("a.sh", f"case $(cat) in *both* | *one*) {blocks('A')};; *) exit 1;; esac")
+    lab.write("b.sh", on("both", blocks("B")))
+    report = lab.migration(["sh a.sh", "sh b.sh"], ["sh a.sh"])
+    counts = [(each.hook, each.selected, each.spoke, each.failed, each.guarded) for each in report.coverage]
+    assert counts == [("a", 3, 2, 1, 1), ("b", 3, 1, 0, 0)]
+    assert "not-guarded" in codes(report)
+
+
+def test_labels_pair_recordings_with_commands(lab):
+    for hook in ("both", "old", "new", "neither"):
+        lab.record(pre(), hook=hook)
+    report = lab.replay({"both": "cat", "old": "true", "idle": "true"}, {"both": "cat", "new": "true", "idle": "true"})
+    assert [(row.hook, row.status) for row in report.rows] == [
+        ("both", "match"),
+        ("old", "mismatch"),
+        ("new", "mismatch"),
+        ("neither", "unchecked"),
+    ]
+    assert any(each.code == "no-recordings" and "idle" in each.message for each in report.warnings)
+
+
+def test_a_label_on_one_side_is_a_mismatch_even_without_recordings(lab):
+    lab.record(pre(), hook="a")
+    report = lab.replay({"a": "cat", "dropped": "cat"}, {"a": "cat"})
+    assert [(row.hook, row.status) for row in report.rows] == [("a", "match"), ("dropped", "mismatch")]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [{"decision": "block"}, {"continue": False}, {"permission": "deny"}, specific(permissionDecision="deny")],
+)
+def test_the_generic_agent_takes_any_agents_block(lab, output):
+    assert lab.pair(says(output), "true").rows[0].mismatches[0] == "block"
+
+
+def test_a_payload_without_an_event_name_cannot_be_checked_against_settings(lab):
+    lab.record(pre(), b"not json")
+    assert statuses(lab.migration([blocks()], [blocks()])) == ["match", "unchecked"]

@@ -1,0 +1,73 @@
+import json
+import socket
+import tempfile
+import uuid
+from pathlib import Path
+
+import pytest
+
+from lab import BIN, blocks, needs_faketime, needs_sandbox, pre, statuses
+
+COOL_DOWNS = {
+    "a stored time": "now=$(date +%s); [ $((now - $(cat ~/last 2>/dev/null || echo 0))) -lt 1800 ] && exit 2; "
+    "echo $now >~/last",
+    "a file's time": "python3 -c \"import os, pathlib, time; last = pathlib.Path.home() / 'last'; time.sleep(0.01); "
+    'exit(2) if last.exists() and time.time() - last.stat().st_mtime < 1800 else last.touch()"',
+}
+
+
+@pytest.fixture
+def literal_tmp(lab):
+    conversation = str(uuid.uuid4())
+    lab.record(pre("one", conversation), pre("two", conversation), pre("other", "another"))
+    path = Path(f"/tmp/hookreplay-test-{conversation}")
+    yield f"grep -q {conversation} || exit 0; if [ -e {path} ]; then {blocks()}; fi; touch {path}", path
+    path.unlink(missing_ok=True)
+
+
+def test_state_in_the_literal_tmp_makes_its_conversation_unchecked(lab, literal_tmp):
+    report = lab.pair(literal_tmp[0], literal_tmp[0])
+    assert statuses(report) == ["unchecked", "unchecked", "match"]
+    assert "--sandbox" in report.rows[0].reason
+
+
+def test_an_id_that_any_name_could_carry_is_no_leak(lab):
+    lab.record(pre(session="7"))
+    with tempfile.NamedTemporaryFile(dir="/tmp", suffix="-7") as file:
+        assert lab.pair(f"echo >>{file.name}", "true").exit_code == 0
+
+
+@needs_sandbox
+def test_in_the_sandbox_each_side_has_its_own_tmp_for_the_conversation(lab, literal_tmp):
+    report = lab.pair(literal_tmp[0], literal_tmp[0], sandbox=True)
+    assert (report.exit_code, report.suites[0].isolation) == (0, "sandbox")
+    assert [row.fleet.block for row in report.rows] == [False, True, False]
+    assert not literal_tmp[1].exists()
+
+
+@needs_sandbox
+def test_the_sandbox_has_no_network_and_only_the_world_is_writable(lab):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        script = lab.root / "outside/probe.py"
+        lab.write(script, f"import socket; print(socket.socket().connect_ex({server.getsockname()}) == 0)")
+        command = f"python3 {script}; touch {script}.new 2>/dev/null && echo wrote; touch inside && echo inside"
+        said = [lab.pair(command, command, sandbox=it).rows[0].fleet.runs[0].stdout_text for it in (True, False)]
+    assert said == ["False\ninside\n", "True\nwrote\ninside\n"]
+
+
+@needs_faketime
+@pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=needs_sandbox)])
+@pytest.mark.parametrize("kind", COOL_DOWNS)
+def test_a_cool_down_behaves_as_it_did_on_the_recorded_clock(lab, kind, sandbox):
+    log = "".join(json.dumps(pre(timestamp=1_700_000_000 + 60 * minutes)) + "\n" for minutes in (0, 10, 45))
+    lab.cli("import", lab.write("log.jsonl", log), "--payload-dir", lab.payloads)
+    for clock, expected in (("recorded", [False, True, False]), ("now", [False, True, True])):
+        report = lab.pair(COOL_DOWNS[kind], COOL_DOWNS[kind], clock=clock, sandbox=sandbox)
+        assert (report.exit_code, [row.fleet.block for row in report.rows]) == (0, expected)
+
+
+@pytest.mark.parametrize(("flags", "package"), [(["--sandbox"], "bubblewrap"), (["--clock", "recorded"], "faketime")])
+def test_a_missing_tool_is_refused_with_its_install_command(lab, flags, package):
+    lab.record(pre())
+    done = lab.gate("true", "true", *flags, env={"PATH": str(BIN)})
+    assert done.returncode == 2 and f"apt-get install {package}" in done.stderr

@@ -1,0 +1,157 @@
+"""A project, a HOME and a payload folder to try things in, and short ways to write events and hooks."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import hookreplay
+
+REPOSITORY = Path(__file__).parent.parent
+CAPTURED = REPOSITORY / "tests/payloads"
+BIN = Path(sys.executable).parent
+SHIM = str(BIN / "hookreplay-run")
+RECORDED_ROOT = "/home/user/project"
+
+
+def _works(*command):
+    return shutil.which(command[0]) and subprocess.run(command, capture_output=True).returncode == 0
+
+
+needs_sandbox = pytest.mark.skipif(
+    not _works("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"),
+    reason="bubblewrap is missing or does not work here",
+)
+needs_faketime = pytest.mark.skipif(not shutil.which("faketime"), reason="libfaketime is missing")
+
+
+def event(name, session="s1", **fields):
+    return {"session_id": session, "cwd": RECORDED_ROOT, "hook_event_name": name, **fields}
+
+
+def pre(command="ls", session="s1", **fields):
+    return event("PreToolUse", session, **{"tool_name": "Bash", "tool_input": {"command": command}, **fields})
+
+
+def prompt(text="hello", session="s1", **fields):
+    return event("UserPromptSubmit", session, prompt=text, **fields)
+
+
+def says(value):
+    return f"printf %s {shlex.quote(value if isinstance(value, str) else json.dumps(value))}"
+
+
+def specific(name="PreToolUse", **fields):
+    return {"hookSpecificOutput": {"hookEventName": name, **fields}}
+
+
+def decides(decision, reason="why", **fields):
+    return says(specific(permissionDecision=decision, permissionDecisionReason=reason, **fields))
+
+
+def adds(context, name="PreToolUse"):
+    return says(specific(name, additionalContext=context))
+
+
+def blocks(reason="no"):
+    return f"echo {shlex.quote(reason)} >&2; exit 2"
+
+
+def on(word, command):
+    return f"if grep -q -- {shlex.quote(word)}; then {command}; fi"
+
+
+def codes(report):
+    return {warning.code for warning in report.warnings}
+
+
+def statuses(report):
+    return [row.status for row in report.rows]
+
+
+def wait_for(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return bool(state.strip()) and not state.strip().startswith("Z")
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+class Lab:
+    def __init__(self, root):
+        self.root = root
+        self.project, self.home, self.tmp = root / "project", root / "home", root / "tmp"
+        self.payloads = root / "payloads"
+        for folder in (self.project, self.home, self.tmp):
+            folder.mkdir()
+
+    def write(self, name, content, mode=0o755):
+        path = self.project / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str | bytes) else json.dumps(content, indent=2)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        path.chmod(mode)
+        return str(name)
+
+    def record(self, *events, hook="record", **facts):
+        for each in events:
+            payload = each if isinstance(each, bytes) else json.dumps(each).encode() + b"\n"
+            assert hookreplay.record(payload, hook, payload_dir=self.payloads, **facts)
+
+    def settings(self, name, *hooks, on="PreToolUse", matcher="", **keys):
+        handlers = [{"type": "command", **({"command": it} if isinstance(it, str) else it)} for it in hooks]
+        events = [on] if isinstance(on, str) else on
+        return self.write(name, {"hooks": {it: [{"matcher": matcher, "hooks": handlers}] for it in events}, **keys})
+
+    def replay(self, fleet, dispatcher, **options):
+        return hookreplay.replay(self.payloads, fleet, dispatcher, **options)
+
+    def pair(self, fleet, dispatcher, **options):
+        """Two commands, compared by their output."""
+        if not self.payloads.exists():
+            self.record(pre())
+        return self.replay(f"cmd:{fleet}", f"cmd:{dispatcher}", **options)
+
+    def migration(self, fleet, dispatcher, on="PreToolUse", **options):
+        """Two lists of hooks, compared by their effect."""
+        if not self.payloads.exists():
+            self.record(pre() if on == "PreToolUse" else event(on))
+        old, new = self.settings("old.json", *fleet, on=on), self.settings("new.json", *dispatcher, on=on)
+        return self.replay(old, new, **options)
+
+    def argv(self, *arguments):
+        return [str(BIN / "hookreplay"), *map(str, arguments)]
+
+    def cli(self, *arguments, env=(), **keywords):
+        return subprocess.run(
+            self.argv(*arguments), capture_output=True, text=True, env=os.environ | dict(env), timeout=90, **keywords
+        )
+
+    def gate(self, fleet, dispatcher, *flags, **keywords):
+        return self.cli(
+            "--payload-dir", self.payloads, "--fleet", fleet, "--dispatcher", dispatcher, *flags, **keywords
+        )
+
+    def git(self, *arguments):
+        command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *map(str, arguments)]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def commit(self):
+        if not (self.project / ".git").exists():
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-qm", "change")

@@ -1,0 +1,207 @@
+"""A seeded generator of fleets, each with a faithful dispatcher and with dispatchers that have one fault.
+
+The dispatcher is written from the same choices as the fleet, but shares no script with it.
+"""
+
+import json
+import random
+import string
+from dataclasses import dataclass
+
+import hookreplay
+
+PRE, PROMPT, STOP = "PreToolUse", "UserPromptSubmit", "Stop"
+# These change the dispatcher without changing what the agent does.
+HARMLESS = ("faithful", "M11", "M14", "M16")
+FAULTS = (
+    *(f"M{number}" for number in range(1, 21) if f"M{number}" not in HARMLESS),
+    *("G2", "G4", "G5", "G6", "G7", "G8", "G11", "G15", "G16", "G17"),
+)
+WORDS = ("deny1", "deny2", "ask", "twice", "flaky", "rewrite", "find", "slow", "big", "reason1", "reason2", "a", "b")
+
+
+@dataclass
+class Pair:
+    seed: int
+    kind: str
+
+    def is_judged_rightly(self, folder):
+        report = self.replay(folder)
+        return report.exit_code == (0 if self.kind in HARMLESS else 1)
+
+    def replay(self, folder):
+        self.random = random.Random(self.seed)
+        self.word = {name: "".join(self.random.choices(string.ascii_lowercase, k=9)) for name in WORDS}
+        self.project, self.payloads = folder / "project", folder / "payloads"
+        self.project.mkdir(parents=True)
+        sides = self._gemini() if self.kind == "M20" else self._claude(folder)
+        files = self.kind in ("M15", "faithful")
+        return hookreplay.replay(self.payloads, *sides, cwd=self.project, files=files, timeout=10)
+
+    def _claude(self, folder):
+        self._record(folder / "transcript.jsonl")
+        fleet, entry = self._fleet(), {"command": f"sh {self.project}/dispatch.sh"}
+        self.random.shuffle(fleet)
+        entry |= {
+            "M13": {"timeout": 0.3},
+            "M17": {"timeout": "5"},
+            "M19": {"async": True},
+            "G2": {"command": "sh missing.sh"},
+            "G8": {"timeout": 0.3},
+            "G16": {"command": "sh missing.sh 2>/dev/null || true"},
+        }.get(self.kind, {})
+        matcher = "Bash|Edit" if self.kind == "M18" else self.random.choice(["", "*", "Bash|Edit|Write"])
+        dispatcher = [(PRE, matcher, entry), (PROMPT, "", entry), (STOP, "", entry)]
+        if self.kind == "G17":
+            # The same command on both sides, which must each run their own script.
+            self._write("old/dispatch.sh", self._dispatcher("faithful"))
+            self._write("new/dispatch.sh", self._dispatcher("M7"))
+            return [
+                self._settings(f"{side}/.claude/settings.json", dispatcher).parent.parent for side in ("old", "new")
+            ]
+        self._write("dispatch.sh", self._dispatcher(self.kind))
+        return self._settings("old.json", fleet), self._settings("new.json", dispatcher)
+
+    def _gemini(self):
+        self._store("s", "BeforeTool", tool_name="run_shell_command", tool_input={"command": self.word["deny1"]})
+        entry = {"command": f"sleep 0.1; echo {self.word['reason1']} >&2; exit 2"}
+        entries = {"old": entry, "new": entry | {"timeout": self.random.randint(5, 60)}}
+        return [self._settings(f"{it}/.gemini/settings.json", [("BeforeTool", "", entries[it])]) for it in entries]
+
+    def _record(self, transcript):
+        w = self.word
+        commands = [["ls"], [w["deny1"]], [w["deny2"]], [f"{w['deny1']} {w['deny2']}"], [w["ask"]], [w["rewrite"]]]
+        commands += [[f"{w['ask']} {w['deny2']}"], [f"{w['flaky']} {w['deny1']}"], [w["find"]], [w["twice"]] * 2]
+        commands += [[f"{w['slow']} {w['deny1']}"], [w["big"]]]
+        scenes = [[(PRE, {"tool_name": "Bash", "tool_input": {"command": it}}) for it in each] for each in commands]
+        scenes += [[(PRE, {"tool_name": it, "tool_input": {"file_path": "/p/.env"}})] for it in ("Edit", "Write")]
+        scenes += [[(PROMPT, {"prompt": "hello"})], [(STOP, {"transcript_path": str(transcript)})]]
+        self.random.shuffle(scenes)
+        transcript.write_text("untested\n")
+        for scene in scenes:
+            session = f"session-{self.random.randrange(3)}"
+            for name, fields in scene:
+                self._store(session, name, **fields)
+        denied = {"command": f"{w['deny1']} {w['twice']}"}
+        for tool_input in (denied, {"command": w["twice"]}):
+            self._store("session-state", PRE, tool_name="Bash", tool_input=tool_input)
+        transcript.write_text("untested\npassed\n")
+
+    def _store(self, session, name, **fields):
+        payload = {"session_id": session, "cwd": "/p", "hook_event_name": name, **fields}
+        hookreplay.record(json.dumps(payload).encode(), payload_dir=self.payloads)
+
+    def _fleet(self):
+        w, choose = self.word, self.random.choice
+
+        def deny(reason):
+            top_level = _say({"decision": "block", "reason": reason})
+            return choose([f"echo {reason} >&2; exit 2", _decide("deny", reason), top_level])
+
+        def context(text):
+            return choose([f'echo "{text}"', _specific(PROMPT, additionalContext=text)])
+
+        on_bash = {
+            "deny1": deny(w["reason1"]),
+            "deny2": deny(w["reason2"]),
+            "ask": _decide("ask", "sure"),
+            "twice": f"if [ -e ~/seen ]; then {deny('again')}; fi; : >~/seen",
+            "flaky": "exit 1",
+            "rewrite": _specific(PRE, updatedInput={"command": "one"}),
+            "find": f"{_say([w['a'], 1])} >$CATSTACK_HOOK_FINDINGS_FILE",
+            "big": _specific(PRE, additionalContext="a" * (6000 if self.kind == "M8" else 60)),
+        }
+        hooks = [(PRE, "Bash", _when(w[name], body)) for name, body in on_bash.items()]
+        hooks += [
+            (PRE, "Bash", _when(w["rewrite"], _specific(PRE, updatedInput={"command": "two"}))),
+            (PRE, "Bash", _when(w["big"], _specific(PRE, additionalContext="b" * (6000 if self.kind == "M8" else 60)))),
+            (PRE, "Edit|Write", _when(".env", deny("secrets"))),
+            (PROMPT, "", context(f"{w['a']} by $$ strict")),
+            (PROMPT, "", context(w["b"])),
+            (PROMPT, "", "echo prompt >>audit.log"),
+            (STOP, "", f"{_READ}; {_UNTESTED} {{ echo test first >&2; exit 2; }}"),
+        ]
+        hooks += [(PRE, "Edit", "cat")] * (self.kind == "M14" or self.random.random() < 0.3)
+        entries = [
+            (name, matcher, {"command": f"sh {self._write(f'hook{at}.sh', body)}"})
+            for at, (name, matcher, body) in enumerate(hooks)
+        ]
+        slow = (PRE, "Bash", {"command": _when(w["slow"], "sleep 9"), "timeout": 0.3})
+        return entries + [slow] * (self.kind == "M13")
+
+    def _dispatcher(self, kind):
+        w, size = self.word, 6000 if kind == "M8" else 60
+
+        def part(right, **faults):
+            return faults.get(kind, right)
+
+        def rule(name, body):
+            return f"case $in in *{w.get(name, name)}*) {body};; esac"
+
+        first_only = f'[ -n "$why" ] || why={w["reason2"]}'
+        texts = [f"{w['a']} by $$ {part('strict', G6='lenient')}", part(w["b"], M3="")]
+        self.random.shuffle(texts)
+        joined = self.random.choice([" ", "\\n", "\\n\\n"]).join(texts)
+        on_prompt = part(
+            _specific(PROMPT, additionalContext=joined),
+            M4="; ".join(_specific(PROMPT, additionalContext=text) for text in texts),
+            M9=_say({"additionalContext": joined}),
+        )
+        ending = part("", M10=_say({"decision": "block", "continue": False}) + ";")
+        untested = part(_UNTESTED, G5=_UNTESTED.replace("passed", "tested"))
+        lines = [
+            part(_READ, G15="in=$(cat /dev/stdin)"),
+            rule(PROMPT, f"{part('echo prompt >>audit.log', M15=':')}; {on_prompt}; exit"),
+            rule(STOP, f"{untested} {{ {ending} echo test first >&2; exit 2; }}; exit"),
+            part("", M5=rule("flaky", "exit 1"), M13=rule("slow", "sleep 9"), G8=rule("find", "sleep 9")),
+            part("", G11=rule("ls", "kill $$"), M7=rule("ask", f"{_decide('ask', 'sure')}; exit")),
+            rule("deny1", f"why={w['reason1']}"),
+            part("", M12='[ -n "$why" ] && { echo $why >&2; exit 2; }', M6="in=$(cat)"),
+            rule("deny2", part(f'why="$why {w["reason2"]}"', M11=first_only)),
+            rule("twice", f'[ -e ~/seen ] && why="$why again"; {part(": >~/seen", G4=":")}'),
+            rule(".env", "why=secrets"),
+            rule("find", f"{_say(part([1, w['a']], G7=[True, w['a']]))} >$CATSTACK_HOOK_FINDINGS_FILE"),
+            f'[ -n "$why" ] && {{ {self.random.choice(["echo $why >&2; exit 2", _decide("deny", "$why")])}; exit; }}',
+            rule("ask", _decide(part("ask", M1="allow"), "sure")),
+            rule("rewrite", _specific(PRE, updatedInput={"command": part("one", M16="two")})),
+            rule("big", _specific(PRE, additionalContext=f"{'b' * size} {'a' * size}")),
+            part("", M2=rule('\\"ls\\"', _decide("allow", "fine"))),
+        ]
+        return "\n".join(lines)
+
+    def _write(self, name, text):
+        (self.project / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.project / name).write_text(text)
+        return self.project / name
+
+    def _settings(self, name, entries):
+        hooks = {}
+        for event, matcher, entry in entries:
+            hooks.setdefault(event, []).append({"matcher": matcher, "hooks": [{"type": "command", **entry}]})
+        return self._write(name, json.dumps({"hooks": hooks}))
+
+
+_READ = "read -r in"
+_UNTESTED = 'path=${in#*transcript_path\\": \\"}; grep -q passed "${path%%\\"*}" ||'
+
+
+def _when(word, body):
+    return f"{_READ}; case $in in *{word}*) {body};; esac"
+
+
+def _say(value):
+    """Variables in it are expanded."""
+    return 'printf "%s\\n" "' + json.dumps(value).replace("\\\\n", "\\n").replace('"', '\\"') + '"'
+
+
+def _specific(name, **fields):
+    return _say({"hookSpecificOutput": {"hookEventName": name, **fields}})
+
+
+def _decide(decision, reason):
+    return _specific(PRE, permissionDecision=decision, permissionDecisionReason=reason)
+
+
+def pairs(seeds):
+    """Each seed gives one faithful pair for each harmless kind, and one faulty pair for each fault."""
+    return [Pair(seed, kind) for seed in seeds for kind in (*HARMLESS, *FAULTS)]
