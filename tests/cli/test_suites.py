@@ -85,7 +85,8 @@ def accept_first_group(lab, fleet, dispatcher, why="on purpose"):
 
 def guard(*words, reason="blocked $command"):
     cases = "|".join(f"*{word}*" for word in words)
-    return f"""cmd:command=$(sed 's/.*"command": "//; s/".*//'); case $command in {cases}) echo "{reason}" >&2; exit 2; esac"""
+    read = """command=$(sed 's/.*"command": "//; s/".*//')"""
+    return f'cmd:{read}; case $command in {cases}) echo "{reason}" >&2; exit 2; esac'
 
 
 def test_an_acceptance_covers_its_cause_on_new_events_too_and_stays_in_the_report(lab):

@@ -31,7 +31,7 @@ def test_a_journal_of_a_later_version_is_refused(lab):
 
 def test_a_payload_over_the_limit_is_refused_unread(lab):
     os.truncate(lab.write(lab.payloads / "huge.json", ""), 2**33)
-    with pytest.raises(hookreplay.HookreplayError, match="huge.json: larger than the limit"):
+    with pytest.raises(hookreplay.HookreplayError, match=r"huge\.json: larger than the limit"):
         read_corpus(lab.payloads)
 
 

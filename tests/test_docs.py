@@ -1,0 +1,51 @@
+"""The commands in the README and the guide, run on the samples."""
+
+import json
+import re
+import shutil
+import subprocess
+
+from lab import REPOSITORY
+
+
+def blocks_of(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (REPOSITORY / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+def commands_of(page):
+    return [line for block in blocks_of(page, "sh") for line in block.replace("\\\n", "").splitlines()]
+
+
+def test_the_readme_passes_the_faithful_dispatcher_and_shows_real_output_for_the_faulty_one(lab):
+    shutil.copytree(REPOSITORY / "samples", lab.project / "samples")
+    faithful = commands_of("README.md")[0].removeprefix("bin/")
+    assert subprocess.run(faithful, shell=True, capture_output=True).returncode == 0
+    faulty = subprocess.run(faithful.replace("dispatcher.json", "faulty.json"), shell=True, capture_output=True)
+    shown = faulty.stdout.decode().splitlines()
+    assert faulty.returncode == 1 and sum(line.startswith("MISMATCH") for line in shown) == 6
+    assert set(blocks_of("README.md", "text")[0].splitlines()) - {"…"} <= set(shown)
+
+
+def test_the_guide_works_from_start_to_finish(lab):
+    shutil.copytree(REPOSITORY / "samples", lab.project, dirs_exist_ok=True)
+    for command in commands_of("docs/migration.md"):
+        if "GROUP" in command:
+            command = command.replace("GROUP", json.loads((lab.project / "report.json").read_text())["groups"][0]["id"])
+        done = subprocess.run(command, shell=True, capture_output=True, text=True)
+        assert done.returncode == command.endswith("# exit 1"), (command, done.stdout, done.stderr)
+    assert "1 accepted" in done.stdout and not (lab.project / "fleet").exists()
+
+
+def test_the_example_suites_are_valid_and_the_example_baseline_line_is_read(lab):
+    lab.write("hookreplay.toml", blocks_of("docs/ci.md", "toml")[0])
+    lab.write("corpus/a.json", "{}")
+    lab.write("baseline.jsonl", '{"hookreplay_baseline": 1}\n' + blocks_of("docs/ci.md", "json")[0])
+    lab.settings(".claude/settings.json", "true")
+    assert "suite default: baseline.jsonl shares no event" in lab.cli().stdout
+
+
+def test_links_between_the_pages_lead_somewhere():
+    for page in (REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(), re.MULTILINE)
+            assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings], (page, anchor)

@@ -1,0 +1,49 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from hookreplay.corpus.reader import read_corpus
+from lab import REPOSITORY, SHIM
+
+QUIET = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
+
+
+def run_client(lab, calls):
+    env = {name: os.environ[name] for name in ("HOME", "TMPDIR", "PATH")} | {"ANTHROPIC_API_KEY": "dummy"}
+    env |= dict.fromkeys((*QUIET, "DISABLE_ERROR_REPORTING"), "1")
+    only_loopback = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    api = [sys.executable, REPOSITORY / "tests/scripted_api.py", json.dumps(calls)]
+    client = [os.environ["HOOKREPLAY_TEST_CLIENT"], "-p", "Go.", "--allowedTools", "Bash,Write"]
+    client += ["--permission-mode", "default", "--output-format", "stream-json", "--verbose", "--include-hook-events"]
+    return json.loads(
+        subprocess.run([*only_loopback, *api, *client], env=env, stdout=subprocess.PIPE, check=True).stdout
+    )
+
+
+@pytest.mark.live
+def test_a_live_recording_replays_with_the_verdicts_that_the_client_acted_on(lab):
+    shutil.copytree(REPOSITORY / "samples", lab.project, dirs_exist_ok=True)
+    through_shim = f'"command": "CATSTACK_HOOK_PAYLOAD_DIR={lab.payloads} {SHIM} '
+    settings = (lab.project / "fleet.json").read_text().replace('"command": "', through_shim)
+    lab.write(".claude/settings.json", settings)
+    assert lab.cli("install", "--scope", "project", "--payload-dir", lab.payloads).returncode == 0
+    commands = ["touch ran0", "touch ran1 # git push -f", "sudo -V; touch ran2", *["echo >>tries; false"] * 3]
+    calls = [("Bash", {"command": command}) for command in commands]
+    calls += [("Write", {"file_path": str(lab.project / name), "content": "TODO"}) for name in (".env", "notes")]
+
+    results = run_client(lab, calls)
+
+    lab.cli("uninstall")
+    assert (lab.project / ".claude/settings.json").read_text() == settings
+    assert [name for name in ("ran0", "ran1", "ran2", ".env", "notes") if os.path.exists(name)] == ["ran0", "notes"]
+    assert (lab.project / "tries").read_text() == "\n\n"
+    assert {"SessionStart", "UserPromptSubmit", "Stop"} <= {event.name for event in read_corpus(lab.payloads).events}
+    report = lab.replay(".", "dispatcher.json", require_coverage=True)
+    predicted = [row.fleet for row in report.rows if row.event == "PreToolUse"]
+    assert report.exit_code == 0
+    assert [each.verdict for each in predicted] == ["none", "block", "ask", "none", "none", "block", "block", "none"]
+    assert all(it.reasons[0] in result for it, result in zip(predicted, results, strict=True) if it.block)
