@@ -62,6 +62,8 @@ class Options:
             raise HookreplayError(f"--jobs must be from 1 to {_MAX_JOBS}")
         if self.shard is not None:
             shard_of(self.shard)
+        for word in self.flags():
+            _check_passable(word)
 
     @property
     def project(self) -> Path:
@@ -78,6 +80,15 @@ class Options:
                 values = [str(value)] if isinstance(value, int | float) else listed(value)
                 words += [word for each in values for word in (flag, each)]
         return words
+
+
+def _check_passable(word: str) -> None:
+    """hookreplay.toml can hold text that no command line could."""
+    try:
+        if b"\0" in os.fsencode(word):
+            raise HookreplayError(f"{word!r} holds a NUL character, which no command or path can")
+    except UnicodeEncodeError as error:
+        raise HookreplayError(f"{word!r} is not {error.encoding} text; use a UTF-8 locale") from None
 
 
 def listed(values: Values) -> list[str]:

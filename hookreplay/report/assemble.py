@@ -109,8 +109,8 @@ def _problems(suite: Suite, tally: Tally, gaps: dict[str, Notice]) -> Iterator[s
         yield "interrupted, so only some conversations were compared"
     elif not suite.events:
         yield f"{suite.payload_dir} holds no payloads, so nothing was compared; `hookreplay status` says what to check"
-    elif not tally.anything_ran:
-        yield f"no hook ran on any event{f' of shard {suite.shard}' if suite.shard else ''}, so nothing was compared"
+    elif not any(each.ran for each in coverage):
+        yield f"no hook of the fleet ran on any event{f' of shard {suite.shard}' if suite.shard else ''}, so nothing was compared"
     elif not suite.shard:
         is_excused = suite.allow_silent or suite.compare != "effect"
         if not (is_excused or any(each.spoke for each in coverage)):

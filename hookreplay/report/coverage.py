@@ -29,7 +29,6 @@ class Tally:
         self._waits: dict[str, list[int]] = {role: [] for role in ROLES}
         self._processes = Counter[str]()
         self.statuses = Counter[str]()
-        self.anything_ran = False
 
     def add(self, row: Row) -> None:
         self.statuses[row.status] += 1
@@ -49,7 +48,6 @@ class Tally:
         for hook in ran | blamed:
             self._counts[hook][row.status if hook in blamed or row.obstacle else "match"] += 1
         if row.fleet.runs or row.dispatcher.runs:
-            self.anything_ran = True
             for role, side in zip(ROLES, (row.fleet, row.dispatcher), strict=True):
                 self._waits[role].append(side.duration_ms or 0)
                 self._processes[role] += 0 if side.duration_ms is None else len(side.runs)

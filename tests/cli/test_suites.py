@@ -55,6 +55,7 @@ def test_a_suite_that_cannot_run_does_not_stop_the_others(lab, key):
         ("timeout = '5'", "`timeout` must be of type number"),
         ("state = 'never'", "conversation, event"),
         ("fleet = [1]", "`fleet`[0]"),
+        ('fleet = "a\\u0000"', "NUL"),
         ("version = 2", "version 2"),
         ("[[accepted]]\nid = 'a'", "`why` is missing"),
         ("a = ", "not valid TOML"),

@@ -16,7 +16,8 @@ def test_g1_nothing_compared_is_never_green(lab):
     lab.record(event("Stop"))
     report = lab.migration([blocks()], [blocks()], allow_silent=True)
     assert (report.exit_code, report.match, report.status) == (2, False, "unchecked")
-    assert "no hook ran" in report.problems[0]
+    assert "no hook of the fleet ran" in report.problems[0]
+    assert lab.replay("old.json", "true", allow_silent=True).exit_code == 2
 
 
 @pytest.mark.parametrize(
