@@ -1,9 +1,9 @@
 """hookreplay.toml: defaults, suites and acceptances."""
 
 import json
-import textwrap
 import tomllib
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,24 +47,19 @@ def read_config() -> Config:
 def add_acceptance(acceptance: Acceptance) -> bool:
     """Appends it as text, so that the user's comments stay. False if the file has it already."""
     with files.locked(files.lock_for(FILE)):
-        if any((it.id, it.unless) == (acceptance.id, acceptance.unless) for it in read_config().acceptances):
+        known = (replace(each, why=acceptance.why, title=acceptance.title) for each in read_config().acceptances)
+        if acceptance in known:
             return False
         before = FILE.read_bytes().decode() if FILE.exists() else f"version = {VERSION}\n"
         lines = [
             "",
             "[[accepted]]",
-            *(f"{it} = {_quoted(getattr(acceptance, it))}" for it in ("id", "why", "title")),
+            *(f"{key} = {_quoted(getattr(acceptance, key))}" for key in ("id", "why", "title")),
         ]
-        if acceptance.unless:
-            names = textwrap.wrap(
-                ", ".join(_quoted(it).replace(" ", "\\u0020") for it in acceptance.unless), 100, **_WHOLE
-            )
-            lines += [
-                "# These events are alike, and matched. A change on them is a new one.",
-                "unless = [",
-                *names,
-                "]",
-            ]
+        lines += _events(
+            "unless", acceptance.unless, "These events are alike, and matched. A change on them is a new one."
+        )
+        lines += _events("only", acceptance.only, "What differs on these events is unknown, so no other is covered.")
         newline = "\r\n" if "\r\n" in before else "\n"
         after = before + ("" if before.endswith("\n") else newline) + newline.join([*lines, ""])
         _parse(after.removeprefix("\ufeff"))
@@ -73,12 +68,9 @@ def add_acceptance(acceptance: Acceptance) -> bool:
     return True
 
 
-_WHOLE: Object = {
-    "initial_indent": "  ",
-    "subsequent_indent": "  ",
-    "break_long_words": False,
-    "break_on_hyphens": False,
-}
+def _events(key: str, names: Sequence[str], comment: str) -> list[str]:
+    lines = (f"  {', '.join(map(_quoted, names[at : at + 5]))}," for at in range(0, len(names), 5))
+    return [f"# {comment}", f"{key} = [", *lines, "]"] if names else []
 
 
 def _quoted(text: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 _TEXTS = {
     "agent-assumed": "events were read as {0}'s; --agent changes that",
     "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
+    "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "config-rejected": "{0}: {1}",
     "evicted": "recordings were removed while the folder was being read, and are left out",
     "files-differ": "only the {0} wrote {1}; --files makes that a mismatch",
@@ -26,6 +27,7 @@ _TEXTS = {
     "race": "the result on {0} depends on which hook finishes first",
     "rebuilt": "some payloads were rebuilt from transcripts, and lack fields that the agent sends",
     "redacted": "some payloads are redacted, which can change a secret guard's verdict",
+    "shard": "this is one shard; coverage is judged by `hookreplay merge`",
     "shared-scripts": "both sides run {0}, so a change there cannot show",
     "skipped-file": "{0} is not a payload, and was skipped",
     "transcript-gone": "the transcript of some events is gone or shorter than recorded; hooks saw what is left of it",

@@ -62,6 +62,8 @@ class Options:
             raise HookreplayError(f"--jobs must be from 1 to {_MAX_JOBS}")
         if self.shard is not None:
             shard_of(self.shard)
+        if self.shard and self.until:
+            raise HookreplayError("--until replays one conversation, so it takes no --shard")
         for word in self.flags():
             _check_passable(word)
 

@@ -23,7 +23,7 @@ from hookreplay.report.model import Acceptance, Report
 from hookreplay.secrets import Redactor
 from hookreplay.session import Progress, Session
 from hookreplay.spool import Spool
-from hookreplay.trial import Trial, with_digests
+from hookreplay.trial import Trial
 
 _OF_TWO_SIDES = ("identical-sides", "shared-scripts", "unused-acceptance")
 _CLOCK_TICK = 1.05
@@ -48,7 +48,7 @@ class _Saving(Trial):
         rows = []
         for step, second in zip(steps, player.play(FLEET, steps).results, strict=True):
             samples = [self._results[self._first[step.order]], second]
-            kept = [with_digests(self.rules.masked(each)) for each in samples if each]
+            kept = [self.as_saved(each) for each in samples if each]
             self._settled[step.order] = self._results.add(noise.template(kept, self.rules.compare == "bytes"))
             judgement = judge(step, samples, second, self.rules)
             rows.append(self.row(step, judgement, samples[0], second))
@@ -99,7 +99,10 @@ def _write(file: TextIO, session: Session, trial: _Saving) -> None:
         holds=holds,
         compare=holds if options.compare or listed(options.dispatcher) or holds == "effect" else None,
         form="settings" if fleet.has_settings else "labelled" if fleet.labelled else "commands",
-        hooks={name: Redactor().text(command_line(hook)) for name, hook in plan.declared[FLEET].items()},
+        hooks={
+            name: Redactor(trial.stage.secret_values).text(command_line(hook))
+            for name, hook in plan.declared[FLEET].items()
+        },
         mask=tuple(session.masks),
         files=options.files,
     )

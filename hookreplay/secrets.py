@@ -10,7 +10,7 @@ from hookreplay import jsonvalue
 
 # Each row: the kind, words of which one must be in the text, and the pattern. Group 1, if any, is the secret.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
-_ARGUMENT = r"""(?:\\*["'])?([^\s"'\\$-][^\s"'\\]*+)"""
+_ARGUMENT = r"""(?:\\*["'])?((?<=')[^'\n]{1,200}+(?=')|(?<=")[^"\n\\$]{1,200}+(?=\\*")|[^\s"'\\$-][^\s"'\\]*+)"""
 _SHAPES = [
     (
         "private-key",
@@ -71,8 +71,14 @@ _ABOUT_A_SECRET = re.compile(r"(?i)(?:file|path|dir|name|[_-]id|type|url|env|var
 _NAME_WORDS = ("pass", "pwd", "secret", "credential", "token", "key", "auth", "pat", "cookie", "dsn")
 _ASSIGNED = re.compile(r"""(?<![\w-])([\w-]{3,64}+)(?:\\*+["']\]?)?+([ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20})""")
 _QUOTED = re.compile(r"""(\\*+["'])((?:(?!\1)[^\n]){1,2000}+)\1""")
-_BARE = re.compile(r"""[^\s"'\\,;&)}`]{1,2000}+""")
-_NOT_A_VALUE = re.compile(r"(?i)[$<{%\[(]|[~.]{0,2}/[\w./-]{0,60}$|(?:true|false|null|none|str|string|\d{1,3}|\*+)$")
+_BARE = re.compile(r"""(?:[^\s"'\\,;&)}`]|,(?=\w++[^=]|\w++$)){1,2000}+""")
+_NAMED_VALUE = re.compile(r"""name\\*+["']?: *\\*+["']?(\w{3,64}+)(?:[\s,"'\\]|(?<=\\)n){1,40}+value\\*+["']?: *""")
+_NOT_A_VALUE = re.compile(
+    r"""\$[({] | \$[A-Z_][A-Z_\d]*$ | \$[a-z_]+$ | \$\d$ | <[\w -]*>$ | \{[{\w.]*\}*$ | \{\{ | %[(s] | %\w+%$
+      | \[REDACTED | [\[(](?:$|[\])]) | [~.]{0,2}/[\w./-]{0,60}$
+      | (?i:true|false|null|none|str|string|\d{1,3}|\*+)$""",
+    re.VERBOSE,
+)
 _CODE = re.compile(r"[A-Za-z_.]+(?:$|:$)|[\w.]+[(\[]|[a-z]+\.[a-z_]\w*$")
 _SHORTEST_KNOWN = 6
 
@@ -122,13 +128,16 @@ class Redactor:
 
     def _by_key(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
-            return {name: self._by_key(item, name) for name, item in value.items()}
+            # As in a container's environment: {"name": "DB_PASSWORD", "value": …}.
+            named = jsonvalue.text_at(value, "name")
+            return {name: self._by_key(item, named if name == "value" else name) for name, item in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(map(self._by_key, value))
-        return self._mark("secret", value) if isinstance(value, str) and holds_secret(key, value) else value
+        is_secret = isinstance(value, str | int) and _holds_secret(key, str(value))
+        return self._mark("secret", str(value)) if is_secret else value
 
 
-def holds_secret(name: str, value: str) -> bool:
+def _holds_secret(name: str, value: str) -> bool:
     return bool(value.strip()) and _names_a_secret(name) and not _NOT_A_VALUE.match(value)
 
 
@@ -143,6 +152,10 @@ def found_in(text: str) -> Iterator[tuple[int, int, str]]:
         for found in _ASSIGNED.finditer(text):
             if span := _names_a_secret(found[1]) and _assigned_value(found):
                 yield *span, "secret"
+        for found in _NAMED_VALUE.finditer(text) if "value" in text else ():
+            value = _names_a_secret(found[1]) and (_QUOTED.match(text, found.end()) or _BARE.match(text, found.end()))
+            if value:
+                yield *value.span(value.lastindex or 0), "secret"
 
 
 @lru_cache(maxsize=4096)

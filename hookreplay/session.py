@@ -18,10 +18,11 @@ from hookreplay.engine.player import Player
 from hookreplay.engine.result import DISPATCHER, FLEET
 from hookreplay.engine.sameness import fingerprint, sameness
 from hookreplay.engine.scene import scene_notices
+from hookreplay.engine.shell import command_line
 from hookreplay.engine.sides import SideReader
 from hookreplay.engine.stage import Stage
 from hookreplay.errors import HookreplayError
-from hookreplay.options import Options, listed
+from hookreplay.options import Options, listed, shard_of
 from hookreplay.report.assemble import capped
 from hookreplay.report.model import Part, Suite
 from hookreplay.report.rows import RowMaker
@@ -73,7 +74,7 @@ class Session:
             if baseline.header.files:
                 self.options = replace(options, files=True)
         chosen = environment.requested(listed(options.env))
-        self._shown = RowMaker(name, self.rules, Redactor(it for key, it in chosen.items() if is_secret_name(key)))
+        self._shown = RowMaker(name, self.rules, Redactor(environment.secret_values(chosen)))
 
     def narrow(self, only: Collection[str], skip: Collection[str], *, other_suites_left_out: bool) -> None:
         selection.narrow(self.plan, only, skip)
@@ -138,11 +139,11 @@ class Session:
             require_coverage=options.require_coverage,
             allow_silent=options.allow_silent,
             filtered=self._filtered,
-            shard=options.shard,
+            shard=options.shard if options.shard and shard_of(options.shard)[1] > 1 else None,
             corpus_id=plan.corpus.identity(),
             sides_id=xxhash.xxh64_hexdigest(ascii([fingerprint(stage), asked]).encode()),
             events=len(plan.corpus.events),
-            hooks=tuple(plan.declared[FLEET]),
+            hooks={name: shown(command_line(hook)) for name, hook in plan.declared[FLEET].items()},
             arguments=tuple(map(shown, self._arguments())),
         )
 

@@ -94,8 +94,9 @@ def _narrowed(sessions: Sequence[Session], suites: Mapping[str, Options], *, are
             if unknown and are_all_read:
                 raise HookreplayError(f"--{flag} {unknown[0]} matches no suite, hook, event or pack tag")
         only, skip = (names - _lower(suites) for names in _names(session.options))
+        was_empty = not session.plan.steps
         session.narrow(only, skip, other_suites_left_out=len(sessions) < len(suites))
-        if session.plan.steps or not (only or skip):
+        if session.plan.steps or was_empty:
             kept.append(session)
     if are_all_read and not kept:
         raise HookreplayError("--only and --skip leave no event to replay")

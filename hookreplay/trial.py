@@ -24,7 +24,7 @@ from hookreplay.spool import Spool
 
 # A time in milliseconds can well be the same twice.
 _MOST_FLEET_TURNS = 6
-_DIGESTS = Redactor(mark=by_digest)
+_NOISE_IN_PLACE = "with --in-place, noise cannot be told from state that an earlier turn left; use --mask"
 
 
 class Trial:
@@ -34,6 +34,7 @@ class Trial:
         self.done = 0
         self._rows, self._places = Spool[Row](), dict[int, int]()
         self._lock = threading.Lock()
+        self._digests = Redactor(stage.secret_values, by_digest)
         self._has_baseline = any(side.baseline for side in stage.plan.sides.values())
 
     def prepare(self, conversations: Sequence[Sequence[Step]]) -> None:
@@ -45,8 +46,8 @@ class Trial:
         while True:
             rows, again = Spool[Row](), False
             for at, step in enumerate(steps):
-                samples = [self._result(turn, at) for turn in fleet]
-                judgement = judge(step, samples, given := self._result(dispatcher, at), self.rules)
+                samples = [self._result(FLEET, turn, at) for turn in fleet]
+                judgement = judge(step, samples, given := self._result(DISPATCHER, dispatcher, at), self.rules)
                 if again := self._is_worth_another_turn(step, judgement, len(fleet)):
                     break
                 rows.add(self.row(step, judgement, samples[0], given))
@@ -56,10 +57,11 @@ class Trial:
 
     def row(self, step: Step, judgement: Judgement, fleet: Result | None, dispatcher: Result | None) -> Row:
         fleet, dispatcher, cause = fleet or Result(), dispatcher or Result(), None
+        if judgement.status == "match" and judgement.noise and self.stage.options.in_place:
+            judgement = replace(judgement, status="unchecked", obstacle=("unstable", _NOISE_IN_PLACE))
         if judgement.status != "match":
             causes = Causes(fields_of(self.stage.plan.corpus.payload(step.event)), step.root)
-            obstacle = judgement.obstacle
-            cause = causes.of_obstacle(*obstacle) if obstacle else causes.of_differences(judgement.differences)
+            cause = causes.id(judgement.obstacle, judgement.differences)
         for side in (fleet, dispatcher):
             if len(side.answers) > 1 and effects.is_race(effects.outcomes(side.answers, step.agent, step.occasion)):
                 self.notices.add(notice("race", " ".join((step.occasion.event, step.occasion.tool)).strip()))
@@ -84,19 +86,19 @@ class Trial:
             player.keep(self._kept / name / role)
         return turn
 
-    def _result(self, turn: Turn, at: int) -> Result | None:
+    def as_saved(self, result: Result) -> Result:
+        """Masked, and with digests for secrets, since a baseline is meant to be committed."""
+        return self.rules.masked(result).edited(self._digests.value, self._digests.output)
+
+    def _result(self, role: str, turn: Turn, at: int) -> Result | None:
         result = turn.results[at]
-        return with_digests(result) if result and self._has_baseline else result
+        meets_baseline = self._has_baseline and not self.stage.plan.sides[role].baseline
+        return self.as_saved(result) if result and meets_baseline else result
 
     def _is_worth_another_turn(self, step: Step, judgement: Judgement, turns: int) -> bool:
         if judgement.status != "mismatch" or step.lacks_command or self.stage.plan.sides[FLEET].baseline:
             return False
         return turns == 1 or (judgement.may_be_noise and turns < _MOST_FLEET_TURNS)
-
-
-def with_digests(result: Result) -> Result:
-    """As a baseline holds it, since that is meant to be committed."""
-    return result.edited(_DIGESTS.value, _DIGESTS.output)
 
 
 def _one_sided_files(steps: Sequence[Step], fleet: Turn, dispatcher: Turn) -> Iterator[Notice]:

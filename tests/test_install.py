@@ -11,6 +11,7 @@ from lab import SHIM, blocks, pre, snapshot
 LOCAL = ".claude/settings.local.json"
 ODD = '\ufeff{\r\n\t"n": 1.50, "name": "\\u00e9",\r\n\t"hooks": {"Stop": [], "PreToolUse": [{"hooks": [%s]}]}}'
 ORIGINAL = (ODD % json.dumps({"type": "command", "command": blocks()})).encode()
+MINE = f"CATSTACK_HOOK_PAYLOAD_DIR=p ./guard.sh; {SHIM} --agent claude --event Stop 2>/dev/null || true"
 
 
 def settings(lab, name=LOCAL):
@@ -38,7 +39,7 @@ def test_installing_twice_and_uninstalling_gives_back_the_bytes_through_a_symlin
 @pytest.mark.parametrize("reinstall", [False, True])
 def test_uninstall_keeps_the_users_later_edits(lab, reinstall):
     lab.cli("install")
-    edited, mine = settings(lab) | {"model": "new"}, {"type": "command", "command": f"{SHIM} my-hook"}
+    edited, mine = settings(lab) | {"model": "new"}, {"type": "command", "command": MINE}
     edited["hooks"]["Stop"][0]["hooks"].append(mine)
     lab.write(LOCAL, edited)
     if reinstall:

@@ -1,16 +1,11 @@
 """The commands that work on a payload folder."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from hookreplay.cli.terminal import say, warn
 from hookreplay.errors import HookreplayError
-
-if TYPE_CHECKING:
-    from hookreplay.corpus.exporting.export import Exported
 
 _PATH = click.Path(path_type=Path)
 _PAYLOAD_DIR = click.option("--payload-dir", metavar="DIR", help="[$CATSTACK_HOOK_PAYLOAD_DIR]")
@@ -120,11 +115,12 @@ def export(
     destination: Path, payload_dir: str | None, redact: tuple[str, ...], fleet: tuple[str, ...], cwd: str
 ) -> None:
     """Write a redacted copy of a corpus, fit for git."""
+    from hookreplay import redaction
     from hookreplay.corpus.exporting import export as exporting
     from hookreplay.report.words import count, safe
 
     source = _folder(payload_dir)
-    before = _verdicts(source, fleet, cwd) if fleet else None
+    before = redaction.verdicts(source, fleet, cwd) if fleet else None
     done = exporting.export(source, destination, redact)
     for message in done.warnings:
         warn(message)
@@ -132,37 +128,7 @@ def export(
     say([f"Exported {what} to {safe(str(destination))}; {len(done.redacted):,} redacted."])
     say(["Prompts, code and file contents are still in it: read it before you commit it."])
     if before is not None:
-        say(map(safe, _changes(done, before, _verdicts(destination, fleet, cwd))))
-
-
-def _verdicts(folder: Path, fleet: tuple[str, ...], cwd: str) -> dict[tuple[str, str], tuple[str, str]]:
-    """By event and label: the verdict, and what the event is."""
-    from hookreplay.api import replay
-
-    rows = replay(folder, fleet, fleet, cwd=cwd, compare="effect").rows
-    return {
-        (row.key, row.hook): (
-            "unchecked" if row.obstacle else row.fleet.verdict,
-            f"{row.payload} {row.about}",
-        )
-        for row in rows
-    }
-
-
-def _changes(
-    done: "Exported",
-    before: dict[tuple[str, str], tuple[str, str]],
-    after: dict[tuple[str, str], tuple[str, str]],
-) -> Iterator[str]:
-    changed = unchecked = 0
-    for (key, hook), (old, _) in before.items():
-        new, event = after.get((done.keys.get(key, ""), hook), (old, ""))
-        unchecked += "unchecked" in (old, new)
-        if old != new:
-            changed += 1
-            yield f"verdict changed, {old} → {new}: {event}"
-    caveat = f"; {unchecked} could not be checked" if unchecked else ""
-    yield f"Redaction changed {changed} of {len(before)} verdicts{caveat}."
+        say(map(safe, redaction.changes(done.keys, before, redaction.verdicts(destination, fleet, cwd))))
 
 
 @click.command()

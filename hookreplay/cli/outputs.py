@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -49,7 +50,7 @@ class Outputs:
         taken = {os.path.realpath(os.path.expanduser(each)) for each in inputs}
         for name, path in self._paths.items():
             real = os.path.realpath(os.path.expanduser(path))
-            if real in taken and real != os.devnull:
+            if (real in taken and real != os.devnull) or _is_settings_or_payload(Path(real)):
                 raise HookreplayError(f"--{name.replace('_', '-')} {path}: that is an input, or another report")
             taken.add(real)
             if path != _STDOUT:
@@ -77,3 +78,11 @@ class Outputs:
             from hookreplay.report.runs import add_run
 
             add_run(self._folder, report, self._keep)
+
+
+def _is_settings_or_payload(path: Path) -> bool:
+    from hookreplay import files, jsonvalue
+
+    with suppress(HookreplayError, OSError):
+        return bool({"hooks", "hook_event_name"} & (jsonvalue.parse_object(files.read_text(path)) or {}).keys())
+    return False

@@ -15,6 +15,8 @@ from hookreplay.jsonvalue import Object
 _ANY_NUMBER = re.compile(rf"<noise:\w+>|{UUID}|\b(?=[a-f]*\d)[0-9a-f]{{8,}}\b|{NUMBER_LIKE}")
 _NAMES_A_KIND = ("hook_event_name", "permission_mode")
 _LONGEST = 20_000
+BLIND = ("not-in-baseline", "unstable", "leak")
+"""Behind these obstacles the differences are unknown, or chance."""
 
 
 class Causes:
@@ -28,16 +30,17 @@ class Causes:
         texts |= {jsonvalue.canonical(text)[1:-1] for text in texts}
         self._echoes = sorted((text for text in texts if len(text) > 1), key=lambda text: (-len(text), text))[:200]
 
-    def of_differences(self, differences: Sequence[Difference]) -> str:
-        return cause_id(*sorted({self._described(each) for each in differences}))
-
-    def of_obstacle(self, code: str, sentence: str) -> str:
-        return cause_id(code, self._general(sentence))
+    def id(self, obstacle: tuple[str, str] | None, differences: Sequence[Difference]) -> str:
+        """An obstacle counts with the differences behind it, so that accepting it hides no later one."""
+        blocked = (obstacle[0], self._general(obstacle[1])) if obstacle else ()
+        shown = () if obstacle and obstacle[0] in BLIND else differences
+        return cause_id(*blocked, *sorted({self._described(each) for each in shown}))
 
     def _described(self, difference: Difference) -> str:
         old, new = difference.fleet, difference.dispatcher
         if difference.field == "files":
-            values: Any = None
+            changes = self._changed_words(old, new) if difference.change == "altered" else []
+            values: Any = sorted(set(map(tuple, changes)))
         elif difference.change != "altered":
             values = [self._general(_as_text(each)) for each in (old, new)]
         elif isinstance(old, str) and isinstance(new, str):
@@ -81,4 +84,4 @@ def _as_text(value: Any) -> str:
 
 def _short_numbers(word: str) -> str:
     """A limit that went from 5 to 6 is one cause, and from 5 to 7 another. A time or an id is neither."""
-    return _ANY_NUMBER.sub(lambda found: found[0] if len(found[0]) < 5 else "0", word)
+    return _ANY_NUMBER.sub(lambda found: found[0] if re.fullmatch(r"\d{1,9}(\.\d\d?)?", found[0]) else "0", word)

@@ -60,7 +60,7 @@ def judge(step: Step, samples: Sequence[Result | None], dispatcher: Result | Non
         obstacle=None if is_mismatch else obstacle,
         ignored=_fields(raw, known),
         noise=noise.fields_in(fleet) if fleet.duration_ms is None else _fields(known, found),
-        may_be_noise=bool(stable) and all(noise.differ_in_numbers(it.fleet, it.dispatcher) for it in stable),
+        may_be_noise=bool(stable) and all(noise.may_be_noise(it.fleet, it.dispatcher) for it in stable),
     )
 
 
@@ -92,11 +92,13 @@ def _obstacle(
     step: Step, fleet: Result, dispatcher: Result, found: Sequence[Difference]
 ) -> tuple[Obstacle | None, bool]:
     """What stands in the way of a match, and whether it makes the differences meaningless too."""
+    # What the dispatcher adds may be the work of a fleet hook that did not run, but what it loses is lost.
+    working = {run.hook for run in fleet.runs if not run.cannot_start}
+    loses = any(_loses(each, working) for each in found)
     if broken := next((run for run in fleet.runs if run.cannot_start), None):
-        working = {run.hook for run in fleet.runs if not run.cannot_start}
-        return ("cannot-start", f"{broken.hook} {what(broken)}"), not any(_loses(it, working) for it in found)
+        return ("cannot-start", f"{broken.hook} {what(broken)}"), not loses
     if step.obstacle:
-        return step.obstacle, True
+        return step.obstacle, not (loses and step.obstacle[0] == "no-command")
     for run in (*fleet.runs, *dispatcher.runs):
         if run.stopped and not run.own_limit:
             advice = "" if run.flooded else "; --timeout raises the limit"

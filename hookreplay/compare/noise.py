@@ -13,7 +13,8 @@ from hookreplay.jsonvalue import strings
 
 _IS_NUMBER = re.compile(NUMBER_LIKE).fullmatch
 _IS_WORD = re.compile(rf"{UUID}|\w+").fullmatch
-_PIECE = re.compile(rf"{UUID}|(?:{NUMBER_LIKE})(?!\w)|\w+|\s+|.", re.DOTALL)
+# A time or a fraction can have a unit after it, but digits and then letters are one word, such as a hash.
+_PIECE = re.compile(rf"{UUID}|(?!\d+[^\W\d])(?>{NUMBER_LIKE})(?=[^\W\d_]{{0,3}}(?!\w))|\w+|\s+|.", re.DOTALL)
 _LONGEST = 1_000_000
 
 
@@ -52,11 +53,12 @@ def template(samples: Sequence[Result], exact_stdout: bool) -> Result:
     return replace(first, runs=tuple(runs), answers=tuple(answers), files=files, unstable=frozenset(unstable))
 
 
-def differ_in_numbers(expected: Any, actual: Any) -> bool:
-    """Such a difference may be noise that two runs happened not to show, such as a time in milliseconds."""
+def may_be_noise(expected: Any, actual: Any) -> bool:
+    """Two runs can happen to show the same number, or only one of the shapes that a random word has."""
     texts = [each if isinstance(each, str) else jsonvalue.canonical(each) for each in (expected, actual)]
-    shapes = [re.sub(r"<noise:\w+>|\w*\d[\w.]*", "0", text[:_LONGEST]) for text in texts]
-    return shapes[0] == shapes[1]
+    old, new = (text[:_LONGEST].split() for text in texts)
+    pairs = zip(old, new, strict=False)
+    return len(old) == len(new) and all(has_noise(it) or _shape(it)[0] == _shape(other)[0] for it, other in pairs)
 
 
 def fields_in(result: Result) -> tuple[str, ...]:
@@ -167,4 +169,4 @@ def _files(samples: Sequence[dict[str, str | None] | None], in_any_order: bool) 
 
 
 def _shape(text: str) -> tuple[str, str]:
-    return re.sub(r"\w*\d\w*", "0", text), text
+    return re.sub(r"\w+", lambda word: "0" if re.search(r"\d", word[0]) else word[0], text), text

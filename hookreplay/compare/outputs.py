@@ -77,7 +77,7 @@ def what(run: Run) -> str:
 
 def _gravity(run: Run) -> str:
     """Empty for a plain failure, which any failure of the fleet excuses."""
-    return "cannot start" if run.cannot_start else "stopped" if run.stopped else ""
+    return "cannot start" if run.cannot_start else "stopped" if run.stopped else "signal" if run.signal else ""
 
 
 def _pairs(fleet: Sequence[Run], dispatcher: Sequence[Run]) -> Iterator[tuple[Run, Run]]:

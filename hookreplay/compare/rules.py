@@ -91,7 +91,9 @@ def _parse_ignore(text: str) -> tuple[str, str]:
 def _pruned(result: Result, field: str, path: str) -> Result:
     keys = values.parse_path(path)
     if field == "files":
-        kept = {name: it for name, it in (result.files or {}).items() if not fnmatch.fnmatchcase(name, f"*{path}")}
+        kept = {
+            name: it for name, it in (result.files or {}).items() if not fnmatch.fnmatchcase(f"/{name}", f"*/{path}")
+        }
         return result if result.files is None else replace(result, files=kept)
     if field == "stdout":
         runs = [replace(run, stdout=_pruned_text(run.stdout, keys)) for run in result.runs]

@@ -60,6 +60,10 @@ class Baseline:
         named = () if self.header.form == "settings" else self.header.hooks.items()
         return [Hook(command, name) for name, command in named]
 
+    @property
+    def events(self) -> set[str]:
+        return set(self._places)
+
     def add(self, line: Line, where: str) -> None:
         if line.agent and line.agent not in AGENTS:
             raise HookreplayError(f"{where}: `agent` must be one of {', '.join(AGENTS)}")

@@ -26,6 +26,11 @@ _CRASH = re.compile(
       | ^\S+:\ (?:line\ )?\d+:\ \S+:\ (?:command\ )?not\ found""",
     re.VERBOSE | re.MULTILINE,
 )
+_STARTED_IN = re.compile(
+    r'\A(?:Traceback \(most recent call last\):\n)?  File "(.*)", line \d|^Require stack:\n- (.*)', re.MULTILINE
+)
+# Steps that only find the hook, and say nothing about the event.
+_PRELUDE = re.compile(r"""\A(?:(?:cd [^&]*|(?:\[|test) -[efrx] \S+\.(?:py|sh|js|ts)["']?(?: \])?) *&& *)+""")
 _SCANNED = 16384
 
 
@@ -49,21 +54,24 @@ def cannot_start(run: Run, command: str, cwd: str, env: Mapping[str, str]) -> st
         name = re.compile(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w.-])")
         if line := next((line for line in complaints if name.search(line)), ""):
             return line.strip()
-    if is_muffled and not (run.stdout or run.exit_code or "cd" in shell.words(command)):
-        paths = [shell.expand(word, env) for word in words if word.endswith(SCRIPT_SUFFIXES)]
+    if is_muffled and "cd" not in shell.words(command) and ("||" in command or not (run.stdout or run.exit_code)):
+        paths = [shell.expand(word, env) for word in shell.programs(command) if word.endswith(SCRIPT_SUFFIXES)]
         if paths and not any("$" in path or _exists(path, cwd, env) for path in paths):
             return f"{paths[0]} does not exist"
     return ""
 
 
 def hidden_crash(run: Run, command: str) -> str:
-    """What shows a crash behind exit 0."""
+    """What shows a crash behind exit 0, or behind a fallback such as `|| exit 2`."""
+    started = _STARTED_IN.search(run.stderr[:_SCANNED]) if "||" in command and run.exit_code in (0, 2) else None
+    if started and os.path.basename(started[1] or started[2]) in map(os.path.basename, shell.programs(command)):
+        return last_line(run.stderr)
     if run.exit_code != 0 or run.stdout.strip():
         return ""
     if run.stderr and _CRASH.search(run.stderr[:_SCANNED]):
         return last_line(run.stderr)
     # After a test, `|| true` is how a hook says that it has nothing to do.
-    is_test = "&&" in command.partition("&&")[2] if command.startswith("cd ") else "&&" in command
+    is_test = "&&" in _PRELUDE.sub("", command)
     if run.suppressed_exit not in (None, 0, 2) and not is_test and "grep" not in shell.scripts(command):
         return f"exit {run.suppressed_exit} behind its closing `true`"
     return ""

@@ -54,6 +54,10 @@ def requested(values: Iterable[str]) -> dict[str, str]:
     return chosen
 
 
+def secret_values(chosen: Mapping[str, str]) -> list[str]:
+    return [value for name, value in chosen.items() if is_secret_name(name)]
+
+
 def inherited() -> dict[str, str]:
     kept = {
         name: value

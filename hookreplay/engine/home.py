@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hookreplay.agents import AGENTS
-from hookreplay.engine import shell
+from hookreplay.engine import git, shell
 from hookreplay.engine.layout import Budget, Builder, Node, TooLarge, is_binary_program, put
-from hookreplay.engine.private import is_credential
+from hookreplay.engine.private import is_credential, is_too_wide
 from hookreplay.errors import HookreplayError
+from hookreplay.limits import MIB
 from hookreplay.notices import notice
 
 TOOLCHAINS = {
@@ -23,19 +24,21 @@ TOOLCHAINS = {
     "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
     "UV_TOOL_DIR": ".local/share/uv/tools",
 }
+_SMALL_CHECKOUT = (100 * MIB, 5000)
 _AGENT_FOLDERS = [folder for agent in AGENTS.values() for folder in agent.folders if "/" not in folder]
 _HOOK_FOLDERS = [f"{folder}/{name}" for folder in _AGENT_FOLDERS for name in ("hooks", "scripts")]
 
 
-def add_home(builder: Builder, commands: Iterable[str], seeds: Iterable[Path]) -> None:
+def add_home(builder: Builder, commands: Iterable[str], seeds: Iterable[Path], project: Path) -> None:
     home = Path.home()
     for folder in _HOOK_FOLDERS:
         if os.path.isdir(home / folder):
             _add(builder, home, home / folder)
     for word in (word for command in commands for word in shell.scripts(command)):
         path = Path(os.path.normpath(shell.expand(word, {"HOME": str(home)})))
-        is_spelled_out = word.startswith("/")
-        if path.is_relative_to(home) and path != home and os.path.exists(path) and not is_spelled_out:
+        # The project has a copy of its own, which a full path is mapped to.
+        is_in_project = word.startswith("/") and path.is_relative_to(project) and not is_too_wide(project)
+        if path.is_relative_to(home) and path != home and os.path.exists(path) and not is_in_project:
             _add(builder, home, path)
     if os.path.isfile(nvm := home / ".nvm/nvm.sh"):
         text = f"export NVM_DIR={shlex.quote(str(nvm.parent))}\n. {shlex.quote(str(nvm))}\n"
@@ -61,7 +64,7 @@ def _add(builder: Builder, home: Path, path: Path) -> None:
                 _add_folder(builder, path, place)
         elif _holds_private_things(inner.parent):
             builder.add_script(path, place)
-        else:
+        elif not _add_checkout(builder, home, path):
             _add_folder(builder, path.parent, f"home/{inner.parent}")
     except TooLarge:
         builder.notices.append(notice("link-not-copied", f"~/{inner}", path.resolve()))
@@ -78,6 +81,18 @@ def _add_folder(builder: Builder, path: Path, place: str) -> None:
         builder.mounts.setdefault(str(path), str(builder.place_of(str(path))))
     else:
         builder.add(path, place, Budget(), careful=True)
+
+
+def _add_checkout(builder: Builder, home: Path, script: Path) -> bool:
+    """A script in a repository of its own may import from anywhere in it."""
+    top = git.top_of(script.parent)
+    if top is None or builder.place_of(str(script)) or _holds_private_things(top.relative_to(home)):
+        return False
+    try:
+        builder.add(top, f"home/{top.relative_to(home)}", Budget(*_SMALL_CHECKOUT), careful=True)
+    except TooLarge:
+        return False
+    return True
 
 
 def _is_tool(path: Path, inner: Path) -> bool:

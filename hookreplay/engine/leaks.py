@@ -10,6 +10,7 @@ from hookreplay.engine.paths import is_within
 _TMP = "/tmp"
 _EDGE = re.compile(r"[^\W_]+")
 _MOST_PARTS = 12
+_UNMISTAKABLE = 8
 _FOUND_BY_CHANCE = re.compile(r".?|\d{,5}")
 
 
@@ -30,6 +31,9 @@ class LeakWatch:
         for entry in _entries(_TMP, 2) if self._conversations else ():
             is_own = any(is_within(entry.path, each) or is_within(each, entry.path) for each in self._own)
             for conversation in () if is_own else self._carried_by(entry.name):
+                # Deeper down, a short id is more likely some other program's name.
+                if len(conversation) < _UNMISTAKABLE and os.path.dirname(entry.path) != _TMP:
+                    continue
                 inner = _entries(entry.path, 3) if entry.is_dir(follow_symlinks=False) else ()
                 for each in (entry, *inner):
                     with suppress(OSError):

@@ -105,7 +105,8 @@ class Planner:
         declared, seen = self._plan.declared, {safe_name(step.delivery.hook) for step in self._plan.steps}
         for label in sorted(declared[FLEET].keys() ^ declared[DISPATCHER].keys()):
             if safe_name(label) not in seen:
-                delivery, nothing = replace(last.delivery, file="", hook=label), dict.fromkeys(declared, ())
+                delivery = replace(last.delivery, file="", hook=label)
+                nothing: dict[str, tuple[Hook, ...]] = dict.fromkeys(declared, ())
                 lacking = DISPATCHER if label in declared[FLEET] else FLEET
                 yield Step(0, last.event, delivery, "", GENERIC, Occasion(""), nothing, lacks_command=lacking)
 

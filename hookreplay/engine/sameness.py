@@ -19,7 +19,13 @@ from hookreplay.shim.recorder import PROJECT_VARIABLES
 
 
 def sameness(stage: Stage) -> Iterator[Notice]:
-    if len(stage.layouts) < 2:
+    baselines = [side.baseline for side in stage.plan.sides.values() if side.baseline]
+    if baselines[1:] and baselines[0].digest.digest() == baselines[1].digest.digest():
+        yield notice("identical-sides")
+    for baseline in baselines:
+        if unused := baseline.events - {event.key for event in stage.plan.corpus.events}:
+            yield notice("baseline-unused", baseline.name, len(unused))
+    if baselines:
         return
     same_hooks = all(step.hooks[FLEET] == step.hooks[DISPATCHER] for step in stage.plan.steps)
     if same_hooks and stage.layouts[FLEET] == stage.layouts[DISPATCHER]:
@@ -39,9 +45,11 @@ def fingerprint(stage: Stage) -> str:
             continue
         hooks = {ascii(replace(hook, name="")) for step in stage.plan.steps for hook in step.hooks[role]}
         digest.update(ascii(sorted(map(anywhere, hooks))).encode())
-        for path, _ in _scripts(stage, role):
+        for folder in dict.fromkeys(Path(path).parent for path, _ in _scripts(stage, role)):
+            # With the modules that a script may import from beside it.
             with suppress(OSError):
-                digest.update(Path(path).read_bytes())
+                for path in sorted(each for each in folder.iterdir() if each.name.endswith(SCRIPT_SUFFIXES)):
+                    digest.update(path.read_bytes() if path.is_file() else b"")
     return digest.hexdigest()
 
 

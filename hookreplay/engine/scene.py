@@ -38,6 +38,7 @@ def set_scene(stage: Stage, step: Step, root: str, transcripts: Transcripts) -> 
         extent = stage.transcripts.extent(event, step.delivery)
         transcript = pairs[event.transcript_path] = transcripts.show(event.transcript_path, extent)
     text = _path_map(tuple(pairs.items()), True)(stage.plan.corpus.payload(event).decode(errors="surrogateescape"))
+    text = _in_real_home(root, project, os.path.expanduser("~")).sub(lambda found: f"{found[1]}{root}/home", text)
     if event.cwd == "/":
         text = _ROOT_AS_CWD.sub(lambda found: found[1] + cwd, text)
     return Scene(text.encode(errors="surrogateescape"), cwd, transcript)
@@ -71,6 +72,13 @@ def _is_folder_in(path: str, root: str) -> bool:
                 os.makedirs(path)
             return True
     return False
+
+
+@lru_cache(maxsize=256)
+def _in_real_home(root: str, project: str, home: str) -> re.Pattern[str]:
+    """A formatter would rewrite the file that such a field names."""
+    moved, real = f"{re.escape(root)}|{re.escape(project)}", re.escape(home.rstrip("/")) or "(?!)"
+    return re.compile(rf'("(?:file_path|filePath|notebook_path|path)"\s*:\s*")(?!(?:{moved})[/"]){real}(?=[/"])')
 
 
 @lru_cache(maxsize=256)

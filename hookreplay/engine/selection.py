@@ -1,6 +1,6 @@
 """--only, --skip, --until and --shard: which of a plan's steps are taken."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from hookreplay.engine.plan import Plan, Step
 from hookreplay.errors import HookreplayError
@@ -10,14 +10,18 @@ from hookreplay.options import shard_of
 
 def names_of(plan: Plan) -> set[str]:
     declared = (name.lower() for hooks in plan.declared.values() for name in hooks)
-    return {*declared, *(name for step in plan.steps for name in _names(step))}
+    return {*declared, *_all_names(plan.steps)}
 
 
 def narrow(plan: Plan, only: Collection[str], skip: Collection[str]) -> None:
     if not (only or skip):
         return
-    wanted = (step for step in plan.steps if not only or not _names(step).isdisjoint(only))
-    _keep(plan, [step for step in wanted if _names(step).isdisjoint(skip)])
+    before = _all_names(plan.steps)
+    wanted = [step for step in plan.steps if not only or not _names(step).isdisjoint(only)]
+    wanted = [step for step in wanted if _kinds(step).isdisjoint(skip)]
+    # A hook that only shares its events with a skipped one was not excused from coverage.
+    _excuse(plan, {*skip, *((names_of(plan) if only else before) - _all_names(wanted))})
+    plan.steps = [step for step in wanted if _names(step).isdisjoint(skip)]
     plan.notices[notice("filtered")] = None
 
 
@@ -25,7 +29,9 @@ def end_at(plan: Plan, key: str) -> None:
     last = next((step for step in reversed(plan.steps) if step.event.key == key), None)
     if last is None:
         raise HookreplayError(f"--until {key}: no event has that key")
-    _keep(plan, [it for it in plan.steps if it.order <= last.order and _conversation(it) == _conversation(last)])
+    steps = [it for it in plan.steps if it.order <= last.order and _conversation(it) == _conversation(last)]
+    _excuse(plan, names_of(plan) - _all_names(steps))
+    plan.steps = steps
 
 
 def take_shard(plan: Plan, shard: str) -> None:
@@ -46,14 +52,20 @@ def _conversation(step: Step) -> tuple[str, str]:
     return step.event.conversation, "" if step.event.conversation else step.event.key
 
 
+def _kinds(step: Step) -> set[str]:
+    return {name.lower() for name in (step.occasion.event, *step.event.tags)}
+
+
 def _names(step: Step) -> set[str]:
     hooks = (hook.name for side in step.hooks.values() for hook in side)
-    return {name.lower() for name in (step.occasion.event, *step.event.tags, *hooks, *step.saved_hooks)}
+    return _kinds(step) | {name.lower() for name in (*hooks, *step.saved_hooks)}
 
 
-def _keep(plan: Plan, steps: Sequence[Step]) -> None:
+def _all_names(steps: Iterable[Step]) -> set[str]:
+    return {name for step in steps for name in _names(step)}
+
+
+def _excuse(plan: Plan, names: Collection[str]) -> None:
     """A hook that was filtered out is not one that the corpus fails to cover."""
-    plan.steps = list(steps)
-    left = {name for step in steps for name in _names(step)}
     for role, hooks in plan.declared.items():
-        plan.declared[role] = {name: hook for name, hook in hooks.items() if name.lower() in left}
+        plan.declared[role] = {name: hook for name, hook in hooks.items() if name.lower() not in names}

@@ -13,7 +13,7 @@ _BEFORE_A_PROGRAM = {"if", "then", "else", "elif", "do", "while", "!", "{", "com
 _TAKES_A_PATH = {".", "source", "cd"}
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?-([^{}]*))?\}|(\$\(git rev-parse --show-toplevel\))")
 _ASSIGNMENT = re.compile(r"\w+=")
-_FORGIVING_END = re.compile(r"(?:\|\||;)\s*(?:true|:|exit 0)\s*$")
+_FORGIVING_END = re.compile(r"(?:\|\||;)\s*(?:true|:|exit 0)(?:[ \t]+#.*)?\s*$")
 TOP_LEVEL = "git top level"
 
 
@@ -31,24 +31,33 @@ def words(command: str) -> tuple[str, ...]:
         return tuple(command.split())
 
 
-@lru_cache(maxsize=1024)
 def scripts(command: str) -> tuple[str, ...]:
     """The words that name a program, or a script or folder that one is given."""
-    found: list[str] = []
+    return tuple(_scripts(command))
+
+
+def programs(command: str) -> list[str]:
+    """Those of `scripts` that are run, and are not just arguments."""
+    return [word for word, is_run in _scripts(command).items() if is_run]
+
+
+@lru_cache(maxsize=1024)
+def _scripts(command: str) -> dict[str, bool]:
+    found: dict[str, bool] = {}
     expected, previous, program = True, "", ""
     for word in words(command):
         if word and not word.strip(_OPERATORS):
             expected = not set(word) & set("<>")
         elif expected and previous in ("-c", "-lc", "-e", "-m"):
-            found += scripts(word) if program.endswith("sh") else ()
+            found |= _scripts(word) if program.endswith("sh") else {}
             expected = False
         elif word.startswith("-") or word in _BEFORE_A_PROGRAM or word.isdigit() or _ASSIGNMENT.match(word):
             expected |= word == "--"
         elif expected or (word.endswith(SCRIPT_SUFFIXES) and ">" not in previous and "\n" not in word):
-            found.append(word)
+            found[word] = expected or found.get(word, False)
             expected, program = is_launcher(word) or word in _TAKES_A_PATH, word
         previous = word
-    return tuple(word for word in dict.fromkeys(found) if word and word not in _TAKES_A_PATH)
+    return {word: is_run for word, is_run in found.items() if word and word not in _TAKES_A_PATH}
 
 
 def expand(word: str, env: Mapping[str, str]) -> str:
@@ -61,4 +70,4 @@ def expand(word: str, env: Mapping[str, str]) -> str:
 def without_forgiveness(command: str) -> str | None:
     """The command less a closing `|| true`, if it has one."""
     found = _FORGIVING_END.search(command)
-    return command[: found.start()] if found and "#" not in command and "<<" not in command else None
+    return command[: found.start()] if found and not re.search(r"(^|\s)#|<<", command[: found.start()]) else None

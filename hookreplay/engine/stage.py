@@ -29,6 +29,7 @@ class Stage:
         self.project = Project(options.project)
         self.transcripts = TranscriptFinder(payload_dir)
         self.outer, self.chosen = environment.inherited(), environment.requested(listed(options.env))
+        self.secret_values = environment.secret_values(self.chosen)
         self.layouts: dict[str, Layout] = {}
         self.mounts: dict[str, dict[str, str]] = {}
         """By role: real folders, and their places in the world."""
@@ -84,7 +85,8 @@ class Stage:
             with_own_files = [side for side in self._live if side.tree in (None, self.project.real)]
             self.project.add_to(builder, [it for side in with_own_files for it in self.commands[side.role]])
         self._add_maps(builder)
-        add_home(builder, commands, [folder_at(each, "--home") for each in listed(self.options.home)])
+        seeds = [folder_at(each, "--home") for each in listed(self.options.home)]
+        add_home(builder, commands, seeds, self.project.real)
         builder.finish()
         for side in self._live:
             self._lay_out_side(builder, side)

@@ -9,14 +9,13 @@ from typing import Any
 
 from hookreplay import jsonvalue
 from hookreplay.agents.base import Agent
+from hookreplay.engine import shell
 from hookreplay.errors import HookreplayError
 from hookreplay.jsonvalue import Object, object_at
 from hookreplay.shim.recorder import PAYLOAD_DIR
 
 _SHIM = "hookreplay-run"
-_OURS = re.compile(
-    rf"(?:sh -c ')?{PAYLOAD_DIR}=.*{_SHIM}\S* --agent \w+ --event \w+ 2>/dev/null \|\| true'?", re.DOTALL
-)
+_ENDING = re.compile(r"--agent \w+ --event \w+ 2>/dev/null \|\| true")
 
 
 def with_recorder(settings: Object, agent: Agent, payload_dir: Path, name: str) -> Object:
@@ -51,9 +50,17 @@ def _without_ours(entries: list[Any]) -> list[Any]:
         if isinstance(inner, list) and inner:
             # The user may have added a hook of their own to our group.
             kept += [entry | {"hooks": left}] if (left := _without_ours(inner)) else []
-        elif not any(map(_OURS.fullmatch, jsonvalue.strings(entry))):
+        elif not any(map(_is_ours, jsonvalue.strings(entry))):
             kept.append(entry)
     return kept
+
+
+def _is_ours(command: str) -> bool:
+    words = shell.words(command)
+    if words[:2] == ("sh", "-c") and len(words) == 3:
+        return _is_ours(words[2])
+    starts = len(words) == 11 and words[0].startswith(f"{PAYLOAD_DIR}=") and words[1].endswith(_SHIM)
+    return starts and bool(_ENDING.search(command))
 
 
 def _shim() -> str:

@@ -1,5 +1,6 @@
 """What `hookreplay accept` writes down about a group."""
 
+from hookreplay.compare.causes import BLIND
 from hookreplay.errors import HookreplayError
 from hookreplay.report import words
 from hookreplay.report.assemble import reference
@@ -18,7 +19,8 @@ def acceptance_of(report: Report, group_id: str, why: str) -> Acceptance:
     situations = {each for row in rows if not row.obstacle for each in _situations(row)}
     alike = {reference(row) for row in report.rows if row.match and situations & _situations(row)}
     unless = tuple(sorted(alike - set(map(reference, rows))))
-    return Acceptance(groups[0].id, why.strip(), words.group_name(groups[0]), unless)
+    only = tuple(sorted({reference(row) for row in rows if row.obstacle in BLIND}))
+    return Acceptance(groups[0].id, why.strip(), words.group_name(groups[0]), unless, only)
 
 
 def _situations(row: Row) -> set[tuple[str, str]]:

@@ -26,7 +26,7 @@ def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> R
             tally.add(row)
     coverage = [each for tally in tallies for each in tally.coverage()]
     is_whole = all(part.suite.complete and not part.suite.shard for part in parts)
-    gaps = dict(unnoticed(coverage)) if is_whole else {}
+    gaps = unnoticed(coverage, [part.suite for part in parts]) if is_whole else {}
     suites, problems = [], []
     for part, tally in zip(parts, tallies, strict=True):
         own = list(_problems(part.suite, tally, gaps))
@@ -39,6 +39,7 @@ def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> R
     used = {group.id for group in found if group.status == "accepted"}
     saw_all = is_whole and not any(suite.filtered or suite.error for suite in suites)
     unused = [notice("unused-acceptance", it.id, it.why) for it in acceptances if saw_all and it.id not in used]
+    deferred = [notice("shard")] if any(suite.shard for suite in suites) else []
     return Report(
         schema=SCHEMA,
         match=status == "match",
@@ -48,7 +49,12 @@ def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> R
         payload_dir=suites[0].payload_dir if len({suite.payload_dir for suite in suites}) == 1 else None,
         summary=summary,
         problems=tuple(problems),
-        warnings=(*gaps.values(), *unused, *capped(each for suite in suites for each in suite.warnings)),
+        warnings=(
+            *dict.fromkeys(gaps.values()),
+            *unused,
+            *deferred,
+            *capped(each for suite in suites for each in suite.warnings),
+        ),
         coverage=tuple(coverage),
         groups=found,
         suites=tuple(suites),
@@ -72,14 +78,15 @@ def reference(row: Row) -> str:
 
 def _judged(part: Part, acceptances: Sequence[Acceptance], start: int) -> Iterator[Row]:
     dead, first_drift = dead_hooks(part.rows), dict[str, int]()
-    covers = [(each.id, each.why, set(each.unless)) for each in acceptances]
+    covers = [(each, set(each.unless), set(each.only)) for each in acceptances]
     for index, stored in enumerate(part.rows, start):
         row = _with_dead_hooks(_unjudged(stored), dead)
         if row.status == "mismatch" and row.conversation and part.suite.state == "conversation":
             first = first_drift.setdefault(row.conversation, index)
             row = replace(row, follows=first if first != index else None)
         names = {row.key, reference(row)}
-        whys = (why for group, why, unless in covers if group == row.group and unless.isdisjoint(names))
+        fitting = (each for each, unless, only in covers if not names & unless and (names & only or not only))
+        whys = (each.why for each in fitting if each.id == row.group)
         yield row if (why := next(whys, None)) is None else replace(row, status="accepted", why=why)
 
 
@@ -101,7 +108,7 @@ def _with_dead_hooks(row: Row, dead: dict[str, str]) -> Row:
     return replace(row, status="unchecked", match=False, group=cause_id(_DEAD, *hooks), obstacle=_DEAD, reason=reason)
 
 
-def _problems(suite: Suite, tally: Tally, gaps: dict[str, Notice]) -> Iterator[str]:
+def _problems(suite: Suite, tally: Tally, gaps: dict[Coverage, Notice]) -> Iterator[str]:
     coverage: list[Coverage] = tally.coverage()
     if suite.error:
         yield suite.error
@@ -110,12 +117,13 @@ def _problems(suite: Suite, tally: Tally, gaps: dict[str, Notice]) -> Iterator[s
     elif not suite.events:
         yield f"{suite.payload_dir} holds no payloads, so nothing was compared; `hookreplay status` says what to check"
     elif not any(each.ran for each in coverage):
-        yield f"no hook of the fleet ran on any event{f' of shard {suite.shard}' if suite.shard else ''}, so nothing was compared"
+        where = f" of shard {suite.shard}" if suite.shard else ""
+        yield f"no hook of the fleet ran on any event{where}, so nothing was compared"
     elif not suite.shard:
         is_excused = suite.allow_silent or suite.compare != "effect"
         if not (is_excused or any(each.spoke for each in coverage)):
             yield "no fleet hook spoke, so agreement proves little; add a --pack, or pass --allow-silent"
-        if suite.require_coverage and (missing := [each.hook for each in coverage if each.hook in gaps]):
+        if suite.require_coverage and (missing := [each.hook for each in coverage if each in gaps]):
             yield f"--require-coverage: the loss of {', '.join(missing)} would go unnoticed"
 
 

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from hookreplay.engine.result import ROLES
 from hookreplay.notices import Notice, notice
@@ -63,10 +63,17 @@ class Tally:
         }
 
 
-def unnoticed(coverage: Sequence[Coverage]) -> Iterator[tuple[str, Notice]]:
-    """The hooks whose loss no suite would notice."""
-    for hook in dict.fromkeys(each.hook for each in coverage):
-        same = [each for each in coverage if each.hook == hook]
+def unnoticed(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> dict[Coverage, Notice]:
+    """The hooks whose loss no suite would notice. Across suites, a hook is the same if its command is."""
+    commands = {suite.name: suite.hooks for suite in suites}
+    alike: dict[tuple[str, str], list[Coverage]] = {}
+    for each in coverage:
+        alike.setdefault((each.hook, commands[each.suite].get(each.hook, "")), []).append(each)
+    gaps: dict[Coverage, Notice] = {}
+    for (hook, _), same in alike.items():
         if not any(each.guarded for each in same):
             spoke, ran = any(each.spoke for each in same), any(each.ran for each in same)
-            yield hook, notice("not-guarded" if spoke else "never-spoke" if ran else "no-recordings", hook)
+            gaps |= dict.fromkeys(
+                same, notice("not-guarded" if spoke else "never-spoke" if ran else "no-recordings", hook)
+            )
+    return gaps

@@ -113,6 +113,8 @@ class Acceptance:
     title: str = ""
     unless: tuple[str, ...] = ()
     """Like events that matched when the change was accepted, and so are not covered by it."""
+    only: tuple[str, ...] = ()
+    """If any: the events to which it is limited."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,8 @@ class Suite:
     sides_id: str = ""
     events: int = 0
     """In the whole corpus."""
-    hooks: tuple[str, ...] = ()
+    hooks: dict[str, str] = field(default_factory=dict)
+    """The fleet's commands, by name."""
     arguments: tuple[str, ...] = ()
     kept_worlds: str | None = None
     warnings: tuple[Notice, ...] = ()

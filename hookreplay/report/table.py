@@ -76,7 +76,7 @@ def _group(report: Report, group: Group) -> Iterator[str]:
         yield f"  because {words.safe(group.why)}\n"
         return
     yield f"  {words.about(group.example, row)}"
-    yield from coloured(words.details(row) if group.status == "mismatch" else ())
+    yield from coloured(words.details(row) if row.obstacle != "cannot-start" else ())
     yield ""
 
 

@@ -113,7 +113,7 @@ def details(row: Row, most: int = 4, lines: int = 6) -> Iterator[str]:
         yield f"(may follow from row {row.follows}, the conversation's first mismatch)"
     # With the effect shown, the output that carried it would only say the same again.
     of_effect = [each for each in row.differences if each.field not in _PROCESS_FIELDS]
-    shown = (of_effect if of_effect and most < len(row.differences) else row.differences)[:most]
+    shown = (of_effect if of_effect and most <= len(row.differences) else row.differences)[:most]
     has_several_hooks = len({each.hook for each in row.differences}) > 1
     for difference in shown:
         where = " ".join(filter(None, (difference.field, difference.path)))

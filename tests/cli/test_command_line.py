@@ -70,6 +70,12 @@ def test_a_wrong_call_is_one_line_and_exit_2_before_any_hook_runs(lab, flags, ca
     assert cause in done.stderr and not (lab.root / "ran").exists()
 
 
+def test_a_report_is_never_written_over_settings(lab):
+    file = lab.settings(".claude/settings.json", blocks())
+    assert lab.gate(".", ".", "--json-out", file).returncode == 2
+    assert "hooks" in json.loads((lab.project / file).read_text())
+
+
 def test_the_payload_folder_defaults_to_the_recorders(lab):
     flags = ("--fleet", "cat", "--dispatcher", "cat")
     assert lab.cli(*flags, env={"CATSTACK_HOOK_PAYLOAD_DIR": str(lab.payloads)}).returncode == 0

@@ -114,8 +114,8 @@ def test_a_new_regression_on_the_same_hook_still_fails(lab, reason):
 
 
 def test_accepting_one_changed_number_does_not_accept_another(lab):
-    accept_first_group(lab, "echo limit 5", "echo limit 6")
-    assert [lab.replay("echo limit 5", f"echo limit {number}").exit_code for number in (6, 7)] == [0, 1]
+    accept_first_group(lab, "echo limit 10000", "echo limit 20000")
+    assert [lab.replay("echo limit 10000", f"echo limit {it}").exit_code for it in (20000, 30000)] == [0, 1]
 
 
 def test_an_unchecked_group_can_be_accepted_and_an_unused_acceptance_is_a_warning(lab):
@@ -123,6 +123,45 @@ def test_an_unchecked_group_can_be_accepted_and_an_unused_acceptance_is_a_warnin
     assert statuses(lab.replay("exit 1", "exit 1")) == ["accepted"] * 4
     assert lab.replay("exit 1", blocks()).exit_code == 1
     assert "unused-acceptance" in codes(lab.replay("true", "true"))
+
+
+def test_accepting_what_could_not_be_checked_hides_no_later_difference(lab):
+    old, new = ({"type": "prompt", "prompt": text} for text in ("Safe?", "Fine?"))
+    accept_first_group(lab, lab.settings("old.json", old, blocks()), lab.settings("new.json", new, blocks()))
+    assert [lab.migration([old, blocks()], [new, it]).exit_code for it in (blocks(), "true")] == [0, 2]
+
+
+def test_accepting_events_that_a_baseline_lacks_covers_no_later_event(lab):
+    lab.cli("--payload-dir", lab.payloads, "--fleet", "echo a", "--save-baseline", "base.jsonl")
+    lab.record(pre("new"))
+    accept_first_group(lab, "base.jsonl", "echo a")
+    lab.record(pre("newer"))
+    assert statuses(lab.replay("base.jsonl", "echo a"))[-2:] == ["accepted", "unchecked"]
+
+
+def test_accepting_one_change_to_a_file_does_not_accept_another(lab):
+    lab.write("hookreplay.toml", "files = true")
+    accept_first_group(lab, "echo ran >log", "echo ran: >log")
+    assert [lab.replay("echo ran >log", it, files=True).exit_code for it in ("echo ran: >log", ": >log")] == [0, 1]
+
+
+def test_a_filter_hides_neither_an_empty_suite_nor_a_skipped_hooks_neighbour(lab):
+    (lab.root / "empty").mkdir()
+    lab.write("hookreplay.toml", SUITES + "[suites.empty]\npayload-dir = '../empty'")
+    assert lab.cli("--skip", "strict,UserPromptSubmit").returncode == 2
+    lab.record(pre("another"), hook="log")
+    hooks = {"PreToolUse": ["cat", "wc"], "UserPromptSubmit": ["echo hello"]}
+    fleet = [lab.settings(f"{name}.json", *commands, on=name) for name, commands in hooks.items()]
+    assert "wc" in lab.replay(fleet, fleet, skip="cat", require_coverage=True).problems[0]
+    assert lab.replay(fleet, fleet, skip="PreToolUse", require_coverage=True).exit_code == 0
+    assert lab.replay(fleet, fleet, only="echo", require_coverage=True).exit_code == 0
+
+
+@pytest.mark.parametrize(("command", "exit_code"), [("echo $SAY", 0), ("true", 2)])
+def test_a_suite_covers_a_hook_for_the_others_only_if_its_command_is_the_same(lab, command, exit_code):
+    suite = "[suites.{0}]\nenv = 'SAY={1}'\nfleet = 'guard={2}'\ndispatcher = 'guard={2}'\n"
+    lab.write("hookreplay.toml", suite.format("a", "word", "echo $SAY") + suite.format("b", "", command))
+    assert lab.cli("--payload-dir", lab.payloads, "--require-coverage").returncode == exit_code
 
 
 def test_accept_refuses_an_unknown_group_and_a_file_that_is_no_report(lab):
@@ -160,6 +199,7 @@ def test_a_merge_gates_on_the_coverage_of_the_whole(lab):
     for hooks, exit_code in (([on("one", adds("A")), on("two", adds("B"))], 0), ([adds("A"), "true"], 2)):
         fleet = lab.settings("old.json", *hooks)
         assert lab.cli("merge", *shards(lab, fleet, fleet, "--require-coverage")).returncode == exit_code
+        assert lab.replay(fleet, fleet, shard="1/1", require_coverage=True).exit_code == exit_code
 
 
 def test_a_merge_refuses_parts_that_are_not_one_whole(lab):
@@ -174,7 +214,7 @@ def test_a_merge_refuses_parts_that_are_not_one_whole(lab):
     assert "2/2 is missing" in refusal(first) and "doubled" in refusal(first, first, second)
     lab.gate("cat", "sh hook.sh", "--shard", "2/3", "--json-out", second)
     assert "one of 3" in refusal(first, second)
-    lab.write("hook.sh", "cat; :")
+    lab.write("imported.sh", "changed")
     lab.gate("cat", "sh hook.sh", "--shard", "2/2", "--json-out", second)
     assert "different sides" in refusal(first, second)
     lab.record(pre("new"))

@@ -32,6 +32,12 @@ def test_g1_nothing_compared_is_never_green(lab):
         "python3 missing.py || true",
         "python3 missing.py 2>/dev/null || true",
         "python3 broken.py 2>/dev/null; exit 0",
+        "python3 broken.py 2>/dev/null || true # fail open",
+        "[ -f broken.py ] && python3 broken.py 2>/dev/null || true",
+        "python3 broken.py || exit 2",
+        "python3 broken.py || echo '{}'",
+        "python3 missing.py 2>/dev/null || exit 2",
+        "python3 missing.py 2>/dev/null || echo '{}'",
         f'echo \'{{"outcome": "crashed"}}\' {METRICS}',
     ],
 )
@@ -45,8 +51,12 @@ def test_g2_g16_a_hook_that_is_dead_on_both_sides_is_unchecked(lab, command, com
     assert report.rows[0].reason
 
 
-def test_a_block_that_mentions_a_missing_file_is_still_a_block(lab):
-    command = blocks("config.yml: No such file or directory")
+@pytest.mark.parametrize(
+    "command",
+    [blocks("config.yml: No such file or directory"), "sh check.sh || exit 2", "grep -q other.py || exit 2"],
+)
+def test_a_block_that_looks_like_a_failure_is_still_a_block(lab, command):
+    lab.write("check.sh", "exit 1")
     assert lab.pair(command, command).exit_code == 0
 
 
@@ -68,7 +78,8 @@ def test_a_hook_that_fails_on_both_sides_does_not_excuse_another(lab):
     shared = on("bad", "exit 1")
     assert statuses(lab.migration([shared], [shared, on("bad", "exit 3")])) == ["mismatch", "match"]
     assert statuses(lab.migration([shared], [on("bad", "exit 3")])) == ["match", "match"]
-    assert statuses(lab.migration([shared], [on("bad", "no-such-program")])) == ["mismatch", "match"]
+    for worse in ("no-such-program", "kill -SEGV $$"):
+        assert statuses(lab.migration([shared], [on("bad", worse)])) == ["mismatch", "match"]
 
 
 def test_a_hook_that_fails_on_only_some_payloads_is_compared(lab):

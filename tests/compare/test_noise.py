@@ -32,6 +32,21 @@ def test_a_noisy_fleet_passes_20_times_in_20_and_a_regression_fails_20_times_in_
     assert statuses(lab.migration(fleet, [noisy_context(f"keep that audited {noise}")])) == ["mismatch"] * 20
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "third"),
+    [
+        ("2026-01-01T10:00:06.853Z", "2026-01-01T10:00:06.901Z", "2026-01-01T10:00:07.002Z"),
+        ("12.2ms", "31.2ms", "77.8ms"),
+        ("0.0004s", "0.0007s", "2.9e-05s"),
+        ("12ab34", "ff0011", "123456"),
+        ("aB-c", "aBcd", "x_y-z-"),
+    ],
+)
+def test_two_samples_of_a_noisy_word_fit_a_third(lab, first, second, third):
+    fleet = f"{counter(lab)}; [ $n = 1 ] && echo at {first} ok || echo at {second} ok"
+    assert lab.pair(fleet, f"echo at {third} ok").exit_code == 0
+
+
 def test_a_noisy_json_value_must_keep_its_kind(lab):
     old = 'echo "{\\"pid\\": $$, \\"n\\": 1}"'
     assert lab.pair(old, old).exit_code == 0

@@ -43,6 +43,13 @@ SECRETS = [
     ('password = "{}"', "correct horse"),
     ("db:\n  password: {}\n", "tiger"),
     ('{{"client_secret": "{}"}}', "shhh-quiet"),
+    ("PGPASSWORD='{}'", "$uperS3cret9"),
+    ("tool --password='{}'", "(k9Lm2xQ"),
+    ("PGPASSWORD={}", "k9L,m2xQzz"),
+    ("mysql -p'{}'", "my pass phrase"),
+    ('{{"password": {}}}', "48151623"),
+    ("- name: DB_PASSWORD\n  value: {}", "pod-word"),
+    ('{{"name": "API_TOKEN", "value": "{}"}}', "in-a-pair"),
     ("AccountKey={};x=1", BODY + "=="),
 ]
 ORDINARY = [
@@ -136,8 +143,10 @@ def test_only_an_earlier_export_is_replaced_and_the_users_files_in_it_stay(lab):
     assert export(lab).returncode == 0
     assert (lab.project / "corpus/README.md").exists() and '"old"' not in everything(lab.project / "corpus")
     lab.write("mine/file", "mine")
+    export(lab, to="added")
+    lab.cli("import", lab.write("log.json", pre("imported")), "--payload-dir", "added")
     before = snapshot(lab.root / "project") | snapshot(lab.payloads)
-    assert [export(lab, to=it).returncode for it in ("mine", ".", lab.payloads)] == [2, 2, 2]
+    assert [export(lab, to=it).returncode for it in ("mine", ".", lab.payloads, "added")] == [2] * 4
     assert snapshot(lab.root / "project") | snapshot(lab.payloads) == before
 
 

@@ -64,6 +64,18 @@ def test_a_secret_is_saved_as_a_digest_that_still_notices_a_change(lab):
     assert [lab.replay("base.jsonl", each).exit_code for each in (old, new)] == [0, 1]
 
 
+def test_a_passed_secret_is_not_saved_and_a_mask_over_a_secret_holds(lab):
+    command, options = "echo using $MY_TOKEN, token=ab12cd34$$", {"env": "MY_TOKEN=opensesame"}
+    assert "opensesame" not in save(lab, command, mask=r"token=\w+", **options)
+    assert lab.replay("base.jsonl", command, **options).exit_code == 0
+
+
+def test_results_that_the_corpus_no_longer_checks_are_a_warning(lab):
+    save(lab, "echo a")
+    next(lab.payloads.glob("*.json")).unlink()
+    assert {"baseline-unused", "identical-sides"} <= codes(lab.replay("base.jsonl", "base.jsonl"))
+
+
 def test_an_event_that_it_lacks_is_unchecked_and_a_foreign_baseline_is_refused(lab):
     save(lab, "echo a")
     lab.record(pre("ls"), hook="guard")

@@ -60,6 +60,20 @@ def test_g3_scripts_in_home_run_with_their_siblings_and_home_is_untouched(lab, s
     assert snapshot(lab.home) == before
 
 
+def test_a_script_in_home_that_is_named_in_full_runs_from_a_copy_of_its_checkout(lab):
+    lab.write(lab.home / "tools/hooks/guard.sh", 'cd "$(dirname "$0")"; echo >>state; . ../library.sh')
+    lab.write(lab.home / "tools/library.sh", "wc -l <state")
+    lab.git("init", "-q", lab.home / "tools")
+    assert seen(lab, f"sh {lab.home}/tools/hooks/guard.sh") == ["1"]
+    assert not (lab.home / "tools/hooks/state").exists()
+
+
+def test_a_formatter_cannot_reach_a_file_that_the_payload_names_in_home(lab):
+    lab.record(pre(file_path=lab.write(lab.home / "notes.md", "precious")))
+    assert seen(lab, f'path=$({FIELD} file_path); echo "$path" | tee "$path"') == ["<home>/notes.md"]
+    assert (lab.home / "notes.md").read_text() == "precious"
+
+
 def test_credentials_never_reach_a_world_but_home_seeds_more(lab):
     for name in (".ssh/id_rsa", ".claude/.credentials.json", ".claude/hooks/.env", ".claude/hooks/x.sh", ".netrc"):
         lab.write(lab.home / name, "")
@@ -181,6 +195,7 @@ def test_a_script_beside_the_project_is_found(lab):
 def test_in_place_uses_the_real_project(lab):
     assert "in-place" in codes(lab.pair("echo >>real", "echo >>real", in_place=True))
     assert (lab.project / "real").read_text() == "\n\n"
+    assert statuses(lab.pair("echo >>n; echo try $(wc -l <n)", "echo try 999", in_place=True)) == ["unchecked"]
 
 
 def test_a_guard_sees_the_branch_and_what_is_staged_or_untracked(lab):

@@ -9,6 +9,7 @@ from pathlib import Path
 from hookreplay import files
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.folder import HIDDEN
+from hookreplay.shim.names import is_hash_named
 
 _MANIFEST = f"{HIDDEN}/exported"
 _VERSION = "hookreplay export 1"
@@ -56,7 +57,10 @@ def _others(target: Path, name: Path) -> list[Path]:
     if version != _VERSION:
         raise HookreplayError(f"{name} was exported by a newer hookreplay; upgrade it")
     listed = set(own)
-    return [path for path in present if path.name not in listed]
+    others = [path for path in present if path.name not in listed]
+    if any(is_hash_named(path.name) for path in others):
+        raise HookreplayError(f"{name} holds recordings that no export wrote; export to a new folder")
+    return others
 
 
 def _copy(path: Path, target: Path) -> None:
