@@ -41,11 +41,12 @@ def test_uninstall_keeps_the_users_later_edits(lab, reinstall):
     lab.cli("install")
     edited, mine = settings(lab) | {"model": "new"}, {"type": "command", "command": MINE}
     edited["hooks"]["Stop"][0]["hooks"].append(mine)
+    edited["hooks"]["Stop"].append({"hooks": []})
     lab.write(LOCAL, edited)
     if reinstall:
         lab.cli("install", "--payload-dir", "elsewhere")
     lab.cli("uninstall")
-    assert settings(lab) == {"hooks": {"Stop": [{"hooks": [mine]}]}, "model": "new"}
+    assert settings(lab) == {"hooks": {"Stop": [{"hooks": [mine]}, {"hooks": []}]}, "model": "new"}
 
 
 @pytest.mark.parametrize(
@@ -71,6 +72,20 @@ def test_an_entry_records_in_silence_even_if_the_shim_is_gone(lab, agent, file):
     assert "no hook of the fleet ran" in lab.replay(file, file).problems[0]
     lab.cli("uninstall", "--agent", agent)
     assert not (lab.project / file).exists()
+
+
+def test_without_its_copy_uninstall_takes_out_just_the_entries(lab):
+    text = '{\n  "n": 1.0,\n  "name": "é"\n}\n'
+    lab.write(LOCAL, text)
+    lab.cli("install", env={"PATH": "/usr/bin:/bin", "XDG_STATE_HOME": str(lab.root / "lost")})
+    lab.cli("uninstall")
+    assert (lab.project / LOCAL).read_text() == text
+
+
+def test_the_user_scope_follows_the_agents_own_variable(lab):
+    lab.cli("install", "--scope", "user", env={"CLAUDE_CONFIG_DIR": str(lab.root / "moved")})
+    assert (lab.root / "moved/settings.json").exists()
+    assert "it has project, user" in lab.cli("install", "--agent", "codex", "--scope", "local").stderr
 
 
 def test_the_user_scope_is_in_home_and_a_dry_run_writes_nothing(lab):

@@ -138,16 +138,38 @@ def test_only_an_earlier_export_is_replaced_and_the_users_files_in_it_stay(lab):
     lab.record(pre("old"))
     export(lab)
     lab.write("corpus/README.md", "mine")
+    lab.write("corpus/notes/file", "mine")
+    links = [lab.project / "corpus" / name for name in ("link", "notes/link")]
+    for link in links:
+        link.symlink_to(lab.home)
     lab.cli("prune", "--payload-dir", lab.payloads, "--keep", "0")
     lab.record(pre("new"))
     assert export(lab).returncode == 0
     assert (lab.project / "corpus/README.md").exists() and '"old"' not in everything(lab.project / "corpus")
+    assert all(link.is_symlink() for link in links)
+    assert lab.cli("export", "corpus", "--payload-dir", "corpus").returncode == 2
     lab.write("mine/file", "mine")
     export(lab, to="added")
     lab.cli("import", lab.write("log.json", pre("imported")), "--payload-dir", "added")
     before = snapshot(lab.root / "project") | snapshot(lab.payloads)
     assert [export(lab, to=it).returncode for it in ("mine", ".", lab.payloads, "added")] == [2] * 4
     assert snapshot(lab.root / "project") | snapshot(lab.payloads) == before
+
+
+def test_an_export_that_was_cut_off_between_its_two_renames_loses_no_file_of_the_users(lab):
+    lab.record(pre())
+    export(lab)
+    lab.write("corpus/README.md", "mine")
+    os.rename("corpus", ".corpus.hookreplay-old")
+    assert export(lab).returncode == 0 and (lab.project / "corpus/README.md").exists()
+
+
+def test_prune_takes_an_exported_transcript_with_its_last_event(lab):
+    for name in ("one", "two"):
+        lab.record(pre(session=name, transcript_path=lab.write(lab.root / f"{name}.jsonl", f"said-{name}\n")))
+    export(lab)
+    lab.cli("prune", "--payload-dir", "corpus", "--conversation", "one")
+    assert ["said-one" in (left := everything(lab.project / "corpus")), "said-two" in left] == [False, True]
 
 
 def test_a_file_that_a_payload_calls_its_transcript_is_not_exported(lab):

@@ -2,6 +2,7 @@ import json
 import re
 import shlex
 from dataclasses import replace
+from datetime import datetime
 from xml.etree import ElementTree
 
 import jsonschema
@@ -91,6 +92,18 @@ def test_the_output_folder_keeps_the_newest_complete_runs_and_all_that_is_not_it
     assert untouched <= set(folder.iterdir()) and len(set(folder.iterdir()) - untouched) == 2 * keep + 2
     kept = [json.loads(path.read_text())["problems"] for path in set(folder.glob("*.json")) - untouched]
     assert sorted(filter(None, kept)) == [["1"], ["2"]][-keep:]
+
+
+def test_a_run_takes_no_name_that_is_or_was_in_use(lab, monkeypatch):
+    class Frozen(datetime):
+        now = staticmethod(lambda zone: datetime(2030, 1, 1))
+
+    monkeypatch.setattr(runs, "datetime", Frozen)
+    report, folder, name = lab.pair("true", "true"), lab.root / "runs", "replay_run_20300101T000000Z"
+    lab.write(folder / f"{name}-2.md", "mine")
+    for expected in ("", "-3", "-4"):
+        runs.add_run(folder, report, 1)
+        assert [path.name for path in folder.glob("*.json")] == [f"{name}{expected}.json"]
 
 
 def test_show_gives_a_command_that_replays_the_conversation_up_to_the_event(lab):

@@ -1,0 +1,72 @@
+import os
+import random
+
+import pytest
+
+import hookreplay
+from hookreplay.corpus.journal import read_journal
+from hookreplay.shim.folder import Folder
+from hookreplay.shim.names import payload_uid
+
+
+def record(lab, payload):
+    assert hookreplay.record(payload, "h", payload_dir=lab.payloads)
+
+
+def path_of(lab, payload):
+    return lab.payloads / f"{payload_uid(payload)}-h.json"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_folder_always_holds_the_most_recently_written(lab, monkeypatch, seed):
+    monkeypatch.setenv("CATSTACK_HOOK_PAYLOAD_KEEP", "5")
+    chance, held, evicted = random.Random(seed), [], 0
+    for step in range(300):
+        if held and chance.random() < 0.1:
+            path_of(lab, held.pop(chance.randrange(len(held)))).unlink()
+            # The clock that stamps folders can be too coarse to show the change.
+            os.utime(lab.payloads, (step, step))
+        payload = b"%d" % chance.randrange(12)
+        record(lab, payload)
+        held = [each for each in held if each != payload] + [payload]
+        held, evicted = held[-5:], evicted + len(held[:-5])
+        assert {path.read_bytes() for path in lab.payloads.glob("*.json")} == set(held)
+        assert Folder(str(lab.payloads)).tally() == (evicted, 0)
+
+
+def test_a_recording_that_went_unnoticed_is_not_counted_as_evicted(lab, monkeypatch):
+    monkeypatch.setenv("CATSTACK_HOOK_PAYLOAD_KEEP", "3")
+    for payload in (b"a", b"b", b"c", b"d"):
+        record(lab, payload)
+    stamp = lab.payloads.stat().st_mtime_ns
+    path_of(lab, b"b").unlink()
+    os.utime(lab.payloads, ns=(stamp, stamp))
+    record(lab, b"e")
+    assert len(list(lab.payloads.glob("*.json"))) == 3 and Folder(str(lab.payloads)).tally() == (1, 0)
+
+
+def test_a_folder_that_the_user_made_is_not_git_ignored(lab):
+    lab.payloads.mkdir()
+    record(lab, b"a")
+    assert not (lab.payloads / ".gitignore").exists()
+    lab.payloads = lab.root / "new"
+    record(lab, b"a")
+    assert (lab.payloads / ".gitignore").exists()
+
+
+def test_compacting_drops_the_lines_of_files_that_are_gone_and_then_the_oldest_repeats(lab):
+    def hooks_after_compacting(limit):
+        Folder(str(lab.payloads)).compact(limit)
+        return b"".join((lab.payloads / each.file).read_bytes() for each in read_journal(lab.payloads)[0])
+
+    for payload in (b"a", b"b", b"gone", b"b", b"b"):
+        record(lab, payload)
+    path_of(lab, b"gone").unlink()
+    assert [hooks_after_compacting(limit) for limit in (10_000, 0)] == [b"abbb", b"ab"]
+
+
+def test_the_journal_is_rewritten_only_when_it_is_too_large(lab):
+    record(lab, b"a")
+    with open(Folder(str(lab.payloads)).journal) as journal:
+        record(lab, b"b")
+        assert os.fstat(journal.fileno()).st_nlink == 1
