@@ -11,7 +11,7 @@ from hookreplay import files
 from hookreplay.compare import noise
 from hookreplay.compare.judge import judge
 from hookreplay.engine import pool
-from hookreplay.engine.baseline import Header, Line, write_baseline
+from hookreplay.engine.baseline import Header, Line, is_baseline, write_baseline
 from hookreplay.engine.plan import Step
 from hookreplay.engine.player import Player
 from hookreplay.engine.result import FLEET, Result
@@ -72,6 +72,8 @@ def save(session: Session, path: Path, acceptances: Sequence[Acceptance], progre
     """The file is written only if the report's exit code is 0."""
     if path.suffix.lower() != ".jsonl":
         raise HookreplayError(f"--save-baseline {path}: the name must end in .jsonl, by which a baseline is known")
+    if path.is_file() and path.stat().st_size and not is_baseline(path):
+        raise HookreplayError(f"--save-baseline {path}: that file is not a baseline, and would be lost")
     if session.plan.sides[FLEET].baseline:
         raise HookreplayError("--save-baseline needs a fleet that can run, not a baseline")
     if session.options.shard:
@@ -105,5 +107,6 @@ def _write(file: TextIO, session: Session, trial: _Saving) -> None:
         },
         mask=tuple(session.masks),
         files=options.files,
+        clock="recorded" if options.clock == "recorded" else "now",
     )
     write_baseline(file, header, trial.lines())

@@ -72,7 +72,9 @@ class Session:
             if options.files and not baseline.header.files:
                 raise HookreplayError(f"{baseline.name} holds no files; save it with --files")
             if baseline.header.files:
-                self.options = replace(options, files=True)
+                self.options = replace(self.options, files=True)
+            if baseline.header.clock == "recorded":
+                self.options = replace(self.options, clock="recorded")
         chosen = environment.requested(listed(options.env))
         self._shown = RowMaker(name, self.rules, Redactor(environment.secret_values(chosen)))
 

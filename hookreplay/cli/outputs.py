@@ -50,7 +50,7 @@ class Outputs:
         taken = {os.path.realpath(os.path.expanduser(each)) for each in inputs}
         for name, path in self._paths.items():
             real = os.path.realpath(os.path.expanduser(path))
-            if (real in taken and real != os.devnull) or _is_settings_or_payload(Path(real)):
+            if (real in taken and real != os.devnull) or _belongs_to_hooks(Path(real)):
                 raise HookreplayError(f"--{name.replace('_', '-')} {path}: that is an input, or another report")
             taken.add(real)
             if path != _STDOUT:
@@ -80,9 +80,12 @@ class Outputs:
             add_run(self._folder, report, self._keep)
 
 
-def _is_settings_or_payload(path: Path) -> bool:
+def _belongs_to_hooks(path: Path) -> bool:
     from hookreplay import files, jsonvalue
+    from hookreplay.shim.names import SCRIPT_SUFFIXES
 
+    if path.name.endswith(SCRIPT_SUFFIXES) and path.is_file():
+        return True
     with suppress(HookreplayError, OSError):
         return bool({"hooks", "hook_event_name"} & (jsonvalue.parse_object(files.read_text(path)) or {}).keys())
     return False

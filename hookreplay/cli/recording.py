@@ -14,20 +14,20 @@ if TYPE_CHECKING:
 _AGENT = click.option("--agent", default="claude", metavar="NAME", help="claude, codex, gemini, copilot or cursor.")
 _SCOPES = click.Choice(["user", "project", "local"], case_sensitive=False)
 _DRY_RUN = click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
-_DEFAULT_FOLDER = ".hookreplay/payloads"
 _COLOURS = {"-": "red", "+": "green"}
 
 
 @click.command()
 @_AGENT
 @click.option("--scope", type=_SCOPES, help="[local for Claude Code, else project]")
-@click.option("--payload-dir", metavar="DIR", help=f"[$CATSTACK_HOOK_PAYLOAD_DIR, else {_DEFAULT_FOLDER}]")
+@click.option("--payload-dir", metavar="DIR", help="[$CATSTACK_HOOK_PAYLOAD_DIR, else .hookreplay/payloads]")
 @_DRY_RUN
 def install(agent: str, scope: str | None, payload_dir: str | None, dry_run: bool) -> None:
     """Add the recorder to an agent's settings."""
     import shlex
 
     from hookreplay.agents import agent_named
+    from hookreplay.corpus.sources import INSTALLED
     from hookreplay.install import edit
     from hookreplay.report.words import safe
     from hookreplay.shim.folder import Folder
@@ -35,7 +35,7 @@ def install(agent: str, scope: str | None, payload_dir: str | None, dry_run: boo
 
     chosen = agent_named(agent)
     path = edit.settings_file(chosen, scope or next(iter(dict(chosen.install_files)), "project"))
-    default = edit.state_folder() / "payloads" if scope == "user" else _DEFAULT_FOLDER
+    default = edit.state_folder() / "payloads" if scope == "user" else INSTALLED
     folder = Path(os.path.abspath(os.path.expanduser(payload_dir or os.environ.get(PAYLOAD_DIR) or default)))
     done = edit.install(path, chosen, folder, dry_run=True)
     if not dry_run:

@@ -11,9 +11,13 @@ from hookreplay.errors import HookreplayError
 from hookreplay.options import Location, names_in
 from hookreplay.shim.recorder import PAYLOAD_DIR
 
+INSTALLED = ".hookreplay/payloads"
+"""Where `hookreplay install` records by default."""
+
 
 def payload_dir_of(given: Location | None, packs: Sequence[str] = ()) -> Path | None:
     folder = given or os.environ.get(PAYLOAD_DIR)
+    folder = folder or (INSTALLED if not packs and os.path.isdir(INSTALLED) else None)
     if not (folder or packs):
         raise HookreplayError(f"--payload-dir is missing, and {PAYLOAD_DIR} is not set")
     path = Path(os.path.expanduser(folder)).resolve() if folder else None

@@ -34,6 +34,7 @@ class Header:
     """Their commands, by name."""
     mask: tuple[str, ...] = ()
     files: bool = False
+    clock: Literal["now", "recorded"] = "now"
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,11 @@ class Baseline:
         if run.stopped and not run.flooded and run.timed_out is None:
             raise HookreplayError(f"{where}: `exit_code` must be a number")
         return run, answer
+
+
+def is_baseline(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'"hookreplay_baseline"' in file.read(4096)
 
 
 def read_baseline(path: Path, name: str) -> Baseline:

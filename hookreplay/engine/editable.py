@@ -1,14 +1,17 @@
-"""Python environments and editable installs, which name the real project by its path."""
+"""Files that name the real project by its path: environments, editable installs and hooks' own scripts."""
 
 import os
+import posixpath
 import re
 import site
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from hookreplay.engine import shell
 from hookreplay.engine.layout import Layout, Node
 from hookreplay.engine.paths import PathMap, is_within
+from hookreplay.shim.names import SCRIPT_SUFFIXES
 
 _NAMES_A_PATH = re.compile(r"/bin/[^/]+$|-packages/(?:[^/]+\.(?:pth|egg-link)|_+editable[^/]*\.py)$")
 _FINDER_ENTRY = re.compile(r"'[\w.]+': '([^']+)'")
@@ -20,9 +23,23 @@ def redirect_environments(layout: Layout, into_world: PathMap) -> None:
     environments = tuple(place.removesuffix("pyvenv.cfg") for place in layout if place.endswith("/pyvenv.cfg"))
     for place, node in layout.items():
         if node.kind == "file" and place.startswith(environments) and _NAMES_A_PATH.search(place):
-            text = _small_text(Path(node.source))
-            if (mapped := into_world(text)) != text:
-                layout[place] = Node("text", mapped, node.mode)
+            _redirect(layout, place, into_world)
+
+
+def redirect_scripts(layout: Layout, commands: Iterable[str], into_world: PathMap) -> None:
+    """For the scripts that commands name, and those beside them. A wrapper would else run the real project's code."""
+    names = {posixpath.basename(word) for command in commands for word in shell.programs(command)}
+    folders = {posixpath.dirname(place) for place in layout if place.rpartition("/")[2] in names}
+    for place, node in layout.items():
+        folder, _, name = place.rpartition("/")
+        if node.kind == "file" and folder in folders and (name in names or name.endswith(SCRIPT_SUFFIXES)):
+            _redirect(layout, place, into_world)
+
+
+def _redirect(layout: Layout, place: str, into_world: PathMap) -> None:
+    text = _small_text(Path(layout[place].source))
+    if (mapped := into_world(text)) != text:
+        layout[place] = Node("text", mapped, layout[place].mode)
 
 
 def outside_imports(project: Path, programs: Iterable[str]) -> list[str]:

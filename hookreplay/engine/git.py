@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from hookreplay.engine import process
@@ -20,6 +21,12 @@ def top_of(folder: Path) -> Path | None:
 
 def is_in_repository(folder: Path) -> bool:
     return any((each / ".git").exists() for each in folder.parents)
+
+
+def is_ref(folder: Path, name: str) -> bool:
+    with suppress(HookreplayError):
+        return bool(top_of(folder) and _git(folder, "rev-parse", "--verify", "--end-of-options", name))
+    return False
 
 
 def export(top: Path, ref: str, paths: Sequence[str], into: Path) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 _CONTINUES_A_NAME = re.compile(r"[\w.~-]")
+_CLOSED_QUOTES = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*+\"""")
 _ESCAPES = ("\\n", "\\r", "\\t")
 
 
@@ -29,7 +30,7 @@ class PathMap:
     @classmethod
     def for_shell(cls, pairs: Mapping[str, str]) -> "PathMap":
         escaped = {old.replace(" ", "\\ "): new.replace(" ", "\\ ") for old, new in pairs.items()}
-        return cls(escaped | dict(pairs))
+        return _ShellMap(escaped | dict(pairs))
 
     def __call__(self, text: str) -> str:
         return self._pattern.sub(self._replacement, text) if self._pattern else text
@@ -38,6 +39,13 @@ class PathMap:
         before = found.string[max(found.start() - 2, 0) : found.start()]
         is_inside = _CONTINUES_A_NAME.match(before[-1:]) and before not in (*_ESCAPES, ":-")
         return found[0] if is_inside else self._pairs[found[0]]
+
+
+class _ShellMap(PathMap):
+    def _replacement(self, found: re.Match[str]) -> str:
+        new = super()._replacement(found)
+        is_quoted = re.search("[\"']", _CLOSED_QUOTES.sub("", found.string[: found.start()]))
+        return new if is_quoted or " " in found[0] else new.replace(" ", "\\ ")
 
 
 def is_within(path: str, folder: str) -> bool:

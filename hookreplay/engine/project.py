@@ -28,7 +28,9 @@ class Project:
     def __init__(self, real: Path) -> None:
         self.real = real
         self.top = git.top_of(real)
-        self._top_place = f"work/{safe_name((self.top or real).name or 'project')}"
+        # An unquoted $CLAUDE_PROJECT_DIR must break in the copy if it breaks in the project.
+        parent = "work/with space" if " " in str(real) else "work"
+        self._top_place = f"{parent}/{safe_name((self.top or real).name or 'project')}"
         self.place = posixpath.normpath(f"{self._top_place}/{real.relative_to(self.top or real)}")
         self.is_copied = False
 

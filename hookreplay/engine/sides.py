@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -95,6 +96,8 @@ class SideReader:
             _add_command(side, labelled[1], labelled[2])
         elif is_file_name and not re.search(r"\s", value):
             raise HookreplayError(f"--{side.role} {value}: no such file; to run it as a command, write cmd:{value}")
+        elif re.fullmatch(r"[\w/-]+", value) and not shutil.which(value) and git.is_ref(self.project, value):
+            raise HookreplayError(f"--{side.role} {value} is no command; did you mean git:{value}?")
         else:
             _add_command(side, "", value)
 
@@ -120,7 +123,8 @@ class SideReader:
             agents = [self.agent] if self.agent else list(AGENTS.values())
             wanted = [file for each in agents for file in (*each.project_files[:1], each.plugin_file) if file]
             raise HookreplayError(
-                f"--{side.role} {name.rstrip(':')}: no hooks: it has none of {', '.join(dict.fromkeys(wanted))}"
+                f"--{side.role} {name.rstrip(':')}: no hooks: it has none of {', '.join(dict.fromkeys(wanted))} "
+                f"(the project is {self.project}; --cwd names another)"
             )
         side.sources += found
 

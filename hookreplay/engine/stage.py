@@ -106,7 +106,9 @@ class Stage:
                 mounts[str(plugin)] = place
                 _add(builder, plugin, place, f"--{side.role} {plugin}")
             layout = builder.finish()
-        editable.redirect_environments(layout, PathMap({real: f"{WORLD}/{it}" for real, it in mounts.items()}))
+        into_world = PathMap({real: f"{WORLD}/{place}" for real, place in mounts.items()})
+        editable.redirect_environments(layout, into_world)
+        editable.redirect_scripts(layout, [it for each in self._live for it in self.commands[each.role]], into_world)
         self.layouts[side.role], self.mounts[side.role], self.supplied[side.role] = layout, mounts, supplied
 
     def _add_maps(self, builder: Builder) -> None:

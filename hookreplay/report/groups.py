@@ -53,7 +53,7 @@ def _change(difference: Difference) -> str:
     if field == "halt":
         return "the turn no longer ends" if difference.fleet else "the turn ends"
     if field == "failure":
-        return f"the dispatcher fails: {difference.dispatcher}" if difference.dispatcher else "only the fleet dies"
+        return f"failure ({difference.dispatcher or difference.fleet}) {difference.change}"
     return f"{_NOUNS.get(field, field.replace('_', ' '))} {difference.change}"
 
 

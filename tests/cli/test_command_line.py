@@ -70,7 +70,10 @@ def test_a_wrong_call_is_one_line_and_exit_2_before_any_hook_runs(lab, flags, ca
     assert cause in done.stderr and not (lab.root / "ran").exists()
 
 
-def test_a_report_is_never_written_over_settings(lab):
+def test_a_report_is_never_written_over_settings_or_a_script_nor_a_baseline_over_a_log(lab):
+    for flag, name in (("--report", "hook.py"), ("--save-baseline", "log.jsonl")):
+        assert lab.gate("cat", "cat", flag, lab.write(name, "mine")).returncode == 2
+        assert (lab.project / name).read_text() == "mine"
     file = lab.settings(".claude/settings.json", blocks())
     assert lab.gate(".", ".", "--json-out", file).returncode == 2
     assert "hooks" in json.loads((lab.project / file).read_text())
@@ -80,6 +83,8 @@ def test_the_payload_folder_defaults_to_the_recorders(lab):
     flags = ("--fleet", "cat", "--dispatcher", "cat")
     assert lab.cli(*flags, env={"CATSTACK_HOOK_PAYLOAD_DIR": str(lab.payloads)}).returncode == 0
     assert lab.cli(*flags).returncode == lab.cli().returncode == 2
+    lab.cli("install")
+    assert "Nothing has been recorded" in lab.cli("status").stdout
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

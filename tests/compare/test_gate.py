@@ -68,9 +68,49 @@ def test_a_fleet_that_cannot_start_is_unchecked_unless_a_working_hook_is_lost(la
     assert statuses(lab.migration(["no-such-program", decides("allow")], [blocks()])) == ["unchecked"]
 
 
-@pytest.mark.parametrize("dispatcher", ["exit 1", "no-such-program", "sleep 9", "kill $$", "python3 gone.py || true"])
-def test_only_the_dispatcher_failing_is_a_mismatch_even_where_the_effect_is_the_same(lab, dispatcher):
-    assert "failure" in lab.migration(["true"], [dispatcher], timeout=0.5).rows[0].mismatches
+@pytest.mark.parametrize(
+    ("dispatcher", "kind", "words"),
+    [
+        ("exit 1", "exit 1", "failed with exit 1"),
+        ("no-such-program", "cannot start", "cannot start: "),
+        ("python3 gone.py || true", "cannot start", "cannot start: "),
+        ("sh -c 'exit 3' || true", "hidden crash", "crashed behind exit 0"),
+        ("sleep 9", "timed out", "timed out after 0.5 s"),
+        ("yes", "output limit", "passed the output limit"),
+        ("kill $$", "signal 15", "died of signal 15"),
+    ],
+)
+def test_only_the_dispatcher_failing_is_a_mismatch_even_where_the_effect_is_the_same(lab, dispatcher, kind, words):
+    [found] = lab.migration(["true"], [dispatcher], timeout=0.5).rows[0].differences
+    assert (found.field, found.dispatcher) == ("failure", kind) and f"only the dispatcher {words}" in found.explanation
+
+
+def test_failing_in_the_same_way_through_another_command_is_no_difference(lab):
+    assert statuses(lab.migration(["kill $$"], ["kill -HUP $$"])) == ["unchecked"]
+
+
+def test_the_output_of_several_hooks_is_paired_by_name_or_else_joined(lab):
+    def found(fleet, dispatcher):
+        row = lab.replay(fleet, dispatcher, compare="output", timeout=0.3).rows[0]
+        return [(each.field, each.hook, each.change) for each in row.differences if each.field != "reasons"]
+
+    lab.record(pre())
+    assert found(["echo a", "printf b"], ["printf b", "echo a"]) == []
+    assert found(["echo a", "printf b"], ["printf ''", "echo c"]) == [
+        ("stdout", "echo", "altered"),
+        ("stdout", "printf", "lost"),
+    ]
+    assert found(["cat >/dev/null; sleep 9", "printf ''"], ["cat >/dev/null; echo a; sleep 9", "printf b"]) == [
+        ("stdout", "printf", "added")
+    ]
+    assert found(["echo a", "false", "sh -c 'exit 2'"], ["printf 'a\\n'; exit 2"]) == []
+    assert found(["true", "false"], ["exit 1"]) == []
+    assert found(["sleep 9"], ["echo a"]) == [("exit_code", "sleep", "altered"), ("stdout", "sleep", "added")]
+
+
+def test_findings_beside_an_unreadable_file_on_both_sides_are_unchecked(lab):
+    broken = f"echo broken {FINDINGS}"
+    assert statuses(lab.migration([broken, f"{says(['a'])} {FINDINGS}"], [broken])) == ["unchecked"]
 
 
 def test_a_hook_that_fails_on_both_sides_does_not_excuse_another(lab):

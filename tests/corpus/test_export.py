@@ -50,6 +50,7 @@ SECRETS = [
     ('{{"password": {}}}', "48151623"),
     ("- name: DB_PASSWORD\n  value: {}", "pod-word"),
     ('{{"name": "API_TOKEN", "value": "{}"}}', "in-a-pair"),
+    ("login password={} now", "plain"),
     ("AccountKey={};x=1", BODY + "=="),
 ]
 ORDINARY = [
@@ -60,6 +61,7 @@ ORDINARY = [
     "TOKEN=$(cat file) API_KEY=$API_KEY PWD=/srv/app TOKEN_FILE=/run/token",
     "git checkout 3fa41c09be773fa41c09be773fa41c09be773fa4 && mkdir -p build",
     "/usr/lib/task-runner-configuration-manager/secret_guard.py:12",
+    "token=other\npassword = other\nget(password=other)\nPassword: enter it here\nself.password=self.given",
     "sorted(items, key=len); self.token = self.next_token",
     "http://localhost:8080/a@b git@github.com:org/repo.git",
 ]
@@ -82,6 +84,16 @@ def test_a_secret_is_found_bare_and_within_json(template, secret):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_code_hashes_and_paths_stay_readable(text):
     assert Redactor().text(text) == text
+
+
+def test_json_keeps_its_bytes_unless_it_holds_a_secret_and_a_known_value_is_found_anywhere():
+    redactor = Redactor(["sesame"])
+    assert redactor.output('{"a":"b" }') == '{"a":"b" }'
+    assert (
+        redactor.output('{"a":"sesame","password":"x"}')
+        == '{"a": "[REDACTED:secret]", "password": "[REDACTED:secret]"}'
+    )
+    assert redactor.text("sesamesesame") == "[REDACTED:secret]" * 2
 
 
 def test_s8_no_secret_survives_an_export_not_even_nested_or_in_a_transcript(lab):

@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import tempfile
 import uuid
@@ -64,6 +65,14 @@ def test_a_cool_down_behaves_as_it_did_on_the_recorded_clock(lab, kind, sandbox)
     for clock, expected in (("recorded", [False, True, False]), ("now", [False, True, True])):
         report = lab.pair(COOL_DOWNS[kind], COOL_DOWNS[kind], clock=clock, sandbox=sandbox)
         assert (report.exit_code, [row.fleet.block for row in report.rows]) == (0, expected)
+
+
+@needs_faketime
+def test_a_baseline_remembers_its_clock(lab):
+    lab.write(lab.payloads / "old.json", pre())
+    os.utime(lab.payloads / "old.json", (1e9, 1e9))
+    lab.gate("date +%Y", "date +%Y", "--clock", "recorded", "--save-baseline", "base.jsonl")
+    assert [lab.replay("base.jsonl", it).exit_code for it in ("date +%Y", "echo 2001", "echo 2002")] == [0, 0, 1]
 
 
 @pytest.mark.parametrize(("flags", "package"), [(["--sandbox"], "bubblewrap"), (["--clock", "recorded"], "faketime")])

@@ -29,6 +29,28 @@ def test_g17_each_side_runs_its_own_scripts_and_the_repository_is_untouched(lab,
     assert snapshot(lab.project) == before
 
 
+def test_a_wrapper_that_names_the_project_in_full_runs_its_own_sides_script(lab):
+    lab.settings(SETTINGS, "sh hooks/wrapper.sh")
+    lab.write("hooks/wrapper.sh", f"exec sh {lab.project}/hooks/guard.sh")
+    lab.write("hooks/guard.sh", blocks())
+    lab.commit()
+    lab.write("hooks/guard.sh", "")
+    assert lab.replay("git:main", ".").rows[0].mismatches[0] == "block"
+    with pytest.raises(hookreplay.HookreplayError, match="did you mean git:main"):
+        lab.replay("main", ".")
+
+
+def test_an_unquoted_variable_breaks_where_the_projects_path_has_a_space(lab):
+    project = lab.root / "my files/app"
+    lab.write(project / "guard.sh", adds("A"))
+    lab.write(project / "../beside.sh", adds("A"))
+    quoted = ['sh "$CLAUDE_PROJECT_DIR/guard.sh"']
+    escaped = str(project).replace(" ", "\\ ")
+    for same in (f"sh '{project}/guard.sh'", f"sh {escaped}/guard.sh", "sh ../beside.sh", 'sh "../beside.sh"'):
+        assert lab.migration(quoted, [same], cwd=project).exit_code == 0
+    assert lab.migration(quoted, ["sh $CLAUDE_PROJECT_DIR/guard.sh"], cwd=project).exit_code == 1
+
+
 def test_a_ref_takes_git_state_and_ignored_files_from_the_project(lab):
     lab.settings(SETTINGS, "sh old.sh")
     look = "(cat ignored; git branch --show-current; git diff --cached --name-only) >&2; exit 2"
