@@ -20,7 +20,8 @@ def test_exit_codes_and_the_last_line(lab):
     for dispatcher, code, word in (("true", 0, "PASS"), (blocks(), 1, "FAIL")):
         done = lab.gate("true", dispatcher)
         assert (done.returncode, done.stdout.splitlines()[-1].split(":")[0], done.stderr) == (code, word, "")
-    assert lab.gate("exit 1", "exit 1").returncode == 2
+    unchecked = lab.gate("exit 1", "exit 1", "--json-out", "-")
+    assert unchecked.returncode == 2 and not any(row["match"] for row in json.loads(unchecked.stdout)["rows"])
 
 
 def test_the_keys_that_catstacks_script_had_are_there(lab):

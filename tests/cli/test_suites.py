@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -44,7 +45,7 @@ def test_a_suite_that_cannot_run_does_not_stop_the_others(lab, key):
     lab.write("hookreplay.toml", SUITES.replace("[suites.default]", f"[suites.broken]\n{key}\n[suites.default]"))
     done = lab.cli("--skip", "strict", "--json-out", "-")
     assert (done.returncode, suite_statuses(done)) == (2, {"broken": "unchecked", "default": "match"})
-    assert "absent does not exist" in done.stderr
+    assert re.search("suite broken: .*absent does not exist", done.stderr)
 
 
 @pytest.mark.parametrize(
@@ -123,6 +124,30 @@ def test_an_unchecked_group_can_be_accepted_and_an_unused_acceptance_is_a_warnin
     assert statuses(lab.replay("exit 1", "exit 1")) == ["accepted"] * 4
     assert lab.replay("exit 1", blocks()).exit_code == 1
     assert "unused-acceptance" in codes(lab.replay("true", "true"))
+    for command, options in (("exit 1", {}), ("true", {"only": "PreToolUse"}), ("true", {"shard": "1/2"})):
+        assert "unused-acceptance" not in codes(lab.replay(command, command, **options))
+
+
+def test_an_acceptance_from_one_suite_does_not_cover_the_same_event_in_another(lab):
+    lab.write("hookreplay.toml", SUITES)
+    lab.cli("--json-out", "r.json")
+    lab.cli("accept", "r.json", json.loads((lab.project / "r.json").read_text())["groups"][0]["id"], "--why", "meant")
+    assert lab.cli().returncode == 0
+    done = lab.cli("--env", "MODE=strict", "--json-out", "-")
+    assert suite_statuses(done) == {"default": "mismatch", "strict": "match"}
+
+
+def test_a_shard_leaves_coverage_to_the_merge_and_an_empty_one_is_not_green(lab):
+    report = lab.replay("true", "true", shard="1/2", require_coverage=True)
+    assert (report.exit_code, codes(report) & {"shard", "never-spoke"}) == (0, {"shard"})
+    assert "of shard 9/9" in lab.replay("true", "true", shard="9/9").problems[0]
+    assert "shard" not in codes(lab.replay("true", "true"))
+
+
+def test_warnings_of_one_kind_are_capped(lab):
+    report = lab.replay("touch $(seq 30)", "true")
+    assert sum(each.code == "files-differ" for each in report.warnings) == 20
+    assert report.payload_dir == str(lab.payloads)
 
 
 def test_accepting_what_could_not_be_checked_hides_no_later_difference(lab):
