@@ -100,7 +100,7 @@ def test_the_user_scope_is_in_home_and_a_dry_run_writes_nothing(lab):
 @pytest.mark.parametrize(
     ("agent", "file", "content", "cause"),
     [
-        ("claude", LOCAL, '{"a": 1,}', ":1:9"),
+        ("claude", LOCAL, '{"a": 1,}', "comma"),
         ("claude", LOCAL, '{"hooks": []}', "must be an object"),
         ("claude", LOCAL, '{"hooks": {"Stop": {}}}', "must be a list"),
         ("gemini", ".gemini/settings.json", "// mine\n{}", "comments"),

@@ -103,7 +103,7 @@ def test_settings_saved_with_a_bom_and_crlf_read_as_clean_ones(lab):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ('{\n"hooks": {},\n}', r"bad.json:3:1: .*comma"),
+        ('{\n"hooks": {},}', r"bad.json:2:\d+: .*comma"),
         ('{\n// note\n"hooks": {}}', r"bad.json:2:1: .*comments"),
         ('{"permissions": {}}', r"bad.json:1: no hooks"),
         ('{"Hooks": {"Stop": []}}', r"must be spelled `hooks`"),

@@ -137,7 +137,7 @@ def test_s3_a_stdin_that_stays_open_does_not_hold_the_hook_or_its_output(on_or_o
 )
 def test_s4_the_hook_runs_as_without_the_shim(on_or_off, script, monkeypatch):
     monkeypatch.setenv("LANG", "C")
-    plain = subprocess.run(["sh", "-c", script], input=PAYLOAD, capture_output=True)
+    plain = subprocess.run(["/usr/bin/env", "sh", "-c", script], input=PAYLOAD, capture_output=True)
     wrapped = shim("sh", "-c", script)
     assert (wrapped.returncode, wrapped.stdout, wrapped.stderr) == (plain.returncode, plain.stdout, plain.stderr)
 
