@@ -140,6 +140,33 @@ def test_a_fleet_hook_that_we_cut_short_is_unchecked_but_its_own_timeout_is_beha
     assert statuses(lab.migration([{"command": slow, "timeout": 0.5}], ["true"])) == ["match", "match"]
 
 
+@pytest.mark.parametrize(("command", "is_slow"), [("sleep 9", True), ("yes", False)])
+def test_only_a_slow_hook_is_told_to_raise_the_timeout(lab, command, is_slow):
+    lab.record(pre("bad"), pre("good"))
+    row = lab.pair(on("bad", command), on("bad", command), timeout=0.5 if is_slow else 30).rows[0]
+    assert (row.obstacle, "--timeout" in row.reason) == ("stopped", is_slow)
+
+
+@pytest.mark.parametrize("ended", ["sleep 9", "kill $$"])
+def test_a_hook_that_is_ended_on_both_sides_does_not_excuse_a_lost_block(lab, ended):
+    lab.record(pre("bad"), pre("good"))
+    shared = on("bad", ended)
+    assert statuses(lab.migration([shared, on("bad", blocks())], [shared], timeout=0.5)) == ["mismatch", "match"]
+
+
+def test_beside_a_label_without_a_command_only_a_loss_is_a_mismatch(lab):
+    for hook in ("guard", "unknown"):
+        lab.record(pre(), hook=hook)
+    fleet = {"guard": adds("A"), "idle": "true"}
+    found = [statuses(lab.replay(fleet, dispatcher)) for dispatcher in (adds("A"), adds("A B"), "true")]
+    assert found == [["unchecked"], ["unchecked"], ["mismatch"]]
+
+
+def test_a_loss_is_unchecked_where_a_hook_that_cannot_be_replayed_may_have_taken_over(lab):
+    [row] = lab.migration([blocks()], [{"type": "prompt", "prompt": "Is this safe?"}]).rows
+    assert (row.status, row.obstacle) == ("unchecked", "not-replayable")
+
+
 def test_g4_a_repeat_is_an_event_of_its_own(lab):
     lab.record(pre(), pre(), hook="once")
     second_time = f"if [ -e ~/seen ]; then {blocks()}; fi; touch ~/seen"
@@ -225,6 +252,41 @@ def test_coverage_counts_a_hook_as_guarding_only_where_it_decides(lab):
     assert "not-guarded" in codes(report)
 
 
+@pytest.mark.parametrize(
+    ("command", "in_output", "in_effect"),
+    [
+        ("true", 0, 0),
+        ("echo", 0, 0),
+        ("echo text", 1, 0),
+        ("echo text >&2", 1, 0),
+        ("echo text; exit 1", 0, 0),
+        ("python3 missing.py", 0, 0),
+        (f"{says(['a'])} {FINDINGS}", 1, 1),
+        ("exit 2", 1, 1),
+    ],
+)
+def test_a_hook_speaks_by_what_is_compared(lab, command, in_output, in_effect):
+    for compare, count in (("output", in_output), ("effect", in_effect)):
+        [counts] = lab.pair(command, command, compare=compare).coverage
+        assert (counts.spoke, counts.guarded) == (count, count)
+
+
+def test_a_hook_whose_words_are_all_set_aside_guards_nothing(lab):
+    [counts] = lab.pair("echo text >&2", "echo text >&2", ignore="stderr").coverage
+    assert (counts.spoke, counts.guarded) == (1, 0)
+    lab.write("a.sh", says({"at": 1}))
+    [counts] = lab.pair("sh a.sh", "sh a.sh", ignore="stdout").coverage
+    assert (counts.spoke, counts.guarded) == (1, 0)
+
+
+def test_a_block_that_another_hook_repeats_guards_nothing_in_any_comparison(lab):
+    lab.write("a.sh", "exit 2")
+    lab.write("b.sh", "exit 2")
+    for compare in ("effect", "output"):
+        report = lab.migration(["sh a.sh", "sh b.sh"], ["exit 2"], compare=compare)
+        assert [(each.spoke, each.guarded) for each in report.coverage] == [(1, 0), (1, 0)]
+
+
 def test_labels_pair_recordings_with_commands(lab):
     for hook in ("both", "old", "new", "neither"):
         lab.record(pre(), hook=hook)
@@ -235,6 +297,7 @@ def test_labels_pair_recordings_with_commands(lab):
         ("new", "mismatch"),
         ("neither", "unchecked"),
     ]
+    assert [row.differences[0].change for row in report.rows[1:3]] == ["lost", "added"]
     assert any(each.code == "no-recordings" and "idle" in each.message for each in report.warnings)
 
 

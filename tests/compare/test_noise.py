@@ -66,7 +66,14 @@ def test_a_verdict_that_changes_between_runs_of_the_fleet_is_unchecked(lab):
 
 
 def test_a_stable_difference_beside_an_unstable_text_is_a_mismatch(lab):
-    assert statuses(lab.pair(f"{counter(lab)}; seq $n; {blocks()}", "true")) == ["mismatch"]
+    [row] = lab.pair(f"{counter(lab)}; seq $n; {blocks()}", "true").rows
+    assert row.status == "mismatch" and "verdict" in row.mismatches and "stdout" not in row.mismatches
+
+
+def test_noise_in_json_leaves_its_layout_to_the_comparison(lab):
+    old, spaced = (f'echo "{{\\"pid\\":{gap}$$}}"' for gap in ("", "  "))
+    assert [lab.pair(old, new, compare="bytes").exit_code for new in (old, spaced)] == [0, 1]
+    assert lab.pair(old, spaced, compare="output").exit_code == 0
 
 
 def test_a_number_that_was_the_same_twice_gets_more_tries(lab):
@@ -92,6 +99,11 @@ def test_an_ignored_path_hides_only_itself(lab, path):
     report = lab.pair(old, new, ignore=f"stdout:{path}")
     assert (report.exit_code, report.rows[0].ignored, report.suites[0].ignore) == (0, ("stdout",), (f"stdout:{path}",))
     assert lab.pair(old, worse, ignore=f"stdout:{path}").exit_code == 1
+
+
+def test_a_masked_difference_costs_no_second_run(lab):
+    assert lab.pair(f"{counter(lab)}; echo day=mon", "echo day=tue", mask=r"day=\w+").exit_code == 0
+    assert (lab.root / "count").read_text() == "\n"
 
 
 def test_an_ignored_field_hides_neither_a_block_nor_a_failure(lab):

@@ -80,8 +80,15 @@ def test_an_event_that_it_lacks_is_unchecked_and_a_foreign_baseline_is_refused(l
     save(lab, "echo a")
     lab.record(pre("ls"), hook="guard")
     assert statuses(lab.replay("base.jsonl", "echo a")) == ["match", "match", "match", "unchecked"]
+    assert statuses(lab.replay("echo a", "base.jsonl")) == ["match", "match", "match", "unchecked"]
     with pytest.raises(hookreplay.HookreplayError, match="shares no event"):
         hookreplay.replay(None, "base.jsonl", "echo a", pack="retries")
+
+
+def test_files_saved_for_a_shorter_conversation_are_unchecked(lab):
+    save(lab, "echo a | tee log", files=True)
+    lab.record(pre("ls"), hook="guard")
+    assert statuses(lab.replay("base.jsonl", "echo a | tee log")) == ["match", "match", "unchecked", "unchecked"]
 
 
 def test_a_fleet_that_cannot_be_checked_does_not_replace_the_file(lab):

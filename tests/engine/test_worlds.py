@@ -93,6 +93,19 @@ def test_g8_no_process_and_no_scratch_folder_is_left(lab, linger):
     assert not list(lab.tmp.iterdir())
 
 
+def test_a_locked_folder_is_cleaned_up_without_following_its_links(lab):
+    lab.record(pre(), pre(session="s2"))
+    outside = lab.root / "outside"
+    outside.mkdir(0o751)
+    lock = f"mkdir -p a/b/c; ln -s {outside} a/link; touch a/b/c/file; chmod 0 a/b/c a/b; chmod 500 a; echo done"
+    # Root may empty any folder, unless it gives that right up.
+    as_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    gate = lab.argv("--payload-dir", lab.payloads, "--fleet", lock, "--dispatcher", lock, "--jobs", 1)
+    done = subprocess.run([*as_user, *gate], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert not list(lab.tmp.iterdir()) and outside.stat().st_mode & 0o777 == 0o751
+
+
 def test_g10_a_destructive_hook_reaches_nothing_real(lab, monkeypatch):
     lab.write("file", "precious")
     lab.write(lab.root / "outside/file", "precious")
