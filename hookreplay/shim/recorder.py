@@ -55,7 +55,8 @@ def complain(cause: str) -> None:
 
 
 def _store(folder: Folder, payload: bytes, hook: str, agent: str, event: str) -> str | None:
-    now = round(time.time(), 3)
+    # Fine enough to sort among files that have lost their lines.
+    now = round(time.time(), 6)
     folder.create()
     lock = os.open(folder.lock, os.O_RDWR | os.O_CREAT, 0o600)
     try:

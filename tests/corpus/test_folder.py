@@ -23,6 +23,14 @@ def test_a_damaged_journal_loses_no_payload(lab):
     assert commands(lab) == list("abcd") and "journal-damaged" in codes(lab.pair("cat", "cat"))
 
 
+def test_payloads_without_a_line_keep_their_place_in_a_burst(lab):
+    burst = [str(number) for number in range(100)]
+    lab.record(*map(pre, burst))
+    journal = lab.payloads / ".hookreplay/journal.jsonl"
+    journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[::2]))
+    assert commands(lab) == burst
+
+
 def test_a_journal_of_a_later_version_is_refused(lab):
     lab.write(lab.payloads / ".hookreplay/journal.jsonl", '{"v": 2}\n')
     with pytest.raises(hookreplay.HookreplayError, match="version 2"):
