@@ -86,7 +86,7 @@ def test_only_the_dispatcher_failing_is_a_mismatch_even_where_the_effect_is_the_
 
 
 def test_failing_in_the_same_way_through_another_command_is_no_difference(lab):
-    assert statuses(lab.migration(["kill $$"], ["kill -HUP $$"])) == ["unchecked"]
+    assert statuses(lab.migration(["kill $$"], ["kill -USR1 $$"])) == ["unchecked"]
 
 
 def test_the_output_of_several_hooks_is_paired_by_name_or_else_joined(lab):
