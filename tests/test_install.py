@@ -82,6 +82,24 @@ def test_without_its_copy_uninstall_takes_out_just_the_entries(lab):
     assert (lab.project / LOCAL).read_text() == text
 
 
+def test_an_entry_wrapped_in_a_shell_is_told_from_the_users_own(lab):
+    file = ".cursor/hooks.json"
+    lab.cli("install", "--agent", "cursor", "--scope", "project")
+    edited = settings(lab, file)
+    event, [ours] = next(iter(edited["hooks"].items()))
+    mine = [{"command": ours["command"] + " && ./guard.sh"}, {"command": ours["command"].replace("sh -c", "audit -c")}]
+    edited["hooks"][event] += mine
+    lab.write(file, edited)
+    lab.cli("uninstall", "--agent", "cursor")
+    assert settings(lab, file)["hooks"] == {event: mine}
+
+
+def test_the_entry_names_the_shim_of_this_install_whatever_is_on_path(lab):
+    lab.write("other/hookreplay-run", "")
+    lab.cli("install", env={"PATH": f"{lab.project}/other:/usr/bin:/bin"})
+    assert SHIM in (lab.project / LOCAL).read_text()
+
+
 def test_the_user_scope_follows_the_agents_own_variable(lab):
     lab.cli("install", "--scope", "user", env={"CLAUDE_CONFIG_DIR": str(lab.root / "moved")})
     assert (lab.root / "moved/settings.json").exists()

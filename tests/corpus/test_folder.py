@@ -6,6 +6,7 @@ import pytest
 
 import hookreplay
 from hookreplay.corpus.reader import read_corpus
+from hookreplay.corpus.transcripts import EXPORTED
 from lab import SHIM, blocks, codes, on, pre, snapshot
 
 
@@ -79,6 +80,16 @@ def test_prune_removes_just_what_was_asked_and_no_file_of_the_users(lab, monkeyp
     mine = [lab.write(lab.payloads / name, pre("-")) for name in ("keep-me.json", "202612251200-notes.json")]
     assert lab.cli("prune", "--payload-dir", lab.payloads, *flags).returncode == 0
     assert "".join(commands(lab)).replace("-", "") == left and all(map(os.path.exists, mine))
+
+
+def test_pruning_an_export_removes_only_the_transcripts_that_no_event_needs(lab):
+    for name in ("gone", "kept"):
+        transcript = lab.project / lab.write(f"{name}.jsonl", {"said": name})
+        lab.record(*(pre(command, session=name, transcript_path=str(transcript)) for command in "ab"))
+    lab.cli("export", "corpus", "--payload-dir", lab.payloads)
+    assert lab.cli("prune", "--payload-dir", "corpus", "--keep", 1).returncode == 0
+    left = [path.read_text() for path in (lab.project / "corpus" / EXPORTED).iterdir()]
+    assert len(left) == 1 and "kept" in left[0]
 
 
 @pytest.mark.parametrize("flags", [[], ["--older-than", "7"], ["--conversation", "absent"]])

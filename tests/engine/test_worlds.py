@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import hookreplay
-from lab import RECORDED_ROOT, SHIM, blocks, codes, is_running, pre, snapshot, statuses
+from lab import RECORDED_ROOT, SHIM, blocks, codes, is_running, pre, snapshot, statuses, wait_for
 
 FIELD = "python3 -I -S -c 'import json, sys; print(json.load(sys.stdin)[sys.argv[1]])'"
 
@@ -21,6 +21,16 @@ def test_state_lasts_through_a_conversation_and_no_further(lab):
     lab.record(pre("a"), pre("b", session="s2"), pre("c"), {"no": "session"}, {"still": "none"})
     count = "for f in ~/n $TMPDIR/n n; do echo >>$f; wc -l <$f; done | xargs"
     assert seen(lab, count, jobs=1) == seen(lab, count, jobs=3) == ["1 1 1", "1 1 1", "2 2 2", "1 1 1", "1 1 1"]
+
+
+@pytest.mark.parametrize(("options", "worlds"), [({"jobs": 2}, 2), ({}, 3), ({"jobs": 2, "in_place": True}, 1)])
+def test_there_is_a_worker_for_each_job_or_core_but_one_in_place(lab, monkeypatch, options, worlds):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(3), raising=False)
+    lab.record(*(pre(session=f"s{number}") for number in range(4)))
+    homes = lab.root / "homes"
+    meet = f'echo "$HOME" >>{homes}; until [ $(sort -u {homes} | wc -l) -ge {worlds} ]; do sleep 0.01; done'
+    assert lab.pair(meet, "true", timeout=10, **options).exit_code == 0
+    assert len(set(homes.read_text().split())) == worlds
 
 
 def test_a_world_is_whole_again_after_a_hook_wrecks_it(lab):
@@ -93,16 +103,21 @@ def test_g8_no_process_and_no_scratch_folder_is_left(lab, linger):
     assert not list(lab.tmp.iterdir())
 
 
-def test_a_locked_folder_is_cleaned_up_without_following_its_links(lab):
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_locked_folder_is_cleaned_up_without_following_its_links(lab, interrupted):
     lab.record(pre(), pre(session="s2"))
     outside = lab.root / "outside"
     outside.mkdir(0o751)
     lock = f"mkdir -p a/b/c; ln -s {outside} a/link; touch a/b/c/file; chmod 0 a/b/c a/b; chmod 500 a; echo done"
+    lock += f"; touch {lab.root}/locked; sleep 60" if interrupted else ""
     # Root may empty any folder, unless it gives that right up.
     as_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
     gate = lab.argv("--payload-dir", lab.payloads, "--fleet", lock, "--dispatcher", lock, "--jobs", 1)
-    done = subprocess.run([*as_user, *gate], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    with subprocess.Popen([*as_user, *gate]) as child:
+        if interrupted:
+            wait_for((lab.root / "locked").exists)
+            child.terminate()
+        assert child.wait() == (130 if interrupted else 0)
     assert not list(lab.tmp.iterdir()) and outside.stat().st_mode & 0o777 == 0o751
 
 

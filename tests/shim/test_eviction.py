@@ -45,6 +45,28 @@ def test_a_recording_that_went_unnoticed_is_not_counted_as_evicted(lab, monkeypa
     assert len(list(lab.payloads.glob("*.json"))) == 3 and Folder(str(lab.payloads)).tally() == (1, 0)
 
 
+def test_a_link_is_neither_counted_nor_evicted(lab, monkeypatch):
+    monkeypatch.setenv("CATSTACK_HOOK_PAYLOAD_KEEP", "1")
+    lab.payloads.mkdir()
+    target = lab.project / lab.write("mine", b"a")
+    path_of(lab, b"a").symlink_to(target)
+    os.utime(path_of(lab, b"a"), ns=(0, target.stat().st_mtime_ns), follow_symlinks=False)
+    record(lab, b"b")
+    assert path_of(lab, b"a").exists() and path_of(lab, b"b").exists()
+
+
+def test_a_damaged_queue_cannot_name_a_file_outside_the_folder(lab, monkeypatch):
+    monkeypatch.setenv("CATSTACK_HOOK_PAYLOAD_KEEP", "1")
+    detour = lab.payloads / f"{payload_uid(b'a')}-folder"
+    detour.mkdir(parents=True)
+    mine = lab.project / lab.write("mine.json", b"a")
+    record(lab, b"b")
+    with (lab.payloads / ".hookreplay/queue").open("a") as queue:
+        queue.write(f"\0{mine.stat().st_mtime_ns} {detour.name}/../../project/mine.json")
+    record(lab, b"c")
+    assert mine.exists()
+
+
 def test_a_folder_that_the_user_made_is_not_git_ignored(lab):
     lab.payloads.mkdir()
     record(lab, b"a")
