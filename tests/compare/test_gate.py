@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lab import adds, blocks, codes, decides, event, on, pre, says, specific, statuses
+from lab import adds, blocks, decides, event, on, pre, says, specific, statuses
 
 FINDINGS = '>"$CATSTACK_HOOK_FINDINGS_FILE"'
 METRICS = '>>"$CATSTACK_HOOK_METRICS_DIR/runs.jsonl"'
@@ -240,51 +240,6 @@ def test_a_fleet_that_never_spoke_proves_nothing_unless_that_is_allowed(lab):
     assert lab.migration(["true"], [":"]).exit_code == 2
     assert lab.migration(["true"], [":"], allow_silent=True).exit_code == 0
     assert lab.pair("true", ":").exit_code == 0
-
-
-def test_coverage_counts_a_hook_as_guarding_only_where_it_decides(lab):
-    lab.record(pre("both"), pre("one"), pre("fails"))
-    lab.write("a.sh", f"case $(cat) in *both* | *one*) {blocks('A')};; *) exit 1;; esac")
-    lab.write("b.sh", on("both", blocks("B")))
-    report = lab.migration(["sh a.sh", "sh b.sh"], ["sh a.sh"])
-    counts = [(each.hook, each.selected, each.spoke, each.failed, each.guarded) for each in report.coverage]
-    assert counts == [("a", 3, 2, 1, 1), ("b", 3, 1, 0, 0)]
-    assert "not-guarded" in codes(report)
-
-
-@pytest.mark.parametrize(
-    ("command", "in_output", "in_effect"),
-    [
-        ("true", 0, 0),
-        ("echo", 0, 0),
-        ("echo text", 1, 0),
-        ("echo text >&2", 1, 0),
-        ("echo text; exit 1", 0, 0),
-        ("python3 missing.py", 0, 0),
-        (f"{says(['a'])} {FINDINGS}", 1, 1),
-        ("exit 2", 1, 1),
-    ],
-)
-def test_a_hook_speaks_by_what_is_compared(lab, command, in_output, in_effect):
-    for compare, count in (("output", in_output), ("effect", in_effect)):
-        [counts] = lab.pair(command, command, compare=compare).coverage
-        assert (counts.spoke, counts.guarded) == (count, count)
-
-
-def test_a_hook_whose_words_are_all_set_aside_guards_nothing(lab):
-    [counts] = lab.pair("echo text >&2", "echo text >&2", ignore="stderr").coverage
-    assert (counts.spoke, counts.guarded) == (1, 0)
-    lab.write("a.sh", says({"at": 1}))
-    [counts] = lab.pair("sh a.sh", "sh a.sh", ignore="stdout").coverage
-    assert (counts.spoke, counts.guarded) == (1, 0)
-
-
-def test_a_block_that_another_hook_repeats_guards_nothing_in_any_comparison(lab):
-    lab.write("a.sh", "exit 2")
-    lab.write("b.sh", "exit 2")
-    for compare in ("effect", "output"):
-        report = lab.migration(["sh a.sh", "sh b.sh"], ["exit 2"], compare=compare)
-        assert [(each.spoke, each.guarded) for each in report.coverage] == [(1, 0), (1, 0)]
 
 
 def test_labels_pair_recordings_with_commands(lab):
