@@ -51,6 +51,9 @@ def test_a_hook_whose_words_are_all_set_aside_guards_nothing(lab):
     lab.write("a.sh", says({"at": 1}))
     [counts] = lab.pair("sh a.sh", "sh a.sh", ignore="stdout").coverage
     assert (counts.spoke, counts.guarded) == (1, 0)
+    lab.write("a.sh", f"{says(['a'])} {FINDINGS}")
+    [counts] = lab.pair("sh a.sh", "sh a.sh", ignore="findings:*").coverage
+    assert (counts.spoke, counts.guarded) == (1, 0)
 
 
 def test_a_block_that_another_hook_repeats_guards_nothing_in_any_comparison(lab):
