@@ -18,6 +18,7 @@ CAPTURED = REPOSITORY / "tests/payloads"
 BIN = Path(sys.executable).parent
 SHIM = str(BIN / "hookreplay-run")
 RECORDED_ROOT = "/home/user/project"
+FINDINGS = '>"$CATSTACK_HOOK_FINDINGS_FILE"'
 
 
 def _works(*command):

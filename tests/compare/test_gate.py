@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from lab import adds, blocks, decides, event, on, pre, says, specific, statuses
+from lab import FINDINGS, adds, blocks, decides, event, on, pre, says, specific, statuses
 
-FINDINGS = '>"$CATSTACK_HOOK_FINDINGS_FILE"'
 METRICS = '>>"$CATSTACK_HOOK_METRICS_DIR/runs.jsonl"'
 
 

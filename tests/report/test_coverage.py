@@ -7,9 +7,7 @@ import pytest
 import hookreplay
 from hookreplay.report.coverage import Tally
 from hookreplay.report.model import Timing
-from lab import adds, blocks, codes, event, on, pre, says
-
-FINDINGS = '>"$CATSTACK_HOOK_FINDINGS_FILE"'
+from lab import FINDINGS, adds, blocks, codes, event, on, pre, says
 
 
 def outcomes(report):
