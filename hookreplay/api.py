@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
-from hookreplay import config, suites
+from hookreplay import config
 from hookreplay.errors import HookreplayError, describe
+from hookreplay.gate import suites
 from hookreplay.options import Location, Options
 from hookreplay.report.model import Interrupted, Report
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from hookreplay import files, shapes
 from hookreplay.errors import HookreplayError
-from hookreplay.jsonvalue import Object
 from hookreplay.options import Options, Values, listed, names_in
 from hookreplay.report.model import Acceptance
+from hookreplay.support import files, shapes
+from hookreplay.support.jsonvalue import Object
 
 FILE = Path("hookreplay.toml")
 VERSION = 1

@@ -11,9 +11,9 @@ from hookreplay.corpus.exporting.export import export
 from hookreplay.corpus.importing.store import import_sources
 from hookreplay.corpus.reader import read_corpus
 from hookreplay.corpus.status import holdings
-from hookreplay.engine import settings
-from hookreplay.engine.baseline import read_baseline
-from hookreplay.report import jsonfile, junit, markdown, table
+from hookreplay.plan import settings
+from hookreplay.plan.baseline import read_baseline
+from hookreplay.report.formats import jsonfile, junit, markdown, table
 from lab import CAPTURED, REPOSITORY, adds, blocks, decides, event, on, pre, says, specific
 
 ODD = [b"null", b"[]", b"{}", b"1e999", b"-1", b"true", b'""', b'"\\ud800"', b'"\\u0000"', b"[[1]]", b'{"a":1}']
@@ -108,7 +108,7 @@ def test_any_output_and_any_settings_are_read_or_refused(lab, agent):
 
 
 def test_any_baseline_report_or_config_is_read_or_refused(lab, monkeypatch):
-    monkeypatch.setattr("hookreplay.saving._CLOCK_TICK", 0)
+    monkeypatch.setattr("hookreplay.gate.saving._CLOCK_TICK", 0)
     lab.record(pre())
     baseline, saved = lab.project / "b.jsonl", lab.project / "r.json"
     report = hookreplay.save_baseline(baseline, lab.payloads, lab.settings("old.json", blocks(), adds("A")))

@@ -10,7 +10,7 @@ from hookreplay.agents.cursor import Cursor
 from hookreplay.agents.gemini import Gemini
 from hookreplay.agents.generic import Generic
 from hookreplay.errors import HookreplayError
-from hookreplay.jsonvalue import Object
+from hookreplay.support.jsonvalue import Object
 
 DEFAULT = Claude()
 GENERIC = Generic()

@@ -15,7 +15,7 @@ from hookreplay.agents.model import (
     Selection,
     Setup,
 )
-from hookreplay.jsonvalue import Object, text_at
+from hookreplay.support.jsonvalue import Object, text_at
 
 
 class Agent(ABC):

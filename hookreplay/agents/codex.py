@@ -21,7 +21,7 @@ from hookreplay.agents.model import (
     Setup,
 )
 from hookreplay.agents.reading import NESTED, Schema, misfit, preview, trimmed
-from hookreplay.jsonvalue import Object, object_at, parse_object, text_at
+from hookreplay.support.jsonvalue import Object, object_at, parse_object, text_at
 
 PRE, PERMISSION, POST = "PreToolUse", "PermissionRequest", "PostToolUse"
 _CONTEXT: Schema = {"additionalContext": str}

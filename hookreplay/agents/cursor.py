@@ -21,7 +21,7 @@ from hookreplay.agents.model import (
     Setup,
 )
 from hookreplay.agents.reading import NESTED, trimmed
-from hookreplay.jsonvalue import Object, object_at, parse_object, text_at
+from hookreplay.support.jsonvalue import Object, object_at, parse_object, text_at
 
 _PROMPT = "beforeSubmitPrompt"
 _CAN_ASK = ("preToolUse", "beforeShellExecution", "beforeMCPExecution")

@@ -6,7 +6,7 @@ from typing import Any
 
 from hookreplay.agents.model import Config, Hook
 from hookreplay.agents.reading import Schema, misfit
-from hookreplay.jsonvalue import Object, canonical, is_number, object_at, text_at
+from hookreplay.support.jsonvalue import Object, canonical, is_number, object_at, text_at
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hookreplay import jsonvalue
 from hookreplay.agents.base import Agent
 from hookreplay.agents.entries import entries, seconds, skipped, variables
 from hookreplay.agents.folding import gather, texts
@@ -25,7 +24,8 @@ from hookreplay.agents.model import (
     Verdict,
 )
 from hookreplay.agents.reading import NESTED, trimmed
-from hookreplay.jsonvalue import Object, object_at, text_at
+from hookreplay.support import jsonvalue
+from hookreplay.support.jsonvalue import Object, object_at, text_at
 
 _TOOL = ("BeforeTool", "AfterTool")
 _MODEL = ("BeforeModel", "AfterModel")

@@ -7,7 +7,7 @@ from hookreplay.agents.base import Agent
 from hookreplay.agents.folding import gather
 from hookreplay.agents.model import STRENGTH, Answer, Effect, Hook, Occasion, Places, Process, Run, Verdict
 from hookreplay.agents.reading import NESTED, trimmed
-from hookreplay.jsonvalue import object_at, parse_object, text_at
+from hookreplay.support.jsonvalue import object_at, parse_object, text_at
 
 PERMISSIONS: dict[str, Verdict] = {"allow": "allow", "ask": "ask", "defer": "defer", "deny": "block"}
 _DECISIONS: dict[str, Verdict] = {"approve": "allow", "block": "block"}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from hookreplay.jsonvalue import Object
+from hookreplay.support.jsonvalue import Object
 
 Verdict = Literal["none", "allow", "ask", "defer", "block"]
 STRENGTH: dict[Verdict, int] = {"none": 0, "allow": 1, "ask": 2, "defer": 3, "block": 4}

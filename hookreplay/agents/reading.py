@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 
-from hookreplay.jsonvalue import Object
+from hookreplay.support.jsonvalue import Object
 
 # What JavaScript's trim() removes; it includes the byte order mark.
 _SPACE = (

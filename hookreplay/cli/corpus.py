@@ -33,7 +33,7 @@ def import_(sources: tuple[Path, ...], payload_dir: str | None) -> None:
     import itertools
 
     from hookreplay.corpus.importing.store import import_sources
-    from hookreplay.report.words import count
+    from hookreplay.report.formats.words import count
     from hookreplay.shim.recorder import keep, max_bytes
 
     complaints = itertools.count(1)
@@ -66,8 +66,8 @@ def status(payload_dir: str | None) -> None:
     import time
 
     from hookreplay.corpus.status import holdings
-    from hookreplay.report.table import grid
-    from hookreplay.report.words import count, safe
+    from hookreplay.report.formats.table import grid
+    from hookreplay.report.formats.words import count, safe
 
     held = holdings(folder := _folder(payload_dir))
     size = f"{count(held.files, 'file')}, {held.size / 1000:,.1f} kB"
@@ -99,7 +99,7 @@ def prune(
 ) -> None:
     """Remove events by age, count or conversation."""
     from hookreplay.corpus import prune as pruning
-    from hookreplay.report.words import count
+    from hookreplay.report.formats.words import count
 
     gone, left = pruning.prune(_folder(payload_dir), older_than, keep, conversation, dry_run=dry_run)
     say([f"{'Would remove' if dry_run else 'Removed'} {count(gone, 'event')}, leaving {left:,}."])
@@ -115,12 +115,12 @@ def export(
     destination: Path, payload_dir: str | None, redact: tuple[str, ...], fleet: tuple[str, ...], cwd: str
 ) -> None:
     """Write a redacted copy of a corpus, fit for git."""
-    from hookreplay import redaction
     from hookreplay.corpus.exporting import export as exporting
-    from hookreplay.report.words import count, safe
+    from hookreplay.gate import export_check
+    from hookreplay.report.formats.words import count, safe
 
     source = _folder(payload_dir)
-    before = redaction.verdicts(source, fleet, cwd) if fleet else None
+    before = export_check.verdicts(source, fleet, cwd) if fleet else None
     done = exporting.export(source, destination, redact)
     for message in done.warnings:
         warn(message)
@@ -128,7 +128,7 @@ def export(
     say([f"Exported {what} to {safe(str(destination))}; {len(done.redacted):,} redacted."])
     say(["Prompts, code and file contents are still in it: read it before you commit it."])
     if before is not None:
-        say(map(safe, redaction.changes(done.keys, before, redaction.verdicts(destination, fleet, cwd))))
+        say(map(safe, export_check.changes(done.keys, before, export_check.verdicts(destination, fleet, cwd))))
 
 
 @click.command()

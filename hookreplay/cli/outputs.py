@@ -45,7 +45,7 @@ class Outputs:
 
     def check(self, inputs: Iterable[str]) -> None:
         """Before any work starts. `inputs` are files that must not be written over."""
-        from hookreplay import files
+        from hookreplay.support import files
 
         taken = {os.path.realpath(os.path.expanduser(each)) for each in inputs}
         for name, path in self._paths.items():
@@ -62,13 +62,13 @@ class Outputs:
     def write(self, report: "Report") -> None:
         from importlib import import_module
 
-        from hookreplay import files
-        from hookreplay.report import table
+        from hookreplay.report.formats import table
+        from hookreplay.support import files
 
         # The table comes first, so that a full disk does not lose the result too.
         say(table.render(report, self._verbose), err=self.uses_stdout)
         for name, path in self._paths.items():
-            text = import_module(f"hookreplay.report.{_FORMATS[name]}").render(report)
+            text = import_module(f"hookreplay.report.formats.{_FORMATS[name]}").render(report)
             if path == _STDOUT:
                 say(text, newline=False)
                 continue
@@ -81,8 +81,8 @@ class Outputs:
 
 
 def _belongs_to_hooks(path: Path) -> bool:
-    from hookreplay import files, jsonvalue
     from hookreplay.shim.names import SCRIPT_SUFFIXES
+    from hookreplay.support import files, jsonvalue
 
     if path.name.endswith(SCRIPT_SUFFIXES) and path.is_file():
         return True

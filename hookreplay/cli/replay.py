@@ -66,9 +66,10 @@ def hookreplay(context: click.Context, /, save_baseline: str | None, **flags: An
 
 
 def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> int:
-    from hookreplay import config, suites
+    from hookreplay import config
+    from hookreplay.gate import suites
     from hookreplay.options import listed
-    from hookreplay.report.words import safe
+    from hookreplay.report.formats.words import safe
 
     settings = config.read_config()
     if not (flags or settings.suites or settings.defaults):

@@ -16,7 +16,7 @@ _PATH = click.Path(path_type=Path)
 @click.argument("row_or_group")
 def show(report: Path, row_or_group: str) -> None:
     """Show one row of a JSON report in full."""
-    from hookreplay.report import detail, jsonfile
+    from hookreplay.report.formats import detail, jsonfile
 
     read = jsonfile.read_report(report)
     say(detail.render(read, detail.find_row(read, row_or_group)))
@@ -30,7 +30,7 @@ def accept(report: Path, group_id: str, why: str) -> None:
     """Accept one group of a JSON report, in hookreplay.toml."""
     from hookreplay import config
     from hookreplay.report.acceptance import acceptance_of
-    from hookreplay.report.jsonfile import read_report
+    from hookreplay.report.formats.jsonfile import read_report
 
     acceptance = acceptance_of(read_report(report), group_id, why)
     done = "Accepted" if config.add_acceptance(acceptance) else "Already accepted"
@@ -43,7 +43,7 @@ def accept(report: Path, group_id: str, why: str) -> None:
 def merge(reports: tuple[Path, ...], **flags: Any) -> int:
     """Join the JSON reports of all shards, and gate on the whole."""
     from hookreplay.report import merge as merging
-    from hookreplay.report.jsonfile import read_report
+    from hookreplay.report.formats.jsonfile import read_report
 
     outputs = Outputs(flags)
     outputs.check(map(str, reports))
@@ -57,7 +57,7 @@ def schema() -> None:
     """Print the JSON Schema of the JSON report."""
     import json
 
-    from hookreplay.report import jsonfile
+    from hookreplay.report.formats import jsonfile
 
     say([json.dumps(jsonfile.schema(), indent=1)])
 

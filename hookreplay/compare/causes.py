@@ -7,10 +7,10 @@ from typing import Any
 
 import xxhash
 
-from hookreplay import jsonvalue
 from hookreplay.compare.model import Difference
 from hookreplay.compare.placeholders import NUMBER_LIKE, UUID, same_text
-from hookreplay.jsonvalue import Object
+from hookreplay.support import jsonvalue
+from hookreplay.support.jsonvalue import Object
 
 _ANY_NUMBER = re.compile(rf"<noise:\w+>|{UUID}|\b(?=[a-f]*\d)[0-9a-f]{{8,}}\b|{NUMBER_LIKE}")
 _NAMES_A_KIND = ("hook_event_name", "permission_mode")

@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from hookreplay import jsonvalue
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Answer, Effect, Occasion, Text
 from hookreplay.compare import texts, values
 from hookreplay.compare.model import Difference
 from hookreplay.compare.placeholders import find
+from hookreplay.support import jsonvalue
 
 TEXT_FIELDS = ("reasons", "stop_reasons", "context", "async_context", "messages")
 _MOST_PERMUTED = 5

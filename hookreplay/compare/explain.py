@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from hookreplay.compare.model import Difference
 from hookreplay.compare.outputs import what
-from hookreplay.engine.plan import Step
-from hookreplay.engine.result import Result
+from hookreplay.model.result import Result
+from hookreplay.plan.plan import Step
 
 _OF_THE_PROCESS = ("failure", "stdout", "stderr", "files", "findings")
 _VERDICTS = {

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from hookreplay.agents.model import STRENGTH, Answer, Run
 from hookreplay.compare import noise
+from hookreplay.compare.criteria import Rules
 from hookreplay.compare.explain import explained
 from hookreplay.compare.model import FIELDS, Difference, Status
 from hookreplay.compare.outputs import what
-from hookreplay.compare.rules import Rules
-from hookreplay.engine.plan import Step
-from hookreplay.engine.result import FLEET, Result
+from hookreplay.model.result import FLEET, Result
+from hookreplay.plan.plan import Step
 
 Obstacle = tuple[str, str]
 """Why a row cannot be a match: a code and a sentence."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from hookreplay import jsonvalue
 from hookreplay.agents.model import Answer, Run
 from hookreplay.compare.placeholders import NUMBER, NUMBER_LIKE, TEXT, UUID, VALUE, WORD, has_noise
-from hookreplay.engine.result import ANSWER_FIELDS, Result
-from hookreplay.jsonvalue import strings
+from hookreplay.model.result import ANSWER_FIELDS, Result
+from hookreplay.support import jsonvalue
+from hookreplay.support.jsonvalue import strings
 
 _IS_NUMBER = re.compile(NUMBER_LIKE).fullmatch
 _IS_WORD = re.compile(rf"{UUID}|\w+").fullmatch

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from hookreplay import jsonvalue
 from hookreplay.agents.model import Run
 from hookreplay.compare import values
 from hookreplay.compare.model import Change, Difference
 from hookreplay.compare.placeholders import same_text
+from hookreplay.support import jsonvalue
 
 UNREADABLE = "<unreadable>"
 

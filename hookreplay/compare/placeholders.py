@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from hookreplay import jsonvalue
+from hookreplay.support import jsonvalue
 
 NUMBER, WORD, TEXT, VALUE = "<noise:number>", "<noise:word>", "<noise:text>", "<noise:value>"
 MASKED = "<masked>"

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-from hookreplay import jsonvalue
 from hookreplay.compare.model import Change, Difference
 from hookreplay.compare.placeholders import has_noise, same_text, same_value
+from hookreplay.support import jsonvalue
 
 T = TypeVar("T")
 _MOST_PATHS = 20

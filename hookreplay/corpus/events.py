@@ -8,10 +8,10 @@ import xxhash
 
 from hookreplay.corpus.journal import Delivery
 from hookreplay.corpus.payload import CONVERSATION_KEYS, TRANSCRIPT_KEYS, cwd_of, fields_of
-from hookreplay.jsonvalue import text_at
-from hookreplay.notices import Notice
 from hookreplay.shim.names import payload_uid
-from hookreplay.spool import Spool
+from hookreplay.support.jsonvalue import text_at
+from hookreplay.support.notices import Notice
+from hookreplay.support.spool import Spool
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
-from hookreplay import files, jsonvalue, limits
 from hookreplay.errors import HookreplayError
-from hookreplay.notices import Notice, notice
 from hookreplay.shim.folder import JOURNAL_VERSION, Folder, journal_line
+from hookreplay.support import files, jsonvalue, limits
+from hookreplay.support.notices import Notice, notice
 
 _LAST_TIME = 1e11
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import resources
 
-from hookreplay import jsonvalue
 from hookreplay.corpus.events import Corpus
 from hookreplay.corpus.journal import Delivery
 from hookreplay.errors import HookreplayError
-from hookreplay.jsonvalue import Object
 from hookreplay.shim.names import WRITTEN, payload_uid
+from hookreplay.support import jsonvalue
+from hookreplay.support.jsonvalue import Object
 
 _ROOT = "/home/user/project"
 _FIRST_TIME = 1_767_258_000

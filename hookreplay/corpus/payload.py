@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from hookreplay import jsonvalue
-from hookreplay.jsonvalue import Object, object_at, text_at
-from hookreplay.secrets import Redactor
+from hookreplay.support import jsonvalue
+from hookreplay.support.jsonvalue import Object, object_at, text_at
+from hookreplay.support.secrets import Redactor
 
 CONVERSATION_KEYS = ("session_id", "conversation_id", "sessionId")
 TRANSCRIPT_KEYS = ("transcript_path", "transcriptPath")

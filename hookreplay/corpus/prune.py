@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from hookreplay import files
 from hookreplay.corpus.events import Event
 from hookreplay.corpus.journal import Delivery, read_journal
 from hookreplay.corpus.reader import read_corpus
 from hookreplay.corpus.transcripts import EXPORTED
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.folder import Folder
+from hookreplay.support import files
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 

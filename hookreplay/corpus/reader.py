@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hookreplay import files, limits
 from hookreplay.corpus.events import Corpus
 from hookreplay.corpus.journal import Delivery, read_journal
 from hookreplay.errors import HookreplayError
-from hookreplay.notices import notice
 from hookreplay.shim.names import is_hash_named
+from hookreplay.support import files, limits
+from hookreplay.support.notices import notice
 
 _OTHER_FILE = re.compile(r"package(-lock)?\.json|settings(\.local)?\.json", re.IGNORECASE)
 _REPORT_START = re.compile(rb'\s*\{\s*"schema":\s*\d+,\s*"match":\s*(true|false),\s*"status"')

@@ -8,8 +8,8 @@ from hookreplay.agents import DEFAULT, agent_of_payload
 from hookreplay.corpus.events import conversations
 from hookreplay.corpus.payload import fields_of
 from hookreplay.corpus.reader import read_corpus
-from hookreplay.notices import Notice
 from hookreplay.shim.folder import Folder
+from hookreplay.support.notices import Notice
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hookreplay.corpus.events import Event
 from hookreplay.corpus.journal import Delivery
-from hookreplay.notices import Notice, notice
 from hookreplay.shim.folder import HIDDEN
+from hookreplay.support.notices import Notice, notice
 
 EXPORTED = f"{HIDDEN}/transcripts"
 

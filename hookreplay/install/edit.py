@@ -9,13 +9,13 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hookreplay import files, jsonvalue
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Config
-from hookreplay.engine import settings
 from hookreplay.errors import HookreplayError
 from hookreplay.install.entries import with_recorder, without_recorder
-from hookreplay.jsonvalue import Object
+from hookreplay.plan import settings
+from hookreplay.support import files, jsonvalue
+from hookreplay.support.jsonvalue import Object
 
 _VERSION = 1
 

@@ -7,12 +7,12 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from hookreplay import jsonvalue
 from hookreplay.agents.base import Agent
-from hookreplay.engine import shell
 from hookreplay.errors import HookreplayError
-from hookreplay.jsonvalue import Object, object_at
 from hookreplay.shim.recorder import PAYLOAD_DIR
+from hookreplay.support import jsonvalue
+from hookreplay.support.jsonvalue import Object, object_at
+from hookreplay.system import shell
 
 _SHIM = "hookreplay-run"
 _ENDING = re.compile(r"--agent \w+ --event \w+ 2>/dev/null \|\| true")

@@ -2,8 +2,8 @@
 
 from hookreplay.compare.causes import BLIND
 from hookreplay.errors import HookreplayError
-from hookreplay.report import words
 from hookreplay.report.assemble import reference
+from hookreplay.report.formats import words
 from hookreplay.report.model import Acceptance, Report, Row
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from hookreplay.compare.causes import cause_id
 from hookreplay.compare.model import STATUSES, Status
-from hookreplay.notices import Notice, notice
 from hookreplay.report.coverage import Tally, dead_hooks, unnoticed
 from hookreplay.report.groups import Groups
 from hookreplay.report.model import SCHEMA, Acceptance, Coverage, Overall, Part, Report, Row, Suite
-from hookreplay.spool import Spool
+from hookreplay.support.notices import Notice, notice
+from hookreplay.support.spool import Spool
 
 EXIT_CODES: dict[Overall, int] = {"match": 0, "mismatch": 1, "unchecked": 2}
 INTERRUPTED = 130

@@ -5,9 +5,9 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from hookreplay.engine.result import ROLES
-from hookreplay.notices import Notice, notice
+from hookreplay.model.result import ROLES
 from hookreplay.report.model import Coverage, Row, Suite, Timing
+from hookreplay.support.notices import Notice, notice
 
 
 def dead_hooks(rows: Iterable[Row]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from hookreplay.errors import HookreplayError
 from hookreplay.options import shard_of
 from hookreplay.report.assemble import assemble, capped
 from hookreplay.report.model import Acceptance, Part, Report
-from hookreplay.spool import Spool
+from hookreplay.support.spool import Spool
 
 
 def merge(reports: Iterable[tuple[str, Report]]) -> Report:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from hookreplay.agents.model import Verdict
 from hookreplay.compare.model import Difference, Status
-from hookreplay.notices import Notice
+from hookreplay.support.notices import Notice
 
 SCHEMA = 1
 Outcome = Literal["silent", "spoke", "blocked", "crashed", "timed_out"]

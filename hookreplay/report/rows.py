@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from hookreplay import jsonvalue, limits
 from hookreplay.agents.model import Answer, Run, Text
 from hookreplay.compare import effects, judge, outputs
+from hookreplay.compare.criteria import Rules
 from hookreplay.compare.judge import Judgement
 from hookreplay.compare.model import Difference
-from hookreplay.compare.rules import Rules
-from hookreplay.engine.diagnosis import last_line
-from hookreplay.engine.plan import Step
-from hookreplay.engine.result import FLEET, Result
+from hookreplay.model.result import FLEET, Result
+from hookreplay.plan.plan import Step
 from hookreplay.report.model import Outcome, Row, RunView, SideView
-from hookreplay.secrets import Redactor
+from hookreplay.run.diagnosis import last_line
+from hookreplay.support import jsonvalue, limits
+from hookreplay.support.secrets import Redactor
 
 
 class RowMaker:

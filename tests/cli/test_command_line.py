@@ -146,4 +146,4 @@ def test_the_library_gives_a_frozen_report_and_raises_one_error_type(lab):
 def test_help_loads_none_of_the_heavy_packages():
     code = "import sys, hookreplay.cli.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
-    assert "click" in loaded and not {"deepdiff", "tabulate", "filelock", "regex", "hookreplay.engine"} & set(loaded)
+    assert "click" in loaded and not {"deepdiff", "tabulate", "filelock", "regex", "hookreplay.gate"} & set(loaded)

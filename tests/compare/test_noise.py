@@ -126,7 +126,7 @@ def test_a_wrong_ignore_or_mask_is_refused(lab, options):
 
 
 def test_a_mask_that_backtracks_cannot_hang_the_run(lab, monkeypatch):
-    monkeypatch.setattr("hookreplay.limits.REGEX_SECONDS", 0.1)
+    monkeypatch.setattr("hookreplay.support.limits.REGEX_SECONDS", 0.1)
     with pytest.raises(hookreplay.HookreplayError, match="backtrack"):
         lab.pair(says("a" * 60 + "!"), "true", mask="(a|aa)+$")
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from hookreplay.corpus.reader import read_corpus
-from hookreplay.secrets import Redactor
+from hookreplay.support.secrets import Redactor
 from lab import blocks, codes, on, pre, snapshot, wait_for
 
 BODY = "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1A2"

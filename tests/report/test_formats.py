@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 
-from hookreplay.report import jsonfile, markdown, runs, table
+from hookreplay.report import runs
+from hookreplay.report.formats import jsonfile, markdown, table
 from lab import REPOSITORY, adds, blocks, on, pre, says
 
 HOSTILE = "\x1b[2J\x1b]0;title\x07 | `a` ``` <script>alert(1)</script> ]]> \x01\r\x9b\u202e @someone [x](http://a)"

@@ -17,7 +17,7 @@ from hookreplay.agents.model import (
     Selection,
     Setup,
 )
-from hookreplay.jsonvalue import Object
+from hookreplay.support.jsonvalue import Object
 
 _DEFAULT_TIMEOUTS = {"UserPromptSubmit": 30, "SessionEnd": 1.5}
 # A hook on these takes over the client's own work, so even a silent one changes what happens.

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from hookreplay.jsonvalue import Object, object_at, text_at
+from hookreplay.support.jsonvalue import Object, object_at, text_at
 
 _RULE = re.compile(r"([^(]+)(?:\((.*)\))?", re.DOTALL)
 _FILE_TOOLS = ("Read", "Write", "Edit", "NotebookEdit")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE
 from hookreplay.agents.reading import NESTED, Schema, misfit
-from hookreplay.jsonvalue import Object, object_at, parse_object
+from hookreplay.support.jsonvalue import Object, object_at, parse_object
 
 _TOP: Schema = {
     "continue": bool,

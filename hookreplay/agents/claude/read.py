@@ -7,7 +7,7 @@ from hookreplay.agents.claude.output import Output, classify
 from hookreplay.agents.generic import PERMISSIONS
 from hookreplay.agents.model import Answer, Hook, Occasion, Run, Verdict
 from hookreplay.agents.reading import NESTED, preview, trimmed
-from hookreplay.jsonvalue import Object, object_at, parse_object, text_at
+from hookreplay.support.jsonvalue import Object, object_at, parse_object, text_at
 
 _SIZE_LIMIT = 10_000
 _MISSING_SCRIPT = ("No such file", "can't open")

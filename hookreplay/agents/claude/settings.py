@@ -9,7 +9,7 @@ from hookreplay.agents.entries import Entry, entries, seconds, skipped, variable
 from hookreplay.agents.matchers import finds, javascript
 from hookreplay.agents.model import Config, Hook, Occasion, Selection, Setup
 from hookreplay.agents.reading import Schema
-from hookreplay.jsonvalue import Object, text_at
+from hookreplay.support.jsonvalue import Object, text_at
 
 _KINDS = ("command", "prompt", "agent", "http", "mcp_tool")
 _HANDLER: Schema = {

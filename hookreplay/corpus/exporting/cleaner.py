@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hookreplay import jsonvalue
 from hookreplay.corpus.exporting.pseudonyms import Pseudonyms
-from hookreplay.patterns import Pattern
-from hookreplay.secrets import Redactor
+from hookreplay.support import jsonvalue
+from hookreplay.support.patterns import Pattern
+from hookreplay.support.secrets import Redactor
 
 
 class Cleaner:

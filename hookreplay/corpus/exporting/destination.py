@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hookreplay import files
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.folder import HIDDEN
 from hookreplay.shim.names import is_hash_named
+from hookreplay.support import files
 
 _MANIFEST = f"{HIDDEN}/exported"
 _VERSION = "hookreplay export 1"

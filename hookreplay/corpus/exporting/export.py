@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hookreplay import files, jsonvalue, limits, secrets
 from hookreplay.corpus.events import Corpus, Event
 from hookreplay.corpus.exporting.cleaner import Cleaner
 from hookreplay.corpus.exporting.destination import staged
@@ -19,9 +18,10 @@ from hookreplay.corpus.payload import fields_of
 from hookreplay.corpus.reader import read_corpus
 from hookreplay.corpus.transcripts import EXPORTED, Extent, TranscriptFinder
 from hookreplay.errors import HookreplayError
-from hookreplay.patterns import Pattern
 from hookreplay.shim.folder import Folder
 from hookreplay.shim.names import payload_uid, safe_name
+from hookreplay.support import files, jsonvalue, limits, secrets
+from hookreplay.support.patterns import Pattern
 
 # A payload can name any file as its transcript.
 _TRANSCRIPT_SUFFIXES = (".jsonl", ".json")

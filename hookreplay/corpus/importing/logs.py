@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hookreplay import files, jsonvalue, limits
 from hookreplay.errors import HookreplayError
+from hookreplay.support import files, jsonvalue, limits
 
 Complain = Callable[[str], None]
 _NEXT_VALUE = re.compile(r"\S")

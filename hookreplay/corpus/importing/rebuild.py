@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hookreplay import files, jsonvalue, limits
 from hookreplay.corpus.importing.logs import Record
 from hookreplay.corpus.payload import time_of
-from hookreplay.jsonvalue import Object, object_at, text_at
+from hookreplay.support import files, jsonvalue, limits
+from hookreplay.support.jsonvalue import Object, object_at, text_at
 
 _INVALID_INPUT = "<tool_use_error>"
 _NEVER_RAN = re.compile(

@@ -9,17 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hookreplay import files, jsonvalue, limits
 from hookreplay.corpus.importing.logs import Complain, Record, records
 from hookreplay.corpus.importing.rebuild import is_transcript_row, rebuild
 from hookreplay.corpus.journal import Delivery
 from hookreplay.corpus.payload import CONVERSATION_KEYS, time_of
 from hookreplay.corpus.reader import is_other_file, label_of, read_corpus
 from hookreplay.errors import HookreplayError, describe
-from hookreplay.jsonvalue import Object, text_at
 from hookreplay.shim.folder import HIDDEN, Folder
 from hookreplay.shim.names import IMPORTED, is_hash_named, safe_name
-from hookreplay.spool import Spool
+from hookreplay.support import files, jsonvalue, limits
+from hookreplay.support.jsonvalue import Object, text_at
+from hookreplay.support.spool import Spool
 
 Found = tuple[Delivery, bytes, str]
 """A delivery that has no file yet, its payload, and its conversation."""

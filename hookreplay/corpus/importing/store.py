@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hookreplay import files
 from hookreplay.corpus.importing.logs import Complain
 from hookreplay.corpus.importing.sources import found_in
 from hookreplay.corpus.journal import Delivery
@@ -17,6 +16,7 @@ from hookreplay.errors import HookreplayError
 from hookreplay.shim.folder import Folder
 from hookreplay.shim.names import is_hash_named, payload_uid
 from hookreplay.shim.recorder import max_bytes
+from hookreplay.support import files
 
 # Live shims wait for the lock, and not for long.
 _BATCH = 50

@@ -1,1 +1,0 @@
-"""Sides, worlds and processes: events in, runs out."""

@@ -1,0 +1,1 @@
+"""Sides and events become steps."""

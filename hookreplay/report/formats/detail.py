@@ -1,0 +1,97 @@
+"""One row in full, for `hookreplay show`."""
+
+import json
+import shlex
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from click import style
+
+from hookreplay.corpus.sources import read_sources
+from hookreplay.errors import HookreplayError
+from hookreplay.report.formats import table, words
+from hookreplay.report.model import Report, Row, SideView, Suite
+from hookreplay.support import jsonvalue
+from hookreplay.support.secrets import Redactor
+
+_EFFECT = (
+    *("verdict", "halt", "reasons", "stop_reasons", "context", "async_context"),
+    *("updated_input", "other_output", "messages", "findings"),
+)
+_MOST_LINES = 60
+_COLUMN = 48
+
+
+def find_row(report: Report, name: str) -> int:
+    """By a group's id, a row's number, an event's key or a payload's file name."""
+    for group in report.groups:
+        if group.id == name.lower():
+            return group.example
+    for index, row in enumerate(report.rows):
+        if name in (str(index), row.key, row.payload):
+            return index
+    raise HookreplayError(
+        f"the report has no row or group {name}; it has {words.count(len(report.rows), 'row')}, from 0"
+    )
+
+
+def render(report: Report, index: int) -> Iterator[str]:
+    row = report.rows[index]
+    suite = next(each for each in report.suites if each.name == row.suite)
+    status = style(row.status.upper(), fg=table.COLOURS[row.status], bold=True)
+    yield f"{status} {words.about(index, row)}{f' (group {words.safe(row.group)})' if row.group else ''}"
+    yield from (f"  {words.safe(each)}" for each in (row.reason, row.why and f"accepted: {row.why}") if each)
+    yield from table.coloured(words.details(row, most=100, lines=40))
+    yield style(f"\npayload {words.safe(row.payload)}", bold=True)
+    yield from _block(_payload(suite, row), "  ")
+    for role, side in (("fleet", row.fleet), ("dispatcher", row.dispatcher)):
+        yield style(f"\n{role}", bold=True)
+        yield from _runs(side)
+    lines = [[name, *(_cell(getattr(side, name)) for side in (row.fleet, row.dispatcher))] for name in _EFFECT]
+    yield f"\n{table.grid(['effect', 'fleet', 'dispatcher'], [it for it in lines if any(it[1:])], 3)}"
+    yield style("\nReplay the conversation up to this event, and keep both worlds:", bold=True)
+    yield "  " + " ".join(map(_quoted, ("hookreplay", *suite.arguments, "--until", row.key, "--keep-worlds")))
+
+
+def _payload(suite: Suite, row: Row) -> str:
+    pairs = zip(suite.arguments, suite.arguments[1:], strict=False)
+    with suppress(HookreplayError, OSError):
+        folder = Path(suite.payload_dir).expanduser() if suite.payload_dir else None
+        corpus = read_sources(folder, [value for flag, value in pairs if flag == "--pack"])
+        for event in (each for each in corpus.events if each.uid == row.event_uid):
+            text = corpus.payload(event).decode(errors="surrogateescape")
+            value = jsonvalue.parse_structure(text)
+            return json.dumps(Redactor().value(value), indent=2, ensure_ascii=False) if value else Redactor().text(text)
+    return f"(not found in {suite.payload_dir}, from this folder)"
+
+
+def _runs(side: SideView) -> Iterator[str]:
+    if not side.runs:
+        yield "  ran nothing"
+    for run in side.runs:
+        yield words.safe(f"  {run.hook}: {run.outcome}, {run.failure or f'exit {run.exit_code}'}, {run.duration_ms} ms")
+        yield f"    $ {words.safe(run.command)}"
+        yield from _block(run.stdout_text, "    stdout| ")
+        yield from _block(run.stderr_text, "    stderr| ")
+
+
+def _block(text: str, prefix: str) -> Iterator[str]:
+    lines = text.removesuffix("\n").split("\n") if text else []
+    yield from (prefix + words.safe(line) for line in lines[:_MOST_LINES])
+    if len(lines) > _MOST_LINES:
+        yield f"{prefix}… {words.count(len(lines) - _MOST_LINES, 'more line')}"
+
+
+def _cell(value: object) -> str:
+    items = value if isinstance(value, tuple) else [value] if value else []
+    lines = [words.safe(line) for item in items for line in words.as_text(item).split("\n")]
+    return "\n".join([piece for line in lines for piece in textwrap.wrap(line, _COLUMN)][:_MOST_LINES])
+
+
+def _quoted(word: str) -> str:
+    """For a shell, in a form that is safe to print."""
+    if word.isprintable():
+        return shlex.quote(word)
+    return "\"$(printf '" + "".join(f"\\{byte:03o}" for byte in word.encode(errors="replace")) + "')\""

@@ -1,0 +1,73 @@
+"""The JSON report: writing it, reading it back, and its schema."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hookreplay.errors import HookreplayError
+from hookreplay.report.model import SCHEMA, Report, SideView
+from hookreplay.support import files, limits, shapes
+from hookreplay.support.jsonvalue import Object
+
+_OF_A_SOLE_RUN = (
+    "command",
+    "exit_code",
+    "outcome",
+    "stdout_text",
+    "stderr_text",
+    "stdout_sha256",
+    "stderr_sha256",
+)
+
+
+def render(report: Report) -> Iterator[str]:
+    """A row to a line, so that the text is never all in memory."""
+    head = shapes.plain(report)
+    rows = head.pop("rows")
+    yield "{\n"
+    yield from (f' "{key}": {_dump(value)},\n' for key, value in head.items())
+    yield ' "rows": ['
+    yield from (f"{',' if index else ''}\n  {_dump(row)}" for index, row in enumerate(rows))
+    yield "\n ]\n}\n"
+
+
+def read_report(path: Path) -> Report:
+    try:
+        value = json.loads(files.read_limited(path, limits.REPORT_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise HookreplayError(f"{path}: not a JSON report: {error}") from None
+    version = value.get("schema") if isinstance(value, dict) else None
+    if version is None:
+        raise HookreplayError(f"{path}: not a report: it has no `schema`")
+    if version != SCHEMA:
+        raise HookreplayError(f"{path}: report schema {version} is not one that this hookreplay reads; upgrade it")
+    report = shapes.load(Report, value, str(path))
+    indexes = [index for group in report.groups for index in (group.example, *group.rows)]
+    suites = {suite.name for suite in report.suites}
+    if not suites or {row.suite for row in report.rows} - suites or set(indexes) - set(range(len(report.rows))):
+        raise HookreplayError(f"{path}: its rows, groups and suites do not fit together")
+    return report
+
+
+def schema() -> Object:
+    definitions: Object = {}
+    shapes.schema(Report, definitions)
+    of_run = definitions["RunView"]["properties"]
+    definitions["SideView"]["properties"] |= {key: of_run[key] for key in _OF_A_SOLE_RUN}
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "hookreplay report"}
+    return {**dialect, **definitions.pop("Report"), "$defs": definitions}
+
+
+def _dump(value: Any) -> str:
+    return _ENCODER.encode(value)
+
+
+def _plain(value: Any) -> Object:
+    keys = shapes.plain(value)
+    if isinstance(value, SideView) and len(value.runs) == 1:
+        keys |= {key: getattr(value.runs[0], key) for key in _OF_A_SOLE_RUN}
+    return keys
+
+
+_ENCODER = json.JSONEncoder(default=_plain)

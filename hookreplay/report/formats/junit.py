@@ -1,0 +1,50 @@
+"""The report as JUnit XML. What could not be checked is an error, since a skip would show as green."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.sax.saxutils import quoteattr
+
+from hookreplay.report.formats import words
+from hookreplay.report.groups import title
+from hookreplay.report.model import Report, Row
+
+_TAGS = {"mismatch": "failure", "unchecked": "error", "accepted": "skipped"}
+
+
+def render(report: Report) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield f'<testsuites name="hookreplay" {_counts(report.summary, len(report.problems))}>\n'
+    for suite in report.suites:
+        name = quoteattr(words.safe(suite.name or "hookreplay"))
+        yield f'<testsuite name={name} {_counts(suite.summary, 0)} time="{suite.seconds}">\n'
+        yield from (_case(index, row) for index, row in enumerate(report.rows) if row.suite == suite.name)
+        yield "</testsuite>\n"
+    if report.problems:
+        yield f'<testsuite name="gate" {_counts({}, len(report.problems))}>\n'
+        for problem in map(words.safe, report.problems):
+            case = Element("testcase", classname="gate", name=problem)
+            SubElement(case, "error", message=problem)
+            yield f"{tostring(case, 'unicode')}\n"
+        yield "</testsuite>\n"
+    yield "</testsuites>\n"
+
+
+def _counts(summary: dict[str, int], problems: int) -> str:
+    failures, errors, skipped = (summary.get(status, 0) for status in _TAGS)
+    tests = sum(summary.values()) + problems
+    return f'tests="{tests}" failures="{failures}" errors="{errors + problems}" skipped="{skipped}"'
+
+
+def _case(index: int, row: Row) -> str:
+    milliseconds = (row.fleet.duration_ms or 0) + (row.dispatcher.duration_ms or 0)
+    case = Element(
+        "testcase",
+        classname=words.safe(".".join(filter(None, (row.suite, row.event or row.hook)))),
+        name=words.safe(f"{row.key} {row.hook} {row.tool} {row.about}".rstrip()),
+        time=str(milliseconds / 1000),
+    )
+    if row.status in _TAGS:
+        message = words.safe(f"accepted: {row.why}" if row.why else title(row))
+        lines = [f"{words.about(index, row)} (group {row.group})", *words.details(row)]
+        SubElement(case, _TAGS[row.status], message=message).text = "\n".join(lines)
+    return f"{tostring(case, 'unicode')}\n"

@@ -1,0 +1,1 @@
+"""Steps become results: one side on some events, in one world."""

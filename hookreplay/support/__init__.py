@@ -1,0 +1,1 @@
+"""Nothing here knows what a hook is."""

@@ -1,0 +1,105 @@
+"""Reading and replacing users' files."""
+
+import os
+import stat
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+import xxhash
+from filelock import FileLock, Timeout
+
+from hookreplay.errors import HookreplayError
+from hookreplay.support import limits
+
+_LOCK_WAIT = 30
+
+
+class _OnlyTrying(Exception):
+    pass
+
+
+def read_limited(path: Path, limit: int, name: str = "") -> bytes:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise HookreplayError(f"{name or path}: not a regular file")
+    if status.st_size > limit:
+        raise HookreplayError(f"{name or path}: larger than the limit of {limit // limits.MIB} MiB")
+    return path.read_bytes()
+
+
+def read_text(path: Path, name: str = "") -> str:
+    try:
+        return read_limited(path, limits.CONFIG_BYTES, name).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise HookreplayError(f"{name or path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def lines(file: BinaryIO, limit: int) -> Iterator[tuple[int, bytes | None]]:
+    """Numbered lines. One over `limit` is None, and is never held in memory."""
+    number = 0
+    while line := file.readline(limit + 1):
+        number += 1
+        too_long = len(line) > limit
+        while too_long and line and not line.endswith(b"\n"):
+            line = file.readline(limits.MIB)
+        yield number, None if too_long else line
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
+    """Writes by rename, through symlinks, keeping the file's mode. A bad path fails before the block runs."""
+    if path.is_dir():
+        raise HookreplayError(f"cannot write {path}: it is a folder")
+    if path.exists() and (
+        not path.is_file() or path.absolute().is_relative_to("/dev/fd") or path.parent == Path("/dev")
+    ):
+        # A rename would put a file in the place of /dev/null, or of whatever stdout goes to.
+        with path.open("a", encoding="utf-8", errors="backslashreplace") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    temporary = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    except OSError as error:
+        raise HookreplayError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        with open(descriptor, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            if target.exists():
+                os.fchmod(descriptor, stat.S_IMODE(target.stat().st_mode))
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        temporary.replace(target)
+    except OSError as error:
+        if error.filename not in (None, str(temporary)):
+            raise
+        raise HookreplayError(f"{error.strerror}; {path} was not written") from None
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Fails as `replacing` would, and leaves nothing behind."""
+    with suppress(_OnlyTrying), replacing(path) if not path.is_fifo() else nullcontext():
+        raise _OnlyTrying
+
+
+@contextmanager
+def locked(lock: Path) -> Iterator[None]:
+    try:
+        with FileLock(lock, timeout=_LOCK_WAIT, mode=0o600, poll_interval=0.005):
+            yield
+    except Timeout:
+        raise HookreplayError(f"{lock}: another writer has held this lock for {_LOCK_WAIT} s") from None
+
+
+def lock_for(path: Path) -> Path:
+    """Where the lock of a user's file lives: not beside it, where it would end up in their repository."""
+    key = xxhash.xxh64_hexdigest(os.fsencode(path.resolve()))
+    return Path(tempfile.gettempdir(), f"hookreplay-{os.getuid()}-{key}.lock")

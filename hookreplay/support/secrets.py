@@ -1,0 +1,179 @@
+"""Finding secrets in text. Every pattern takes linear time, since a text can be megabytes long."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from hookreplay.support import jsonvalue
+
+# Each row: the kind, words of which one must be in the text, and the pattern. Group 1, if any, is the secret.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
+_ARGUMENT = r"""(?:\\*["'])?((?<=')[^'\n]{1,200}+(?=')|(?<=")[^"\n\\$]{1,200}+(?=\\*")|[^\s"'\\$-][^\s"'\\]*+)"""
+_SHAPES = [
+    (
+        "private-key",
+        "private key",
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\w\s+/=\\:,]|-(?!----))*+(?:-----END [A-Z ]++-----)?",
+    ),
+    ("private-key", "age-secret", r"AGE-SECRET-KEY-1[A-Z0-9]{20,}"),
+    ("aws-key", "akia|asia", _START + r"A[KS]IA[A-Z0-9]{16}\b"),
+    ("github-token", "gh|github_pat_", _START + r"(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
+    ("gitlab-token", "glpat-|glrt-|gldt-", r"gl(?:pat|rt|dt)-[\w-]{16,}"),
+    ("slack-token", "xox|xapp-", _START + r"(?:xox[a-z]|xapp)-[\w-]{10,}"),
+    (
+        "webhook",
+        "hooks.slack|/api/webhooks/",
+        r"(?:hooks\.slack\.com/\w+|discord\w*\.com/api/webhooks)/([\w/-]{16,})",
+    ),
+    ("stripe-key", "k_live_|k_test_|whsec_", _START + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}"),
+    ("api-key", "sk-", _START + r"sk-(?:(?:ant|proj|or)-[\w-]{16,}|[A-Za-z0-9]{20,})"),
+    ("google-key", "aiza|ya29.|gocspx-", _START + r"(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})"),
+    ("jwt", "eyj", r"(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+"),
+    ("registry-token", "npm_|pypi-|dckr_", r"npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|dckr_pat_[\w-]{20,}"),
+    ("api-key", "hf_|gsk_|xai-", _START + r"(?:hf_|gsk_|xai-)[A-Za-z0-9]{30,}"),
+    ("api-key", "sg.", _START + r"SG\.[\w-]{16,64}\.[\w-]{16,}"),
+    ("api-key", "sk|dop_v1_|shp|dapi", _START + r"(?:SK|dop_v1_|shp(?:at|ss|ca)_|dapi)[0-9a-f]{32,}"),
+    ("api-key", "hvs.|lin_api_", _START + r"(?:hvs\.|lin_api_)[\w-]{24,}"),
+    ("bot-token", ":aa", r"\d{8,10}:AA[\w-]{30,}"),
+    (
+        "authorization",
+        "authorization",
+        r"""(?i)authorization\\*+["']?[:=] ?\\*+["']?(?:bearer|basic|token|digest) ([\w.~+/=-]{6,})""",
+    ),
+    ("authorization", "bearer ", r"(?i)\bbearer ((?=[a-z_.-]{0,40}\d)[\w.~+/=-]{16,})"),
+    ("cookie", "cookie: ", r"""(?i)\bcookie: (\w{1,60}=[^\n"'\\]++)"""),
+    ("password", "://", r"""://[^/\s:@"']{0,200}+:([^/\s"'$\{][^/\s"']{0,200})@"""),
+    ("password", "--", r"--(?:[a-z]{1,12}-)?(?:password|passphrase|token|secret|api-key) " + _ARGUMENT),
+    ("password", "mysql|mariadb", r"\b(?:mysql\w{0,8}|mariadb)\b[^\n|;]{0,200}? -p" + _ARGUMENT),
+    ("password", "sshpass|login", r"\b(?:sshpass|login\b[^\n|;]{0,200}?) -p ?" + _ARGUMENT),
+    ("password", "redis-cli", r"\bredis-cli\b[^\n|;]{0,200}? -a " + _ARGUMENT),
+    (
+        "password",
+        "curl",
+        r"""\bcurl\b[^\n|;]{0,400}? (?:-u|--user)[ =]?\\*+["']?[^\s:"']{1,200}+:""" + _ARGUMENT,
+    ),
+    ("password", "machine ", r"\blogin \S{1,100}+\s+password " + _ARGUMENT),
+    ("password", "secret_access_key ", r"secret_access_key ([\w/+]{30,})"),
+    ("password", "password |identified by", r"(?i)\b(?:with password|identified by) '([^'\n]{1,200})'"),
+]
+_RULES = [(kind, words.split("|"), re.compile(pattern)) for kind, words, pattern in _SHAPES]
+
+_SECRET_NAME = re.compile(
+    r"""(?i:passw(?:or)?d|passphrase|secret|credential|token(?![a-z])
+          |(?:api|access|private|account|signing|encryption|license|master)[_-]?key)
+      | (?:^|_)(?:KEY|PASS|PAT|AUTH|COOKIE|DSN|WEBHOOK)(?:_|$) | (?i:[_-](?:pwd|pass|auth)$)""",
+    re.VERBOSE,
+)
+_A_QUANTITY = re.compile(r"(?i)(?:count|limit|budget|length|size|usage|ttl)$")
+_ABOUT_A_SECRET = re.compile(r"(?i)(?:file|path|dir|name|[_-]id|type|url|env|var|pattern|mode|guard|stdin)s?$")
+_NAME_WORDS = ("pass", "pwd", "secret", "credential", "token", "key", "auth", "pat", "cookie", "dsn")
+_ASSIGNED = re.compile(r"""(?<![\w-])([\w-]{3,64}+)(?:\\*+["']\]?)?+([ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20})""")
+_QUOTED = re.compile(r"""(\\*+["'])((?:(?!\1)[^\n]){1,2000}+)\1""")
+_BARE = re.compile(r"""(?:[^\s"'\\,;&)}`]|,(?=\w++[^=]|\w++$)){1,2000}+""")
+_NAMED_VALUE = re.compile(r"""name\\*+["']?: *\\*+["']?(\w{3,64}+)(?:[\s,"'\\]|(?<=\\)n){1,40}+value\\*+["']?: *""")
+_NOT_A_VALUE = re.compile(
+    r"""\$[({] | \$[A-Z_][A-Z_\d]*$ | \$[a-z_]+$ | \$\d$ | <[\w -]*>$ | \{[{\w.]*\}*$ | \{\{ | %[(s] | %\w+%$
+      | \[REDACTED | [\[(](?:$|[\])]) | [~.]{0,2}/[\w./-]{0,60}$
+      | (?i:true|false|null|none|str|string|\d{1,3}|\*+)$""",
+    re.VERBOSE,
+)
+_CODE = re.compile(r"[A-Za-z_.]+(?:$|:$)|[\w.]+[(\[]|[a-z]+\.[a-z_]\w*$")
+_SHORTEST_KNOWN = 6
+
+Mark = Callable[[str, str], str]
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name)) and not _A_QUANTITY.search(name)
+
+
+def by_kind(kind: str, secret: str) -> str:
+    return f"[REDACTED:{kind}]"
+
+
+def by_digest(kind: str, secret: str) -> str:
+    """For a baseline, which must notice that a secret changed."""
+    return f"[REDACTED:{hashlib.sha256(secret.encode(errors='replace')).hexdigest()[:8]}]"
+
+
+class Redactor:
+    def __init__(self, known: Iterable[str] = (), mark: Mark = by_kind) -> None:
+        """`known` are values that are secret wherever they stand."""
+        self._known = {value for value in known if len(value) >= _SHORTEST_KNOWN}
+        self._mark = mark
+
+    def text(self, text: str) -> str:
+        if len(text) < _SHORTEST_KNOWN:
+            return text
+        known = (found for value in self._known if value in text for found in re.finditer(re.escape(value), text))
+        spans = [*found_in(text), *((*found.span(), "secret") for found in known)]
+        pieces, done = [], 0
+        for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
+            if start >= done:
+                pieces += [text[done:start], self._mark(kind, text[start:end])]
+            done = max(done, end)
+        return "".join([*pieces, text[done:]])
+
+    def value(self, value: Any) -> Any:
+        return jsonvalue.map_strings(self._by_key(value), self.text)
+
+    def output(self, text: str) -> str:
+        """For a text that may be JSON, whose escapes would hide a secret's edges."""
+        value = jsonvalue.parse_structure(text)
+        if value is None:
+            return self.text(text)
+        return text if (redacted := self.value(value)) == value else jsonvalue.as_output(redacted)
+
+    def _by_key(self, value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            # As in a container's environment: {"name": "DB_PASSWORD", "value": …}.
+            named = jsonvalue.text_at(value, "name")
+            return {name: self._by_key(item, named if name == "value" else name) for name, item in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(self._by_key, value))
+        is_secret = isinstance(value, str | int) and _holds_secret(key, str(value))
+        return self._mark("secret", str(value)) if is_secret else value
+
+
+def _holds_secret(name: str, value: str) -> bool:
+    return bool(value.strip()) and _names_a_secret(name) and not _NOT_A_VALUE.match(value)
+
+
+def found_in(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start, end and kind of each secret. They can overlap."""
+    lower = text.lower()
+    for kind, words, pattern in _RULES:
+        if any(map(lower.__contains__, words)):
+            spans = (found.span(pattern.groups) for found in pattern.finditer(text))
+            yield from ((start, end, kind) for start, end in spans if not text.startswith("[REDACTED", start))
+    if any(map(lower.__contains__, _NAME_WORDS)):
+        for found in _ASSIGNED.finditer(text):
+            if span := _names_a_secret(found[1]) and _assigned_value(found):
+                yield *span, "secret"
+        for found in _NAMED_VALUE.finditer(text) if "value" in text else ():
+            value = _names_a_secret(found[1]) and (_QUOTED.match(text, found.end()) or _BARE.match(text, found.end()))
+            if value:
+                yield *value.span(value.lastindex or 0), "secret"
+
+
+@lru_cache(maxsize=4096)
+def _names_a_secret(name: str) -> bool:
+    return is_secret_name(name) and not _ABOUT_A_SECRET.search(name)
+
+
+def _assigned_value(found: re.Match[str]) -> tuple[int, int] | None:
+    text, name, sign = found.string, found[1], found[2]
+    if quoted := _QUOTED.match(text, found.end()):
+        return None if _NOT_A_VALUE.match(quoted[2]) else quoted.span(2)
+    bare = _BARE.match(text, found.end())
+    if not bare or _NOT_A_VALUE.match(bare[0]):
+        return None
+    # A word may be a variable in code, but not in a shell assignment, a flag, a URL or a line of its own.
+    before, after = text[max(found.start() - 1, 0) : found.start()], text[bare.end() : bare.end() + 1]
+    is_shell = sign == "=" and (name.isupper() or name.startswith("--") or before in ("?", "&", ";"))
+    is_setting = sign in ("=", ": ") and "pass" in name.lower() and after in ("", "\n", "\r", "\\", '"', " ")
+    is_word = bare[0].isalpha() and bare[0].lower() not in name.lower() and (after != " " or sign == "=")
+    is_call = bool(re.match(r"[\w.]+[(\[]", bare[0]))
+    return bare.span() if (is_shell and not is_call) or (is_setting and is_word) or not _CODE.match(bare[0]) else None

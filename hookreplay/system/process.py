@@ -1,0 +1,211 @@
+"""The one module that starts processes."""
+
+import os
+import select
+import signal
+import socket
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from hookreplay.errors import describe
+from hookreplay.support import limits
+
+_CHUNK = 65536
+# Output can still be on its way, through `tee` for one, when the hook itself has exited.
+_GRACE = 0.5
+_EXIT_POLL = 0.002
+
+
+class Stopped(Exception):
+    """The replay was interrupted."""
+
+
+@dataclass(frozen=True)
+class Request:
+    argv: tuple[str, ...]
+    cwd: str
+    env: Mapping[str, str]
+    stdin: bytes
+    socket: bool
+    timeout: float
+
+
+@dataclass(frozen=True)
+class Capture:
+    stdout: bytes = b""
+    stderr: bytes = b""
+    exit_code: int | None = None
+    timed_out: bool = False
+    flooded: bool = False
+    start_error: str = ""
+    seconds: float = 0
+    pid: int = 0
+
+
+class Launcher:
+    """Runs hooks for any number of threads, until it is stopped."""
+
+    def __init__(self) -> None:
+        self._stop_reader, self._stop_writer = os.pipe()
+        self._starting: dict[int, threading.Lock] = {}
+        self.stopped = False
+
+    def stop(self) -> None:
+        self.stopped = True
+        os.write(self._stop_writer, b"x")
+
+    def close(self) -> None:
+        os.close(self._stop_reader)
+        os.close(self._stop_writer)
+
+    def await_starts(self) -> None:
+        """A child holds our open files until it execs, which makes a script just written "busy"."""
+        for lock in list(self._starting.values()):
+            with lock:
+                pass
+
+    def run(self, requests: Sequence[Request]) -> list[Capture]:
+        """Runs them at once. Each process group has ended when this returns or raises."""
+        poll = select.poll()
+        poll.register(self._stop_reader, select.POLLIN)
+        children: list[_Child] = []
+        try:
+            with self._starting.setdefault(threading.get_ident(), threading.Lock()):
+                children.extend(_Child(request, poll) for request in requests)
+            while running := [child for child in children if child.is_running()]:
+                wait = min(child.next_look() for child in running)
+                for descriptor, _ in poll.poll(max(wait, 0) * 1000):
+                    if descriptor == self._stop_reader:
+                        raise Stopped
+                    for child in running:
+                        child.serve(descriptor)
+        finally:
+            for child in children:
+                child.end()
+        return [child.capture for child in children]
+
+
+class _Child:
+    def __init__(self, request: Request, poll: "select.poll") -> None:
+        self._poll, self._open, self._process = poll, set[int](), None
+        self._unsent = memoryview(request.stdin)
+        self._started = time.monotonic()
+        self._deadline = self._started + request.timeout
+        self._exited = 0.0
+        self._flooded = False
+        stdin, self._stdin = [each.detach() for each in socket.socketpair()] if request.socket else os.pipe()
+        (self._stdout, stdout), (self._stderr, stderr) = os.pipe(), os.pipe()
+        self._output = {self._stdout: bytearray(), self._stderr: bytearray()}
+        self._watch(self._stdin, select.POLLOUT)
+        self._watch(self._stdout, select.POLLIN)
+        self._watch(self._stderr, select.POLLIN)
+        self._exit_signal = -1
+        try:
+            self._process = subprocess.Popen(
+                request.argv,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                cwd=request.cwd,
+                env=request.env,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            self.capture = Capture(exit_code=127, start_error=describe(error))
+            return
+        finally:
+            for descriptor in (stdin, stdout, stderr):
+                os.close(descriptor)
+        # Only Linux has these. Elsewhere the exit is polled for.
+        with suppress(AttributeError, OSError):
+            self._exit_signal = os.pidfd_open(self._process.pid)
+            self._watch(self._exit_signal, select.POLLIN)
+        os.set_blocking(self._stdin, False)
+        self._feed()
+
+    def is_running(self) -> bool:
+        if self._process is None:
+            return False
+        now = time.monotonic()
+        if not self._exited and self._exit_signal not in self._open and self._process.poll() is not None:
+            self._exited, self._deadline = now, now + _GRACE
+        drained = self._exited and self._open.isdisjoint(self._output)
+        if drained or self._flooded or now >= self._deadline:
+            self.end()
+        return self._process is not None
+
+    def next_look(self) -> float:
+        left = min(self._deadline - time.monotonic(), 3600)
+        return left if self._exited or self._exit_signal in self._open else min(left, _EXIT_POLL)
+
+    def serve(self, descriptor: int) -> None:
+        if descriptor not in self._open:
+            return
+        if descriptor == self._stdin:
+            self._feed()
+        elif descriptor != self._exit_signal and (chunk := os.read(descriptor, _CHUNK)):
+            self._output[descriptor] += chunk
+            self._flooded |= len(self._output[descriptor]) > limits.OUTPUT_BYTES
+        else:
+            self._close(descriptor)
+
+    def end(self) -> None:
+        for descriptor in list(self._open):
+            self._close(descriptor)
+        process, self._process = self._process, None
+        if process is None:
+            return
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        code = process.wait()
+        kept = _CHUNK if self._flooded else None
+        self.capture = Capture(
+            stdout=bytes(self._output[self._stdout][:kept]),
+            stderr=bytes(self._output[self._stderr][:kept]),
+            exit_code=code if self._exited and not self._flooded else None,
+            timed_out=not (self._exited or self._flooded),
+            flooded=self._flooded,
+            seconds=(self._exited or time.monotonic()) - self._started,
+            pid=process.pid,
+        )
+
+    def _feed(self) -> None:
+        try:
+            self._unsent = self._unsent[os.write(self._stdin, self._unsent) :]
+        except BlockingIOError:
+            return
+        except OSError:
+            # A hook need not read its stdin.
+            self._unsent = self._unsent[:0]
+        if not self._unsent:
+            self._close(self._stdin)
+
+    def _watch(self, descriptor: int, events: int) -> None:
+        self._open.add(descriptor)
+        self._poll.register(descriptor, events)
+
+    def _close(self, descriptor: int) -> None:
+        self._open.remove(descriptor)
+        self._poll.unregister(descriptor)
+        os.close(descriptor)
+
+
+def call(
+    argv: Sequence[str], env: Mapping[str, str] | None = None, stdin: bytes = b""
+) -> subprocess.CompletedProcess[bytes]:
+    """For our own tools, such as git; never for a hook."""
+    return subprocess.run(argv, input=stdin, env=env, capture_output=True, check=False)
+
+
+def end_strays(marker: str) -> None:
+    """Kills what hooks detached from their process groups, known by `marker` in its environment."""
+    wanted = os.fsencode(marker)
+    for environment in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if any(each.startswith(wanted) for each in (environment / "environ").read_bytes().split(b"\0")):
+                os.kill(int(environment.name), signal.SIGKILL)

@@ -1,0 +1,52 @@
+"""--clock recorded, through libfaketime."""
+
+import math
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from hookreplay.errors import HookreplayError
+from hookreplay.system import process
+
+_LOADER_VARIABLES = ("LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "DYLD_FORCE_FLAT_NAMESPACE")
+# libfaketime 0.9.10 shifts the deadline of Python's sleep even on the clock that it leaves alone.
+_PYTHON_SLEEP = "import select, time\ntime.sleep = lambda seconds: select.select([], [], [], seconds) and None\n"
+
+
+class Clock:
+    def __init__(self, shared: Path) -> None:
+        if not shutil.which("faketime"):
+            raise HookreplayError(
+                "--clock recorded needs libfaketime: `sudo apt-get install faketime`, or `brew install libfaketime`"
+            )
+        shown = process.call(["faketime", "-m", "-f", "+0", "/usr/bin/env"])
+        pairs = (line.partition("=") for line in os.fsdecode(shown.stdout).splitlines())
+        self._loader = {name: value for name, _, value in pairs if name in _LOADER_VARIABLES}
+        if shown.returncode or shown.stderr or not self._loader:
+            raise HookreplayError(f"--clock recorded: faketime does not work here: {os.fsdecode(shown.stderr)}")
+        self._python_path = shared / "clock"
+        self._python_path.mkdir()
+        (self._python_path / "sitecustomize.py").write_text(_PYTHON_SLEEP)
+
+    def variables(self, offset: float, python_path: str) -> dict[str, str]:
+        return self._loader | {
+            "FAKETIME": f"{offset:+f}",
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+            "FAKETIME_DISABLE_SHM": "1",
+            "NO_FAKE_STAT": "1",
+            "PYTHONPATH": os.pathsep.join(filter(None, (python_path, str(self._python_path)))),
+        }
+
+
+def offset_to(recorded: float) -> float:
+    """To the start of the second, so that both sides' hooks are likely to see the same one."""
+    return math.floor(recorded) - time.time()
+
+
+def tidy_after(pid: int) -> None:
+    """libfaketime leaves these behind a shell, and refuses to start when the id comes round again."""
+    for name in (f"faketime_shm_{pid}", f"sem.faketime_sem_{pid}"):
+        with suppress(OSError):
+            os.unlink(f"/dev/shm/{name}")

@@ -1,0 +1,106 @@
+"""What a scratch HOME holds: hooks, and ways to reach the toolchains, but no data."""
+
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from hookreplay.agents import AGENTS
+from hookreplay.errors import HookreplayError
+from hookreplay.support.limits import MIB
+from hookreplay.support.notices import notice
+from hookreplay.system import git, shell
+from hookreplay.system.private import is_credential, is_too_wide
+from hookreplay.world.layout import Budget, Builder, Node, TooLarge, is_binary_program, put
+
+TOOLCHAINS = {
+    "PYENV_ROOT": ".pyenv",
+    "NVM_DIR": ".nvm",
+    "RBENV_ROOT": ".rbenv",
+    "ASDF_DATA_DIR": ".asdf",
+    "VOLTA_HOME": ".volta",
+    "RUSTUP_HOME": ".rustup",
+    "MISE_DATA_DIR": ".local/share/mise",
+    "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
+    "UV_TOOL_DIR": ".local/share/uv/tools",
+}
+_SMALL_CHECKOUT = (100 * MIB, 5000)
+_AGENT_FOLDERS = [folder for agent in AGENTS.values() for folder in agent.folders if "/" not in folder]
+_HOOK_FOLDERS = [f"{folder}/{name}" for folder in _AGENT_FOLDERS for name in ("hooks", "scripts")]
+
+
+def add_home(builder: Builder, commands: Iterable[str], seeds: Iterable[Path], project: Path) -> None:
+    home = Path.home()
+    for folder in _HOOK_FOLDERS:
+        if os.path.isdir(home / folder):
+            _add(builder, home, home / folder)
+    for word in (word for command in commands for word in shell.scripts(command)):
+        path = Path(os.path.normpath(shell.expand(word, {"HOME": str(home)})))
+        # The project has a copy of its own, which a full path is mapped to.
+        is_in_project = word.startswith("/") and path.is_relative_to(project) and not is_too_wide(project)
+        if path.is_relative_to(home) and path != home and os.path.exists(path) and not is_in_project:
+            _add(builder, home, path)
+    if os.path.isfile(nvm := home / ".nvm/nvm.sh"):
+        text = f"export NVM_DIR={shlex.quote(str(nvm.parent))}\n. {shlex.quote(str(nvm))}\n"
+        put(builder.layout, "home/.nvm/nvm.sh", Node("text", text))
+    for seed in seeds:
+        try:
+            builder.add(seed, "home", Budget())
+        except TooLarge:
+            raise HookreplayError(f"--home {seed} is too large to copy; see docs/limits.md") from None
+
+
+def _add(builder: Builder, home: Path, path: Path) -> None:
+    inner = path.relative_to(home)
+    place = f"home/{inner}"
+    covered = any(builder.mounts.get(str(each), "").startswith("home/") for each in (path, *path.parents))
+    if covered or is_credential(path):
+        return
+    try:
+        if _is_tool(path, inner):
+            put(builder.layout, place, Node("text", f'#!/bin/sh\nexec {shlex.quote(str(path))} "$@"\n', 0o755))
+        elif path.is_dir():
+            if not _holds_private_things(inner):
+                _add_folder(builder, path, place)
+        elif _holds_private_things(inner.parent):
+            builder.add_script(path, place)
+        elif not _add_checkout(builder, home, path):
+            _add_folder(builder, path.parent, f"home/{inner.parent}")
+    except TooLarge:
+        builder.notices.append(notice("link-not-copied", f"~/{inner}", path.resolve()))
+
+
+def _add_folder(builder: Builder, path: Path, place: str) -> None:
+    if builder.place_of(str(path)) and not path.is_symlink():
+        # It is in the project, of which each side has its own version.
+        put(
+            builder.layout,
+            place,
+            Node("link", os.path.relpath(f"/{builder.place_of(str(path))}", f"/{place}/..")),
+        )
+        builder.mounts.setdefault(str(path), str(builder.place_of(str(path))))
+    else:
+        builder.add(path, place, Budget(), careful=True)
+
+
+def _add_checkout(builder: Builder, home: Path, script: Path) -> bool:
+    """A script in a repository of its own may import from anywhere in it."""
+    top = git.top_of(script.parent)
+    if top is None or builder.place_of(str(script)) or _holds_private_things(top.relative_to(home)):
+        return False
+    try:
+        builder.add(top, f"home/{top.relative_to(home)}", Budget(*_SMALL_CHECKOUT), careful=True)
+    except TooLarge:
+        return False
+    return True
+
+
+def _is_tool(path: Path, inner: Path) -> bool:
+    """A program that works only where it was installed."""
+    in_toolchain = any(map(inner.is_relative_to, TOOLCHAINS.values()))
+    in_environment = os.path.isfile(path.parent.parent / "pyvenv.cfg")
+    return path.is_file() and (in_toolchain or in_environment or is_binary_program(path))
+
+
+def _holds_private_things(inner: Path) -> bool:
+    return str(inner) in (".", ".config", ".local", ".local/share", ".local/bin", *_AGENT_FOLDERS)

@@ -1,0 +1,183 @@
+"""A layout lists what a fresh world holds, and where each thing comes from."""
+
+import os
+import posixpath
+import shutil
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import xxhash
+
+from hookreplay.shim.names import SCRIPT_SUFFIXES
+from hookreplay.support import limits
+from hookreplay.support.notices import Notice, notice
+from hookreplay.system.private import is_credential, is_too_wide
+from hookreplay.world import repository
+
+WORLD = "\0world\0"
+"""Stands for the world's path in a text node."""
+
+
+class Node(NamedTuple):
+    kind: Literal["folder", "file", "link", "text"]
+    source: str = ""
+    """A file's real path, a link's target, or the text itself."""
+    mode: int = 0o644
+
+
+FOLDER = Node("folder", mode=0o755)
+Layout = dict[str, Node]
+
+
+class TooLarge(Exception):
+    pass
+
+
+@dataclass
+class Budget:
+    size: int = limits.LINKED_BYTES
+    files: int = limits.LINKED_FILES
+
+    def spend(self, size: int) -> None:
+        self.size, self.files = self.size - size, self.files - 1
+        if self.size < 0 or self.files < 0:
+            raise TooLarge
+
+
+def put(layout: Layout, place: str, node: Node) -> None:
+    layout[place] = node
+    while (place := posixpath.dirname(place)) and place not in layout:
+        layout[place] = FOLDER
+
+
+def is_binary_program(path: Path) -> bool:
+    if not (path.is_file() and os.access(path, os.X_OK | os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return b"\0" in file.read(64)
+
+
+@dataclass
+class Builder:
+    """Adds real folders to a layout so that no link and no `.git` file leads back to them."""
+
+    shared: Path
+    skipped: set[str]
+    mounts: dict[str, str] = field(default_factory=dict)
+    """Real folders, and their places in the world."""
+    layout: Layout = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+    _pointers: list[tuple[str, str, str]] = field(default_factory=list)
+    _stores: set[str] = field(default_factory=set)
+
+    def place_of(self, real: str) -> str | None:
+        for folder in sorted(self.mounts, key=len, reverse=True):
+            if real == folder or real.startswith(f"{folder}/"):
+                return self.mounts[folder] + real[len(folder) :]
+        return None
+
+    def add(self, real: Path, place: str, budget: Budget, *, careful: bool = False) -> None:
+        """Adds all of a file or folder or, past the budget, nothing. `careful` leaves credentials out."""
+        found = Builder(self.shared, self.skipped)
+        found._walk(str(real), place, budget, careful)
+        put(self.layout, place, FOLDER)
+        self.layout |= found.layout
+        self._pointers += found._pointers
+        self._stores |= found._stores
+        self.mounts.setdefault(str(real), place)
+
+    def add_script(self, real: Path, place: str) -> None:
+        """With the modules that it may import from beside it, and nothing else of that folder."""
+        for each in real.parent.iterdir():
+            is_module = each.name.endswith(SCRIPT_SUFFIXES) or os.path.isfile(each / "__init__.py")
+            if each == real or is_module:
+                self.add(each, posixpath.join(posixpath.dirname(place), each.name), Budget(), careful=True)
+
+    def finish(self) -> Layout:
+        """Links and git's pointers come last, when it is known what the world holds."""
+        while self._pointers:
+            real, place, root = self._pointers.pop()
+            if os.path.islink(real):
+                self.layout[place] = Node("link", self._target(real, place, root))
+            else:
+                prefix, target = repository.read_pointer(real)
+                # The way back to another work tree must not bring that tree along.
+                inside = self.place_of(target) if real.endswith("/gitdir") else self._git_folder(target)
+                self.layout[place] = Node("text", f"{prefix}{WORLD}/{inside or 'missing/.git'}\n")
+        for store in self._stores:
+            if not self._store(store).exists():
+                shutil.copytree(store, self._store(store), ignore_dangling_symlinks=True)
+                repository.anchor_alternates(Path(store), self._store(store))
+        return self.layout
+
+    def _walk(self, top: str, top_place: str, budget: Budget, careful: bool) -> None:
+        pending = [(top, top_place, False)]
+        while pending:
+            real, place, in_git = pending.pop()
+            try:
+                status = os.lstat(real)
+                names = os.listdir(real) if stat.S_ISDIR(status.st_mode) else []
+            except (FileNotFoundError, PermissionError):
+                continue
+            if real in self.skipped or (careful and is_credential(Path(real))):
+                continue
+            budget.spend(status.st_size)
+            name = real.rpartition("/")[2]
+            is_pointer = name == ".git" or (in_git and name in ("gitdir", "commondir"))
+            if stat.S_ISDIR(status.st_mode) and in_git and name == "objects":
+                self._add_store(real, place, budget)
+            elif stat.S_ISDIR(status.st_mode):
+                self.layout[place] = Node("folder", mode=stat.S_IMODE(status.st_mode) | 0o700)
+                is_git = "HEAD" in names and ("objects" in names or "commondir" in names)
+                unwanted = "lfs" if is_git else ".git" if careful else ""
+                pending += [(f"{real}/{it}", f"{place}/{it}", is_git) for it in names if it != unwanted]
+            elif stat.S_ISLNK(status.st_mode) or (is_pointer and stat.S_ISREG(status.st_mode)):
+                self._pointers.append((real, place, top))
+            elif in_git and name in ("config", "config.worktree"):
+                self.layout[place] = Node("text", repository.contained_config(real))
+            elif stat.S_ISREG(status.st_mode):
+                self.layout[place] = Node("file", real, stat.S_IMODE(status.st_mode))
+
+    def _add_store(self, real: str, place: str, budget: Budget) -> None:
+        """Git objects never change, so all worlds borrow them from one copy."""
+        for folder, _, names in os.walk(real):
+            for name in names:
+                budget.spend(os.lstat(f"{folder}/{name}").st_size)
+        self._stores.add(real)
+        self.layout[place] = self.layout[f"{place}/info"] = self.layout[f"{place}/pack"] = FOLDER
+        self.layout[f"{place}/info/alternates"] = Node("text", f"{self._store(real)}\n")
+
+    def _store(self, real: str) -> Path:
+        return self.shared / f"objects-{xxhash.xxh64_hexdigest(os.fsencode(real))}"
+
+    def _git_folder(self, real: str) -> str | None:
+        if self.place_of(real) is None and os.path.isfile(f"{real}/HEAD"):
+            common = repository.common_folder(real)
+            self.add(Path(common), f"linked{common}", Budget(limits.PROJECT_BYTES, limits.PROJECT_FILES))
+        return self.place_of(real)
+
+    def _target(self, real: str, place: str, root: str) -> str:
+        written = os.readlink(real)
+        lexical = os.path.normpath(os.path.join(os.path.dirname(real), written))
+        if not os.path.isabs(written) and written == os.path.normpath(written) and lexical.startswith(f"{root}/"):
+            return written
+        target = Path(os.path.realpath(real))
+        if self.place_of(str(target)) is None:
+            # A copy of an interpreter would not find its library.
+            if str(target) == os.devnull or is_binary_program(target):
+                return str(target)
+            self._add_linked(real, target)
+        return posixpath.relpath(f"/{self.place_of(str(target)) or f'linked{target}'}", f"/{place}/..")
+
+    def _add_linked(self, link: str, target: Path) -> None:
+        try:
+            if is_too_wide(target) or is_credential(target):
+                raise TooLarge
+            if target.name.endswith(SCRIPT_SUFFIXES) and target.is_file():
+                self.add_script(target, f"linked{target}")
+            elif os.path.exists(target):
+                self.add(target, f"linked{target}", Budget(), careful=True)
+        except TooLarge:
+            self.notices.append(notice("link-not-copied", link, target))
