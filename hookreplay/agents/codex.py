@@ -39,7 +39,9 @@ _ALIASES = {"apply_patch": ("Edit", "Write"), "spawn_agent": ("Agent",)}
 
 
 @dataclass(frozen=True)
-class _Rules:
+class _EventTraits:
+    """How Codex matches one kind of event, and which output of its hooks it takes."""
+
     subject: str = ""
     nested: Schema | None = None
     blocks: bool = False
@@ -47,18 +49,18 @@ class _Rules:
 
 
 _EVENTS = {
-    "SessionStart": _Rules("source", _CONTEXT, plain_is_context=True),
-    "UserPromptSubmit": _Rules("", _CONTEXT, blocks=True, plain_is_context=True),
-    PRE: _Rules("tool_name", _PRE, blocks=True),
-    PERMISSION: _Rules("tool_name", {"decision": dict}, blocks=True),
-    POST: _Rules("tool_name", _CONTEXT, blocks=True),
-    "Stop": _Rules(blocks=True),
-    "SubagentStart": _Rules("agent_type", _CONTEXT, plain_is_context=True),
-    "SubagentStop": _Rules("agent_type", blocks=True),
-    "PreCompact": _Rules("trigger"),
-    "PostCompact": _Rules("trigger"),
-    "SessionEnd": _Rules("reason"),
-    "Interrupt": _Rules(),
+    "SessionStart": _EventTraits("source", _CONTEXT, plain_is_context=True),
+    "UserPromptSubmit": _EventTraits("", _CONTEXT, blocks=True, plain_is_context=True),
+    PRE: _EventTraits("tool_name", _PRE, blocks=True),
+    PERMISSION: _EventTraits("tool_name", {"decision": dict}, blocks=True),
+    POST: _EventTraits("tool_name", _CONTEXT, blocks=True),
+    "Stop": _EventTraits(blocks=True),
+    "SubagentStart": _EventTraits("agent_type", _CONTEXT, plain_is_context=True),
+    "SubagentStop": _EventTraits("agent_type", blocks=True),
+    "PreCompact": _EventTraits("trigger"),
+    "PostCompact": _EventTraits("trigger"),
+    "SessionEnd": _EventTraits("reason"),
+    "Interrupt": _EventTraits(),
 }
 
 
@@ -96,7 +98,7 @@ class Codex(Agent):
         return Setup(tuple(hooks), tuple(problems))
 
     def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
-        field = _EVENTS.get(occasion.event, _Rules()).subject
+        field = _EVENTS.get(occasion.event, _EventTraits()).subject
         subject = text_at(payload, field)
         names = (subject, *_ALIASES.get(subject, ()))
         return Selection(tuple(hook for hook in hooks if not field or _matches(hook.matcher, names)))
@@ -115,7 +117,7 @@ class Codex(Agent):
     def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
         if run.stopped or occasion.event in _BRIEF:
             return Answer(hook.name)
-        answer = _read(hook.name, run, occasion.event, _EVENTS.get(occasion.event, _Rules()))
+        answer = _read(hook.name, run, occasion.event, _EVENTS.get(occasion.event, _EventTraits()))
         if hook.is_async:
             return Answer(hook.name, async_context=answer.context, dropped={"*": "hook is async, so it cannot block"})
         if len(answer.context.encode(errors="replace")) > _CONTEXT_BYTES:
@@ -177,18 +179,18 @@ def _matches(matcher: str, names: Sequence[str]) -> bool:
     return matcher in ("", "*") or finds(rust(matcher), *names)
 
 
-def _read(hook: str, run: Run, event: str, rules: _Rules) -> Answer:
+def _read(hook: str, run: Run, event: str, traits: _EventTraits) -> Answer:
     stdout, stderr = run.stdout.strip(), trimmed(run.stderr)
-    if run.exit_code == 2 and stderr and rules.blocks:
+    if run.exit_code == 2 and stderr and traits.blocks:
         return Answer(hook, "block", stderr)
     if run.exit_code != 0:
         blank = " with a blank stderr" if run.exit_code == 2 and not stderr else ""
         return Answer(hook, dropped={"*": f"exit {run.exit_code}{blank} is a failure to Codex, which goes on"})
     if not stdout.startswith(("{", "[")):
         ignored = {"*": f"output is plain text, which Codex ignores on {event}"} if stdout else {}
-        return Answer(hook, context=trimmed(stdout)) if rules.plain_is_context else Answer(hook, dropped=ignored)
+        return Answer(hook, context=trimmed(stdout)) if traits.plain_is_context else Answer(hook, dropped=ignored)
     output = parse_object(trimmed(stdout))
-    problem = "it opens like JSON but is not one object" if output is None else _voids(output, event, rules)
+    problem = "it opens like JSON but is not one object" if output is None else _voids(output, event, traits)
     if output is None or problem:
         return Answer(hook, dropped={"*": f"whole output is void in Codex: {problem}"})
     return _applied(hook, output, event)
@@ -200,11 +202,11 @@ def _strict_misfit(output: Object, schema: Schema) -> str:
     return misfit({key: value for key, value in output.items() if value is not None}, schema)
 
 
-def _voids(output: Object, event: str, rules: _Rules) -> str:
+def _voids(output: Object, event: str, traits: _EventTraits) -> str:
     schema = dict(_COMMON)
-    if rules.blocks and event != PERMISSION:
+    if traits.blocks and event != PERMISSION:
         schema |= {"decision": ("block",), "reason": str}
-    if rules.nested:
+    if traits.nested:
         schema[NESTED] = dict
     if problem := _strict_misfit(output, schema):
         return problem
@@ -212,7 +214,7 @@ def _voids(output: Object, event: str, rules: _Rules) -> str:
     if output.get(NESTED) is not None:
         if "hookEventName" not in nested:
             return "`hookEventName` is missing"
-        if problem := _strict_misfit(nested, {**(rules.nested or {}), "hookEventName": tuple(_EVENTS)}):
+        if problem := _strict_misfit(nested, {**(traits.nested or {}), "hookEventName": tuple(_EVENTS)}):
             return problem
     if output.get("decision") and not text_at(output, "reason").strip():
         return "a block needs a reason"

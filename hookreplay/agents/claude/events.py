@@ -12,8 +12,11 @@ STOPS = ("Stop", "SubagentStop")
 
 
 @dataclass(frozen=True)
-class Rules:
-    """The defaults are for events whose output was not observed: whatever might count does."""
+class EventTraits:
+    """How Claude Code matches one kind of event, and which output of its hooks it takes.
+
+    The defaults are for events whose output was not observed: whatever might count does.
+    """
 
     subject: str = ""
     """The payload field that a matcher tests; matchers are ignored if there is none."""
@@ -26,36 +29,36 @@ class Rules:
 
 
 EVENTS = {
-    PRE: Rules("tool_name", can_fail_closed=True, other_keys=()),
-    POST: Rules("tool_name", can_fail_closed=True, other_keys=("updatedToolOutput", "updatedMCPToolOutput")),
-    FAIL: Rules("tool_name", halts=False, can_fail_closed=True, other_keys=()),
-    PERMISSION: Rules("tool_name", can_fail_closed=True, other_keys=()),
-    PROMPT: Rules(plain_is_context=True, can_fail_closed=True, other_keys=("sessionTitle",)),
-    START: Rules(
+    PRE: EventTraits("tool_name", can_fail_closed=True, other_keys=()),
+    POST: EventTraits("tool_name", can_fail_closed=True, other_keys=("updatedToolOutput", "updatedMCPToolOutput")),
+    FAIL: EventTraits("tool_name", halts=False, can_fail_closed=True, other_keys=()),
+    PERMISSION: EventTraits("tool_name", can_fail_closed=True, other_keys=()),
+    PROMPT: EventTraits(plain_is_context=True, can_fail_closed=True, other_keys=("sessionTitle",)),
+    START: EventTraits(
         "source",
         blocks=False,
         halts=False,
         plain_is_context=True,
         other_keys=("sessionTitle", "initialUserMessage", "watchPaths"),
     ),
-    "Stop": Rules(other_keys=()),
-    "SubagentStop": Rules("agent_type", other_keys=()),
-    "SubagentStart": Rules("agent_type"),
-    "PermissionDenied": Rules("tool_name"),
-    "SessionEnd": Rules("reason"),
-    "Setup": Rules("trigger", plain_is_context=True),
-    "PreCompact": Rules("trigger", plain_is_context=True),
-    "PostCompact": Rules("trigger"),
-    "InstructionsLoaded": Rules("load_reason"),
-    "UserPromptExpansion": Rules("command_name", plain_is_context=True),
-    "Notification": Rules("notification_type"),
-    "StopFailure": Rules("error"),
-    "FileChanged": Rules("file_path"),
-    "ConfigChange": Rules("source"),
-    "DirectoryAdded": Rules("source"),
-    "Elicitation": Rules("mcp_server_name"),
-    "ElicitationResult": Rules("mcp_server_name"),
-    "WorktreeCreate": Rules(plain_is_context=True),
+    "Stop": EventTraits(other_keys=()),
+    "SubagentStop": EventTraits("agent_type", other_keys=()),
+    "SubagentStart": EventTraits("agent_type"),
+    "PermissionDenied": EventTraits("tool_name"),
+    "SessionEnd": EventTraits("reason"),
+    "Setup": EventTraits("trigger", plain_is_context=True),
+    "PreCompact": EventTraits("trigger", plain_is_context=True),
+    "PostCompact": EventTraits("trigger"),
+    "InstructionsLoaded": EventTraits("load_reason"),
+    "UserPromptExpansion": EventTraits("command_name", plain_is_context=True),
+    "Notification": EventTraits("notification_type"),
+    "StopFailure": EventTraits("error"),
+    "FileChanged": EventTraits("file_path"),
+    "ConfigChange": EventTraits("source"),
+    "DirectoryAdded": EventTraits("source"),
+    "Elicitation": EventTraits("mcp_server_name"),
+    "ElicitationResult": EventTraits("mcp_server_name"),
+    "WorktreeCreate": EventTraits(plain_is_context=True),
     **dict.fromkeys(
         (
             *(
@@ -68,6 +71,6 @@ EVENTS = {
             ),
             *("WorktreeRemove", "Interrupt", "PreModelSwitch", "PostModelSwitch", "PreSkillShellCommand"),
         ),
-        Rules(),
+        EventTraits(),
     ),
 }

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE, STOPS, Rules
+from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE, STOPS, EventTraits
 from hookreplay.agents.claude.output import Output, classify
 from hookreplay.agents.generic import PERMISSIONS
 from hookreplay.agents.model import Answer, Hook, Occasion, Run, Verdict
@@ -14,7 +14,7 @@ _MISSING_SCRIPT = ("No such file", "can't open")
 
 
 def read(hook: Hook, run: Run, occasion: Occasion) -> Answer:
-    rules = EVENTS.get(occasion.event, Rules())
+    traits = EVENTS.get(occasion.event, EventTraits())
     stdout = "" if run.stopped else trimmed(run.stdout)
     first_line, _, rest = stdout.partition("\n")
     goes_async = (parse_object(first_line) or {}).get("async") is True
@@ -22,21 +22,21 @@ def read(hook: Hook, run: Run, occasion: Occasion) -> Answer:
     if hook.is_async or goes_async:
         return _async(hook, output)
     failure = run.exit_code not in (0, 2) or (run.exit_code == 0 and (output.invalid or output.other_event))
-    if failure and hook.fails_closed and rules.can_fail_closed:
+    if failure and hook.fails_closed and traits.can_fail_closed:
         cause = "timed out" if run.timed_out else "failed"
         stock = f'{cause}; blocking because onFailure is "block"\n{trimmed(run.stderr)}'
         return Answer(hook.name, "block", stock_reason=stock.strip())
     if occasion.event == PERMISSION:
         answer = _permission(hook, output.json)
     else:
-        answer = _applied(hook, output.json, occasion, rules)
+        answer = _applied(hook, output.json, occasion, traits)
         if run.exit_code == 2:
             answer = _exit_2(answer, run, output, occasion)
-        elif run.exit_code == 0 and rules.plain_is_context and output.text:
+        elif run.exit_code == 0 and traits.plain_is_context and output.text:
             answer = replace(answer, context=output.text, is_plain=True)
-    if not rules.blocks:
+    if not traits.blocks:
         answer = replace(answer, verdict="none", reason="", stock_reason="")
-    dropped = _dropped(output, run, occasion, rules)
+    dropped = _dropped(output, run, occasion, traits)
     return _sized(replace(answer, dropped=dropped))
 
 
@@ -46,11 +46,11 @@ def _async(hook: Hook, output: Output) -> Answer:
     return Answer(hook.name, async_context="\n".join(filter(None, texts)), dropped={"*": why})
 
 
-def _applied(hook: Hook, output: Object, occasion: Occasion, rules: Rules) -> Answer:
+def _applied(hook: Hook, output: Object, occasion: Occasion, traits: EventTraits) -> Answer:
     nested = object_at(output, NESTED)
     verdict, reason = _decision(output, nested, occasion.event)
-    halt = rules.halts and output.get("continue") is False
-    known = nested.keys() - {"hookEventName", "additionalContext"} if rules.other_keys is None else rules.other_keys
+    halt = traits.halts and output.get("continue") is False
+    known = nested.keys() - {"hookEventName", "additionalContext"} if traits.other_keys is None else traits.other_keys
     other = {key: nested[key] for key in known if key in nested}
     if not occasion.tool.startswith("mcp__"):
         other.pop("updatedMCPToolOutput", None)
@@ -118,7 +118,7 @@ def _sized(answer: Answer) -> Answer:
     return answer
 
 
-def _dropped(output: Output, run: Run, occasion: Occasion, rules: Rules) -> dict[str, str]:
+def _dropped(output: Output, run: Run, occasion: Occasion, traits: EventTraits) -> dict[str, str]:
     event, dropped = occasion.event, {}
     if output.invalid:
         dropped["*"] = f"whole output is dropped by Claude Code: {output.invalid}"
@@ -126,7 +126,7 @@ def _dropped(output: Output, run: Run, occasion: Occasion, rules: Rules) -> dict
         dropped["*"] = f"output names {output.other_event} on {event}, so Claude Code drops it"
     elif "{" in output.text:
         dropped["*"] = "output is not one JSON object alone, so Claude Code reads it as plain text"
-    elif output.text and not rules.plain_is_context:
+    elif output.text and not traits.plain_is_context:
         dropped["context"] = f"output is plain text, which Claude Code ignores on {event}"
     if output.json.keys() & {"additionalContext", "additional_context"}:
         dropped["context"] = "context is under a top-level key, which Claude Code ignores"

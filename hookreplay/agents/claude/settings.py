@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from hookreplay.agents.claude import conditions
-from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE, Rules
+from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE, EventTraits
 from hookreplay.agents.entries import Entry, entries, seconds, skipped, variables
 from hookreplay.agents.matchers import finds, javascript
 from hookreplay.agents.model import Config, Hook, Occasion, Selection, Setup
@@ -45,17 +45,17 @@ def load(configs: Sequence[Config]) -> Setup:
 
 
 def select(hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
-    rules = EVENTS.get(occasion.event) or Rules("tool_name" if occasion.tool else "")
-    subject = text_at(payload, rules.subject)
-    if rules.subject == "file_path":
+    traits = EVENTS.get(occasion.event) or EventTraits("tool_name" if occasion.tool else "")
+    subject = text_at(payload, traits.subject)
+    if traits.subject == "file_path":
         subject = subject.rpartition("/")[2]
-    names = (subject, *_OLD_NAMES.get(subject, ())) if rules.subject == "tool_name" else (subject,)
+    names = (subject, *_OLD_NAMES.get(subject, ())) if traits.subject == "tool_name" else (subject,)
     chosen, unjudged = {}, []
     for hook in hooks:
-        if rules.subject and not _matches(hook.matcher, names):
+        if traits.subject and not _matches(hook.matcher, names):
             continue
         fires = not hook.condition or (
-            rules.subject == "tool_name" and conditions.fires(hook.condition, names, payload, root)
+            traits.subject == "tool_name" and conditions.fires(hook.condition, names, payload, root)
         )
         if fires is None:
             unjudged.append(hook.condition)
