@@ -19,6 +19,7 @@ BIN = Path(sys.executable).parent
 SHIM = str(BIN / "hookreplay-run")
 RECORDED_ROOT = "/home/user/project"
 FINDINGS = '>"$CATSTACK_HOOK_FINDINGS_FILE"'
+METRICS = '>>"$CATSTACK_HOOK_METRICS_DIR/runs.jsonl"'
 
 
 def _works(*command):
@@ -74,6 +75,13 @@ def codes(report):
 
 def statuses(report):
     return [row.status for row in report.rows]
+
+
+def seen(lab, command, **options):
+    """What a hook prints on each event, which must be the same on both sides."""
+    report = lab.pair(command, command, **options)
+    assert report.exit_code == 0, report.rows[0]
+    return [row.fleet.runs[0].stdout_text.strip() for row in report.rows]
 
 
 def wait_for(condition, seconds=20):

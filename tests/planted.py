@@ -12,10 +12,35 @@ import hookreplay
 
 PRE, PROMPT, STOP = "PreToolUse", "UserPromptSubmit", "Stop"
 # These change the dispatcher without changing what the agent does.
-HARMLESS = ("faithful", "M11", "M14", "M16")
+HARMLESS = ("faithful", "first_reason_only", "drops_ignored_output", "other_racing_rewrite")
 FAULTS = (
-    *(f"M{number}" for number in range(1, 21) if f"M{number}" not in HARMLESS),
-    *("G2", "G4", "G5", "G6", "G7", "G8", "G11", "G15", "G16", "G17"),
+    "ask_becomes_allow",
+    "silence_becomes_allow",
+    "lost_context",
+    "two_json_documents",
+    "stops_at_failing_member",
+    "stdin_read_twice",
+    "first_answer_wins",
+    "context_over_limit",
+    "context_at_top_level",
+    "stop_ends_turn",
+    "block_skips_state",
+    "shared_timeout",
+    "lost_audit_log",
+    "invalid_entry",
+    "narrower_matcher",
+    "async_dispatcher",
+    "timeout_in_wrong_unit",
+    "missing_script",
+    "forgets_repeats",
+    "misreads_transcript",
+    "word_beside_noise",
+    "true_for_one",
+    "hangs",
+    "dies_of_signal",
+    "opens_dev_stdin",
+    "hidden_missing_script",
+    "same_command_other_script",
 )
 WORDS = ("deny1", "deny2", "ask", "twice", "flaky", "rewrite", "find", "slow", "big", "reason1", "reason2", "a", "b")
 
@@ -34,8 +59,8 @@ class Pair:
         self.word = {name: "".join(self.random.choices(string.ascii_lowercase, k=9)) for name in WORDS}
         self.project, self.payloads = folder / "project", folder / "payloads"
         self.project.mkdir(parents=True)
-        sides = self._gemini() if self.kind == "M20" else self._claude(folder)
-        files = self.kind in ("M15", "faithful")
+        sides = self._gemini() if self.kind == "timeout_in_wrong_unit" else self._claude(folder)
+        files = self.kind in ("lost_audit_log", "faithful")
         return hookreplay.replay(self.payloads, *sides, cwd=self.project, files=files, timeout=10)
 
     def _claude(self, folder):
@@ -43,19 +68,19 @@ class Pair:
         fleet, entry = self._fleet(), {"command": f"sh {self.project}/dispatch.sh"}
         self.random.shuffle(fleet)
         entry |= {
-            "M13": {"timeout": 0.3},
-            "M17": {"timeout": "5"},
-            "M19": {"async": True},
-            "G2": {"command": "sh missing.sh"},
-            "G8": {"timeout": 0.3},
-            "G16": {"command": "sh missing.sh 2>/dev/null || true"},
+            "shared_timeout": {"timeout": 0.3},
+            "invalid_entry": {"timeout": "5"},
+            "async_dispatcher": {"async": True},
+            "missing_script": {"command": "sh missing.sh"},
+            "hangs": {"timeout": 0.3},
+            "hidden_missing_script": {"command": "sh missing.sh 2>/dev/null || true"},
         }.get(self.kind, {})
-        matcher = "Bash|Edit" if self.kind == "M18" else self.random.choice(["", "*", "Bash|Edit|Write"])
+        matcher = "Bash|Edit" if self.kind == "narrower_matcher" else self.random.choice(["", "*", "Bash|Edit|Write"])
         dispatcher = [(PRE, matcher, entry), (PROMPT, "", entry), (STOP, "", entry)]
-        if self.kind == "G17":
+        if self.kind == "same_command_other_script":
             # The same command on both sides, which must each run their own script.
             self._write("old/dispatch.sh", self._dispatcher("faithful"))
-            self._write("new/dispatch.sh", self._dispatcher("M7"))
+            self._write("new/dispatch.sh", self._dispatcher("first_answer_wins"))
             return [
                 self._settings(f"{side}/.claude/settings.json", dispatcher).parent.parent for side in ("old", "new")
             ]
@@ -93,6 +118,7 @@ class Pair:
 
     def _fleet(self):
         w, choose = self.word, self.random.choice
+        size = 6000 if self.kind == "context_over_limit" else 60
 
         def deny(reason):
             top_level = _say({"decision": "block", "reason": reason})
@@ -109,28 +135,28 @@ class Pair:
             "flaky": "exit 1",
             "rewrite": _specific(PRE, updatedInput={"command": "one"}),
             "find": f"{_say([w['a'], 1])} >$CATSTACK_HOOK_FINDINGS_FILE",
-            "big": _specific(PRE, additionalContext="a" * (6000 if self.kind == "M8" else 60)),
+            "big": _specific(PRE, additionalContext="a" * size),
         }
         hooks = [(PRE, "Bash", _when(w[name], body)) for name, body in on_bash.items()]
         hooks += [
             (PRE, "Bash", _when(w["rewrite"], _specific(PRE, updatedInput={"command": "two"}))),
-            (PRE, "Bash", _when(w["big"], _specific(PRE, additionalContext="b" * (6000 if self.kind == "M8" else 60)))),
+            (PRE, "Bash", _when(w["big"], _specific(PRE, additionalContext="b" * size))),
             (PRE, "Edit|Write", _when(".env", deny("secrets"))),
             (PROMPT, "", context(f"{w['a']} by $$ strict")),
             (PROMPT, "", context(w["b"])),
             (PROMPT, "", "echo prompt >>audit.log"),
             (STOP, "", f"{_READ}; {_UNTESTED} {{ echo test first >&2; exit 2; }}"),
         ]
-        hooks += [(PRE, "Edit", "cat")] * (self.kind == "M14" or self.random.random() < 0.3)
+        hooks += [(PRE, "Edit", "cat")] * (self.kind == "drops_ignored_output" or self.random.random() < 0.3)
         entries = [
             (name, matcher, {"command": f"sh {self._write(f'hook{at}.sh', body)}"})
             for at, (name, matcher, body) in enumerate(hooks)
         ]
         slow = (PRE, "Bash", {"command": _when(w["slow"], "sleep 9"), "timeout": 0.3})
-        return entries + [slow] * (self.kind == "M13")
+        return entries + [slow] * (self.kind == "shared_timeout")
 
     def _dispatcher(self, kind):
-        w, size = self.word, 6000 if kind == "M8" else 60
+        w, size = self.word, 6000 if kind == "context_over_limit" else 60
 
         def part(right, **faults):
             return faults.get(kind, right)
@@ -139,33 +165,36 @@ class Pair:
             return f"case $in in *{w.get(name, name)}*) {body};; esac"
 
         first_only = f'[ -n "$why" ] || why={w["reason2"]}'
-        texts = [f"{w['a']} by $$ {part('strict', G6='lenient')}", part(w["b"], M3="")]
+        texts = [f"{w['a']} by $$ {part('strict', word_beside_noise='lenient')}", part(w["b"], lost_context="")]
         self.random.shuffle(texts)
         joined = self.random.choice([" ", "\\n", "\\n\\n"]).join(texts)
         on_prompt = part(
             _specific(PROMPT, additionalContext=joined),
-            M4="; ".join(_specific(PROMPT, additionalContext=text) for text in texts),
-            M9=_say({"additionalContext": joined}),
+            two_json_documents="; ".join(_specific(PROMPT, additionalContext=text) for text in texts),
+            context_at_top_level=_say({"additionalContext": joined}),
         )
-        ending = part("", M10=_say({"decision": "block", "continue": False}) + ";")
-        untested = part(_UNTESTED, G5=_UNTESTED.replace("passed", "tested"))
+        ending = part("", stop_ends_turn=_say({"decision": "block", "continue": False}) + ";")
+        untested = part(_UNTESTED, misreads_transcript=_UNTESTED.replace("passed", "tested"))
         lines = [
-            part(_READ, G15="in=$(cat /dev/stdin)"),
-            rule(PROMPT, f"{part('echo prompt >>audit.log', M15=':')}; {on_prompt}; exit"),
+            part(_READ, opens_dev_stdin="in=$(cat /dev/stdin)"),
+            rule(PROMPT, f"{part('echo prompt >>audit.log', lost_audit_log=':')}; {on_prompt}; exit"),
             rule(STOP, f"{untested} {{ {ending} echo test first >&2; exit 2; }}; exit"),
-            part("", M5=rule("flaky", "exit 1"), M13=rule("slow", "sleep 9"), G8=rule("find", "sleep 9")),
-            part("", G11=rule("ls", "kill $$"), M7=rule("ask", f"{_decide('ask', 'sure')}; exit")),
+            part("", stops_at_failing_member=rule("flaky", "exit 1")),
+            part("", shared_timeout=rule("slow", "sleep 9"), hangs=rule("find", "sleep 9")),
+            part("", dies_of_signal=rule("ls", "kill $$")),
+            part("", first_answer_wins=rule("ask", f"{_decide('ask', 'sure')}; exit")),
             rule("deny1", f"why={w['reason1']}"),
-            part("", M12='[ -n "$why" ] && { echo $why >&2; exit 2; }', M6="in=$(cat)"),
-            rule("deny2", part(f'why="$why {w["reason2"]}"', M11=first_only)),
-            rule("twice", f'[ -e ~/seen ] && why="$why again"; {part(": >~/seen", G4=":")}'),
+            part("", block_skips_state='[ -n "$why" ] && { echo $why >&2; exit 2; }'),
+            part("", stdin_read_twice="in=$(cat)"),
+            rule("deny2", part(f'why="$why {w["reason2"]}"', first_reason_only=first_only)),
+            rule("twice", f'[ -e ~/seen ] && why="$why again"; {part(": >~/seen", forgets_repeats=":")}'),
             rule(".env", "why=secrets"),
-            rule("find", f"{_say(part([1, w['a']], G7=[True, w['a']]))} >$CATSTACK_HOOK_FINDINGS_FILE"),
+            rule("find", f"{_say(part([1, w['a']], true_for_one=[True, w['a']]))} >$CATSTACK_HOOK_FINDINGS_FILE"),
             f'[ -n "$why" ] && {{ {self.random.choice(["echo $why >&2; exit 2", _decide("deny", "$why")])}; exit; }}',
-            rule("ask", _decide(part("ask", M1="allow"), "sure")),
-            rule("rewrite", _specific(PRE, updatedInput={"command": part("one", M16="two")})),
+            rule("ask", _decide(part("ask", ask_becomes_allow="allow"), "sure")),
+            rule("rewrite", _specific(PRE, updatedInput={"command": part("one", other_racing_rewrite="two")})),
             rule("big", _specific(PRE, additionalContext=f"{'b' * size} {'a' * size}")),
-            part("", M2=rule('\\"ls\\"', _decide("allow", "fine"))),
+            part("", silence_becomes_allow=rule('\\"ls\\"', _decide("allow", "fine"))),
         ]
         return "\n".join(lines)
 

@@ -6,7 +6,7 @@ import hookreplay
 import planted
 from hookreplay import config
 from hookreplay.agents import AGENTS
-from hookreplay.agents.model import Config, Hook, Occasion, Run
+from hookreplay.agents.model import STRENGTH, Config, Hook, Occasion, Run
 from hookreplay.corpus.exporting.export import export
 from hookreplay.corpus.importing.store import import_sources
 from hookreplay.corpus.reader import read_corpus
@@ -95,10 +95,17 @@ def test_any_journal_is_read_or_refused_and_loses_no_payload(lab):
 def test_any_output_and_any_settings_are_read_or_refused(lab, agent):
     output = b'{"decision":"block","reason":"r","continue":false,"permission":"deny","hookSpecificOutput":'
     output += b'{"hookEventName":"PreToolUse","permissionDecision":"ask","updatedInput":{"a":1},"tool_input":{}}}'
+    verdicts = set()
     for data in damaged(output):
         for name in list(agent.events)[:12] or ["Any"]:
-            run = Run("h", "c", data.decode(errors="surrogateescape"), exit_code=len(data) % 3)
-            assert agent.fold([agent.read(Hook("c"), run, Occasion(name))] * 2, Occasion(name), [0, 1]).verdict
+            run = Run("h", "c", data.decode(errors="surrogateescape"), "why", exit_code=len(data) % 3)
+            occasion = Occasion(name)
+            answer = agent.read(Hook("c"), run, occasion)
+            once = agent.fold([answer], occasion, [0])
+            twice = agent.fold([answer, answer], occasion, [0, 1])
+            assert (twice.verdict, twice.halt) == (once.verdict, once.halt)
+            verdicts.add(once.verdict)
+    assert {"none", "block"} <= verdicts <= set(STRENGTH)
     path = lab.project / "s.json"
 
     def load():

@@ -1,15 +1,11 @@
 """What is never a match."""
 
-import json
-
 import pytest
 
-from lab import FINDINGS, adds, blocks, decides, event, on, pre, says, specific, statuses
-
-METRICS = '>>"$CATSTACK_HOOK_METRICS_DIR/runs.jsonl"'
+from lab import adds, blocks, decides, event, on, pre, says, specific, statuses
 
 
-def test_g1_nothing_compared_is_never_green(lab):
+def test_nothing_compared_is_never_green(lab):
     lab.payloads.mkdir()
     assert "holds no payloads" in lab.pair("cat", "cat").problems[0]
     lab.record(event("Stop"))
@@ -17,46 +13,6 @@ def test_g1_nothing_compared_is_never_green(lab):
     assert (report.exit_code, report.match, report.status) == (2, False, "unchecked")
     assert "no hook of the fleet ran" in report.problems[0]
     assert lab.replay("old.json", "true", allow_silent=True).exit_code == 2
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "python3 missing.py",
-        "sh missing.sh",
-        "no-such-program",
-        "./crlf.sh",
-        "python3 broken.py",
-        "sh syntax.sh",
-        "python3 missing.py || true",
-        "python3 missing.py 2>/dev/null || true",
-        "python3 broken.py 2>/dev/null; exit 0",
-        "python3 broken.py 2>/dev/null || true # fail open",
-        "[ -f broken.py ] && python3 broken.py 2>/dev/null || true",
-        "python3 broken.py || exit 2",
-        "python3 broken.py || echo '{}'",
-        "python3 missing.py 2>/dev/null || exit 2",
-        "python3 missing.py 2>/dev/null || echo '{}'",
-        f'echo \'{{"outcome": "crashed"}}\' {METRICS}',
-    ],
-)
-@pytest.mark.parametrize("compare", ["output", "effect"])
-def test_g2_g16_a_hook_that_is_dead_on_both_sides_is_unchecked(lab, command, compare):
-    lab.write("crlf.sh", "#!/bin/sh\r\nexit 0\r\n")
-    lab.write("broken.py", "import no_such_module")
-    lab.write("syntax.sh", "if then")
-    report = lab.pair(command, command, compare=compare, allow_silent=True)
-    assert (report.exit_code, statuses(report), report.rows[0].match) == (2, ["unchecked"], False)
-    assert report.rows[0].reason
-
-
-@pytest.mark.parametrize(
-    "command",
-    [blocks("config.yml: No such file or directory"), "sh check.sh || exit 2", "grep -q other.py || exit 2"],
-)
-def test_a_block_that_looks_like_a_failure_is_still_a_block(lab, command):
-    lab.write("check.sh", "exit 1")
-    assert lab.pair(command, command).exit_code == 0
 
 
 def test_a_fleet_that_cannot_start_is_unchecked_unless_a_working_hook_is_lost(lab):
@@ -107,11 +63,6 @@ def test_the_output_of_several_hooks_is_paired_by_name_or_else_joined(lab):
     assert found(["sleep 9"], ["echo a"]) == [("exit_code", "sleep", "altered"), ("stdout", "sleep", "added")]
 
 
-def test_findings_beside_an_unreadable_file_on_both_sides_are_unchecked(lab):
-    broken = f"echo broken {FINDINGS}"
-    assert statuses(lab.migration([broken, f"{says(['a'])} {FINDINGS}"], [broken])) == ["unchecked"]
-
-
 def test_a_hook_that_fails_on_both_sides_does_not_excuse_another(lab):
     lab.record(pre("bad"), pre("good"))
     shared = on("bad", "exit 1")
@@ -124,12 +75,6 @@ def test_a_hook_that_fails_on_both_sides_does_not_excuse_another(lab):
 def test_a_hook_that_fails_on_only_some_payloads_is_compared(lab):
     lab.record(pre("bad"), pre("good"))
     assert lab.pair(on("bad", "exit 1"), on("bad", "exit 1")).exit_code == 0
-
-
-@pytest.mark.parametrize("command", ["sleep 9", "kill -TERM $$", "yes"])
-def test_agreeing_in_a_timeout_a_signal_or_a_flood_is_unchecked(lab, command):
-    lab.record(pre("bad"), pre("good"))
-    assert statuses(lab.pair(on("bad", command), on("bad", command), timeout=0.5)) == ["unchecked", "match"]
 
 
 def test_a_fleet_hook_that_we_cut_short_is_unchecked_but_its_own_timeout_is_behaviour(lab):
@@ -166,7 +111,7 @@ def test_a_loss_is_unchecked_where_a_hook_that_cannot_be_replayed_may_have_taken
     assert (row.status, row.obstacle) == ("unchecked", "not-replayable")
 
 
-def test_g4_a_repeat_is_an_event_of_its_own(lab):
+def test_a_repeat_is_an_event_of_its_own(lab):
     lab.record(pre(), pre(), hook="once")
     second_time = f"if [ -e ~/seen ]; then {blocks()}; fi; touch ~/seen"
     assert statuses(lab.replay({"once": second_time}, {"once": "true"})) == ["match", "mismatch"]
@@ -185,7 +130,7 @@ def test_g4_a_repeat_is_an_event_of_its_own(lab):
         ("[1, 1, 2]", "[1, 2, 2]", "root[1]"),
     ],
 )
-def test_g7_json_is_compared_by_structure(lab, old, new, path):
+def test_json_is_compared_by_structure(lab, old, new, path):
     row = lab.pair(says(old), says(new)).rows[0]
     assert [(each.field, each.path) for each in row.differences] == ([("stdout", path)] if path else [])
 
@@ -198,34 +143,7 @@ def test_bytes_compares_stdout_exactly_and_output_compares_stderr_and_exit_code(
     assert lab.pair(blocks(), "true").rows[0].mismatches == ("block", "verdict", "reasons", "exit_code", "stderr")
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "status"),
-    [
-        ('["a", "b"]', '["b", "a"]', "match"),
-        ('["a"]', '["a", "a"]', "mismatch"),
-        ("[1]", "[true]", "mismatch"),
-        ("[]", "broken", "mismatch"),
-        ("{}", "[]", "mismatch"),
-        ("broken", "broken", "unchecked"),
-    ],
-)
-def test_g7_findings_are_a_multiset_and_an_unreadable_file_is_not_empty(lab, old, new, status):
-    assert statuses(lab.pair(f"{says(old)} {FINDINGS}", f"{says(new)} {FINDINGS}")) == [status]
-
-
-def test_findings_that_a_runner_logs_count_once(lab):
-    listed, logged = f"{says(['a'])} {FINDINGS}", f"echo '{json.dumps({'rule_ids': ['a']})}' {METRICS}"
-    assert lab.pair(listed, logged).exit_code == lab.pair(listed, f"{listed}; {logged}").exit_code == 0
-    assert lab.pair(logged, "true").rows[0].mismatches == ("findings",)
-
-
-@pytest.mark.parametrize("compare", ["output", "effect"])
-def test_g11_dying_of_a_signal_on_one_side_is_a_mismatch(lab, compare):
-    assert lab.pair("kill -TERM $$", "true", compare=compare).exit_code == 1
-    assert lab.pair("true", "kill -TERM $$", compare=compare).exit_code == 1
-
-
-def test_g12_a_hook_that_never_spoke_is_named_and_can_fail_the_gate(lab):
+def test_a_hook_that_never_spoke_is_named_and_can_fail_the_gate(lab):
     lab.write("quiet.sh", "")
     sides = ["sh quiet.sh", adds("A")], [adds("A")]
     report = lab.migration(*sides)

@@ -17,7 +17,7 @@ def noisy_context(words):
 
 
 @pytest.mark.parametrize("compare", ["bytes", "output", "effect"])
-def test_g6_noise_matches_and_a_changed_word_beside_it_does_not(lab, compare):
+def test_noise_matches_and_a_changed_word_beside_it_does_not(lab, compare):
     old, new = (noisy_context(f"checked at $(date +%T) by $$,mode={mode}") for mode in ("strict", "lax"))
     report = lab.pair(old, old, compare=compare)
     assert report.exit_code == 0 and "context" in report.rows[0].noise and "noise" in codes(report)

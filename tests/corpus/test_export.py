@@ -2,69 +2,9 @@ import json
 import os
 import subprocess
 
-import pytest
-
 from hookreplay.corpus.reader import read_corpus
-from hookreplay.support.secrets import Redactor
 from lab import blocks, codes, on, pre, snapshot, wait_for
-
-BODY = "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1A2"
-# Each is put together here, so that no scanner takes this file for a leak.
-SECRETS = [
-    ("PGPASSWORD={} psql", "hunter2"),
-    ("export DB_PASS={}", "swordfish"),
-    ("export AWS_SECRET_ACCESS_KEY='{}'", BODY + "/+aa"),
-    ("aws configure set aws_secret_access_key {}", BODY + "/+bb"),
-    ("id {}", "AKIA" + "Q3EGRT5HZ7EXAMPL"),
-    ("gh auth {}", "ghp_" + BODY),
-    ("use {}", "github_pat_" + BODY),
-    ("use {}", "glpat-" + BODY[:20]),
-    ("use {}", "xoxb-" + "1234567890-" + BODY[:24]),
-    ("https://hooks.slack.com/services/{}", "T0000/B0000/" + BODY[:24]),
-    ("use {}", "sk_live_" + BODY[:24]),
-    ("use {}", "sk-ant-" + "api03-" + BODY),
-    ("use {}", "sk-" + BODY),
-    ("use {}", "AIza" + BODY[:35]),
-    ("use {}", "npm_" + BODY),
-    ("use {}", "hf_" + BODY[:34]),
-    ("use {}", "SG." + BODY[:22] + "." + BODY),
-    ("line\n{}", "eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxIn0." + BODY),
-    ("-----BEGIN RSA " + "PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIE" + BODY),
-    ("curl -H 'Authorization: Bearer {}'", "opaque" + BODY[:9]),
-    ('curl -H "Authorization: Basic {}"', "dXNlcjpwYXNz"),
-    ("curl -H 'X-Api-Key: {}'", "k3y" + BODY[:12]),
-    ("curl -H 'Cookie: sid={}'", "c00kie" + BODY[:9]),
-    ("curl -u admin:{} host", "letmein"),
-    ("postgres://app:{}@db:5432/x", "p@ssw0rd!"),
-    ("https://host/x?access_token={}&a=1", "abcdefgh"),
-    ("mysql -u root -p{} db", "rootpw"),
-    ("tool --password {}", "opensesame"),
-    ("tool --api-key={}", "plainword"),
-    ('password = "{}"', "correct horse"),
-    ("db:\n  password: {}\n", "tiger"),
-    ('{{"client_secret": "{}"}}', "shhh-quiet"),
-    ("PGPASSWORD='{}'", "$uperS3cret9"),
-    ("tool --password='{}'", "(k9Lm2xQ"),
-    ("PGPASSWORD={}", "k9L,m2xQzz"),
-    ("mysql -p'{}'", "my pass phrase"),
-    ('{{"password": {}}}', "48151623"),
-    ("- name: DB_PASSWORD\n  value: {}", "pod-word"),
-    ('{{"name": "API_TOKEN", "value": "{}"}}', "in-a-pair"),
-    ("login password={} now", "plain"),
-    ("AccountKey={};x=1", BODY + "=="),
-]
-ORDINARY = [
-    "token = get_token(user)",
-    'password = os.environ["PASSWORD"]',
-    "connect(password=password, max_tokens=4096)",
-    "def login(password: str, token: Optional[str] = None)",
-    "TOKEN=$(cat file) API_KEY=$API_KEY PWD=/srv/app TOKEN_FILE=/run/token",
-    "git checkout 3fa41c09be773fa41c09be773fa41c09be773fa4 && mkdir -p build",
-    "/usr/lib/task-runner-configuration-manager/secret_guard.py:12",
-    "token=other\npassword = other\nget(password=other)\nPassword: enter it here\nself.password=self.given",
-    "sorted(items, key=len); self.token = self.next_token",
-    "http://localhost:8080/a@b git@github.com:org/repo.git",
-]
+from sample_secrets import BODY, SECRETS
 
 
 def export(lab, *flags, to="corpus"):
@@ -75,28 +15,7 @@ def everything(folder):
     return "\n".join(f"{path.name} {data.decode(errors='replace')}" for path, data in snapshot(folder).items())
 
 
-@pytest.mark.parametrize(("template", "secret"), SECRETS)
-def test_a_secret_is_found_bare_and_within_json(template, secret):
-    for text in (template.format(secret), json.dumps({"command": template.format(secret)})):
-        assert secret[-5:] not in Redactor().text(text)
-
-
-@pytest.mark.parametrize("text", ORDINARY)
-def test_code_hashes_and_paths_stay_readable(text):
-    assert Redactor().text(text) == text
-
-
-def test_json_keeps_its_bytes_unless_it_holds_a_secret_and_a_known_value_is_found_anywhere():
-    redactor = Redactor(["sesame"])
-    assert redactor.output('{"a":"b" }') == '{"a":"b" }'
-    assert (
-        redactor.output('{"a":"sesame","password":"x"}')
-        == '{"a": "[REDACTED:secret]", "password": "[REDACTED:secret]"}'
-    )
-    assert redactor.text("sesamesesame") == "[REDACTED:secret]" * 2
-
-
-def test_s8_no_secret_survives_an_export_not_even_nested_or_in_a_transcript(lab):
+def test_no_secret_survives_an_export_not_even_nested_or_in_a_transcript(lab):
     texts = [template.format(secret) for template, secret in SECRETS]
     transcript = lab.write(lab.root / "t.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
     for text in texts:

@@ -14,7 +14,7 @@ def one_event(lab):
 
 
 @pytest.mark.parametrize("command", ["sh {}/hooks/guard.sh", 'sh "$CLAUDE_PROJECT_DIR"/hooks/guard.sh', "hooks/link"])
-def test_g17_each_side_runs_its_own_scripts_and_the_repository_is_untouched(lab, command):
+def test_each_side_runs_its_own_scripts_and_the_repository_is_untouched(lab, command):
     lab.settings(SETTINGS, command.format(lab.project))
     lab.write("hooks/guard.sh", f"#!/bin/sh\n{blocks()}")
     (lab.project / "hooks/link").symlink_to(lab.project / "hooks/guard.sh")
@@ -210,7 +210,7 @@ def test_the_journal_names_the_agent_and_the_event(lab):
     assert report.rows[0].fleet.block and "agent-assumed" not in codes(report)
 
 
-def test_m20_a_timeout_copied_into_geminis_settings_is_in_milliseconds(lab):
+def test_a_timeout_copied_into_geminis_settings_is_in_milliseconds(lab):
     lab.record((CAPTURED / "gemini/BeforeTool.json").read_bytes())
     guard = f"sleep 0.2; {blocks()}"
     old = lab.write("old/.gemini/settings.json", nested("BeforeTool", guard))

@@ -22,7 +22,7 @@ def every_format(lab, fleet, dispatcher, *flags):
     return files | {"table": done.stdout, "show": lab.cli("show", "r.json", "0").stdout}
 
 
-def test_g14_hostile_text_stays_text_in_every_format(lab):
+def test_hostile_text_stays_text_in_every_format(lab):
     lab.record(pre(HOSTILE, session=HOSTILE, tool_name=HOSTILE))
     texts = every_format(lab, f"{says(HOSTILE)}; printf '\\377\\0' >&2; exit 2", "true")
     assert json.loads(texts["json"])["rows"][0]["fleet"]["stdout_text"] == HOSTILE
@@ -32,7 +32,7 @@ def test_g14_hostile_text_stays_text_in_every_format(lab):
     assert "<script" not in texts["md"] and not re.search(r"``|@someone|\[x]\(", outside_fences)
 
 
-def test_s8_secrets_are_masked_in_every_format_but_compared_raw(lab):
+def test_secrets_are_masked_in_every_format_but_compared_raw(lab):
     lab.record(pre("PGPASSWORD=hunter2hunter2 psql"))
     texts = every_format(lab, "cat; echo $API_TOKEN", "tr 2 3", "--env", "API_TOKEN=opensesame")
     assert json.loads(texts["json"])["status"] == "mismatch"

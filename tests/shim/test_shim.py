@@ -72,7 +72,7 @@ def test_with_recording_off_no_interpreter_starts(lab):
     assert b"python" not in traced.stderr.replace(SHIM.encode(), b"")
 
 
-def test_s1_a_payload_over_the_cap_reaches_the_hook_whole_and_is_counted(lab, recording):
+def test_a_payload_over_the_cap_reaches_the_hook_whole_and_is_counted(lab, recording):
     payload = os.urandom(8 * 1024 * 1024)
     done = shim("sh", "-c", "cat; exit 3", payload=payload)
     assert (done.returncode, done.stdout == payload, names(recording)) == (3, True, [])
@@ -81,7 +81,7 @@ def test_s1_a_payload_over_the_cap_reaches_the_hook_whole_and_is_counted(lab, re
 
 
 @pytest.mark.parametrize("obstacle", ["a file", "a full disk", "a held lock"])
-def test_s1_a_recording_failure_is_one_line_and_the_hook_still_runs(recording, obstacle):
+def test_a_recording_failure_is_one_line_and_the_hook_still_runs(recording, obstacle):
     with contextlib.ExitStack() as stack:
         if obstacle == "a file":
             recording.write_text("")
@@ -95,19 +95,19 @@ def test_s1_a_recording_failure_is_one_line_and_the_hook_still_runs(recording, o
     assert not list(recording.glob(f"{uid(PAYLOAD)}*"))
 
 
-def test_s2_record_only_use_drains_stdin(on_or_off):
+def test_record_only_use_drains_stdin(on_or_off):
     with subprocess.Popen([SHIM], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         child.stdin.write(b"x" * 2_000_000)
         child.stdin.close()
         assert (child.stdout.read(), child.wait()) == (b"", 0)
 
 
-def test_s3_an_empty_stdin_is_a_payload(recording):
+def test_an_empty_stdin_is_a_payload(recording):
     assert shim("cat", payload=b"").returncode == 0
     assert names(recording) == [f"{uid(b'')}-cat.json"]
 
 
-def test_s3_a_late_payload_in_two_parts_is_passed_on_and_recorded(recording):
+def test_a_late_payload_in_two_parts_is_passed_on_and_recorded(recording):
     reader, writer = os.pipe()
     os.set_blocking(reader, False)
     with subprocess.Popen([SHIM, "cat"], stdin=reader, stdout=subprocess.PIPE) as child:
@@ -119,7 +119,7 @@ def test_s3_a_late_payload_in_two_parts_is_passed_on_and_recorded(recording):
     wait_for(lambda: names(recording) == [f"{uid(PAYLOAD)}-cat.json"])
 
 
-def test_s3_a_stdin_that_stays_open_does_not_hold_the_hook_or_its_output(on_or_off):
+def test_a_stdin_that_stays_open_does_not_hold_the_hook_or_its_output(on_or_off):
     with subprocess.Popen([SHIM, "echo", "hi"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         assert (child.wait(10), child.stdout.read()) == (0, b"hi\n")
 
@@ -135,14 +135,14 @@ def test_s3_a_stdin_that_stays_open_does_not_hold_the_hook_or_its_output(on_or_o
         "exec no-such-program",
     ],
 )
-def test_s4_the_hook_runs_as_without_the_shim(on_or_off, script, monkeypatch):
+def test_the_hook_runs_as_without_the_shim(on_or_off, script, monkeypatch):
     monkeypatch.setenv("LANG", "C")
     plain = subprocess.run(["/usr/bin/env", "sh", "-c", script], input=PAYLOAD, capture_output=True)
     wrapped = shim("sh", "-c", script)
     assert (wrapped.returncode, wrapped.stdout, wrapped.stderr) == (plain.returncode, plain.stdout, plain.stderr)
 
 
-def test_s4_a_socket_stays_a_socket(on_or_off):
+def test_a_socket_stays_a_socket(on_or_off):
     ours, theirs = socket.socketpair()
     ours.sendall(PAYLOAD)
     ours.close()
@@ -150,7 +150,7 @@ def test_s4_a_socket_stays_a_socket(on_or_off):
     assert done.stdout == PAYLOAD
 
 
-def test_s4_the_shim_becomes_the_hook_so_killing_it_kills_the_hook(on_or_off):
+def test_the_shim_becomes_the_hook_so_killing_it_kills_the_hook(on_or_off):
     command = [SHIM, "sh", "-c", "echo $$; exec sleep 30"]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
         assert int(child.stdout.readline()) == child.pid
@@ -158,7 +158,7 @@ def test_s4_the_shim_becomes_the_hook_so_killing_it_kills_the_hook(on_or_off):
         assert child.wait() == -signal.SIGTERM
 
 
-def test_s5_many_shims_some_killed_keep_the_cap_and_leave_nothing_partial(recording, monkeypatch):
+def test_many_shims_some_killed_keep_the_cap_and_leave_nothing_partial(recording, monkeypatch):
     monkeypatch.setenv("CATSTACK_HOOK_PAYLOAD_KEEP", "10")
     children = [subprocess.Popen([SHIM], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(32)]
     for number, child in enumerate(children):
@@ -174,7 +174,7 @@ def test_s5_many_shims_some_killed_keep_the_cap_and_leave_nothing_partial(record
     assert all(name.startswith(uid((recording / name).read_bytes())) for name in names(recording))
 
 
-def test_s6_eviction_takes_the_least_recently_written_recordings_and_nothing_else(recording, monkeypatch):
+def test_eviction_takes_the_least_recently_written_recordings_and_nothing_else(recording, monkeypatch):
     monkeypatch.setenv("CATSTACK_HOOK_PAYLOAD_KEEP", "2")
     recording.mkdir()
     others = ["notes.txt", "keep-me.json", "202612251200-notes.json"]
@@ -195,7 +195,7 @@ def test_the_journal_stays_bounded(recording, monkeypatch):
 
 
 @pytest.mark.parametrize("arguments", [["--wrong", "--", "cat"], ["--hook", "../../x", "cat"], ["--hook=", "cat"]])
-def test_s7_a_wrong_call_never_blocks_or_writes_outside_the_folder(lab, recording, monkeypatch, arguments):
+def test_a_wrong_call_never_blocks_or_writes_outside_the_folder(lab, recording, monkeypatch, arguments):
     monkeypatch.setenv("CATSTACK_HOOK_PAYLOAD_KEEP", "abc")
     monkeypatch.setenv("CATSTACK_HOOK_PAYLOAD_MAX_BYTES", "-1")
     done = shim(*arguments)

@@ -5,32 +5,15 @@ import subprocess
 import pytest
 
 import hookreplay
-from lab import RECORDED_ROOT, SHIM, blocks, codes, is_running, pre, snapshot, statuses, wait_for
+from lab import RECORDED_ROOT, SHIM, blocks, codes, pre, seen, snapshot, statuses, wait_for
 
 FIELD = "python3 -I -S -c 'import json, sys; print(json.load(sys.stdin)[sys.argv[1]])'"
-
-
-def seen(lab, command, **options):
-    """What a hook prints on each event, which must be the same on both sides."""
-    report = lab.pair(command, command, **options)
-    assert report.exit_code == 0, report.rows[0]
-    return [row.fleet.runs[0].stdout_text.strip() for row in report.rows]
 
 
 def test_state_lasts_through_a_conversation_and_no_further(lab):
     lab.record(pre("a"), pre("b", session="s2"), pre("c"), {"no": "session"}, {"still": "none"})
     count = "for f in ~/n $TMPDIR/n n; do echo >>$f; wc -l <$f; done | xargs"
     assert seen(lab, count, jobs=1) == seen(lab, count, jobs=3) == ["1 1 1", "1 1 1", "2 2 2", "1 1 1", "1 1 1"]
-
-
-@pytest.mark.parametrize(("options", "worlds"), [({"jobs": 2}, 2), ({}, 3), ({"jobs": 2, "in_place": True}, 1)])
-def test_there_is_a_worker_for_each_job_or_core_but_one_in_place(lab, monkeypatch, options, worlds):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(3), raising=False)
-    lab.record(*(pre(session=f"s{number}") for number in range(4)))
-    homes = lab.root / "homes"
-    meet = f'echo "$HOME" >>{homes}; until [ $(sort -u {homes} | wc -l) -ge {worlds} ]; do sleep 0.01; done'
-    assert lab.pair(meet, "true", timeout=10, **options).exit_code == 0
-    assert len(set(homes.read_text().split())) == worlds
 
 
 def test_a_world_is_whole_again_after_a_hook_wrecks_it(lab):
@@ -61,7 +44,7 @@ def test_only_the_recorded_root_changes_in_a_payload(lab):
 @pytest.mark.parametrize(
     "script", ["$HOME/.claude/hooks/x/check.py", "~/.claude/hooks/x/check.py", "{}/tools/check.py"]
 )
-def test_g3_scripts_in_home_run_with_their_siblings_and_home_is_untouched(lab, script):
+def test_scripts_in_home_run_with_their_siblings_and_home_is_untouched(lab, script):
     for folder in (".claude/hooks/x", "tools"):
         lab.write(lab.home / folder / "check.py", "import os, beside; open(os.path.expanduser('~/state'), 'w')")
         lab.write(lab.home / folder / "beside.py", "print('found')")
@@ -91,18 +74,6 @@ def test_credentials_never_reach_a_world_but_home_seeds_more(lab):
     assert seen(lab, "cd; find . -type f | sort", home=lab.root / "seed") == ["./.claude/hooks/x.sh\n./.toolrc"]
 
 
-def test_g9_a_hook_need_not_read_a_large_payload(lab):
-    lab.record(*(pre("x" * 200_000, session=str(number)) for number in range(10)))
-    assert seen(lab, "echo fine") == ["fine"] * 10
-
-
-@pytest.mark.parametrize("linger", ["sleep 30 &", "setsid sleep 30 &", "sleep 30 >/dev/null 2>&1 &"])
-def test_g8_no_process_and_no_scratch_folder_is_left(lab, linger):
-    assert seen(lab, f"{linger} echo $! >>{lab.root}/pids; echo done") == ["done"]
-    assert not any(map(is_running, (lab.root / "pids").read_text().split()))
-    assert not list(lab.tmp.iterdir())
-
-
 @pytest.mark.parametrize("interrupted", [False, True])
 def test_a_locked_folder_is_cleaned_up_without_following_its_links(lab, interrupted):
     lab.record(pre(), pre(session="s2"))
@@ -121,7 +92,7 @@ def test_a_locked_folder_is_cleaned_up_without_following_its_links(lab, interrup
     assert not list(lab.tmp.iterdir()) and outside.stat().st_mode & 0o777 == 0o751
 
 
-def test_g10_a_destructive_hook_reaches_nothing_real(lab, monkeypatch):
+def test_a_destructive_hook_reaches_nothing_real(lab, monkeypatch):
     lab.write("file", "precious")
     lab.write(lab.root / "outside/file", "precious")
     (lab.project / "out").symlink_to(lab.root / "outside")
@@ -138,13 +109,13 @@ def test_g10_a_destructive_hook_reaches_nothing_real(lab, monkeypatch):
 @pytest.mark.parametrize(
     "payload", [b"", b'{"session_id": "s', b"\xff\xfe\0", b"\xef\xbb\xbf" * 2 + b"{}", rb'"\udc88"']
 )
-def test_g13_any_bytes_are_replayed_as_they_are(lab, payload):
+def test_any_bytes_are_replayed_as_they_are(lab, payload):
     lab.record(payload)
     assert seen(lab, "od -An -v -tx1 | tr -d ' \n'") == [payload.hex()]
     assert json.loads(lab.gate("cat", "true", "--json-out", "-").stdout)["rows"]
 
 
-def test_g18_home_is_not_copied_and_a_command_that_needs_it_is_refused(lab):
+def test_home_is_not_copied_and_a_command_that_needs_it_is_refused(lab):
     lab.write(lab.home / "guard.sh", "")
     report = lab.pair("ls", "ls", cwd=lab.home)
     assert (report.rows[0].fleet.runs[0].stdout_text, "project-empty" in codes(report)) == ("", True)
@@ -161,7 +132,7 @@ def test_a_project_over_the_limit_is_refused(lab, monkeypatch):
 
 
 @pytest.mark.parametrize("spelling", ["{}", "/home/user/project/../../..{}"])
-def test_g18_another_real_cwd_becomes_an_empty_folder_unless_it_is_mapped(lab, spelling):
+def test_another_real_cwd_becomes_an_empty_folder_unless_it_is_mapped(lab, spelling):
     other = lab.root / "other"
     lab.write(other / "file", "precious")
     lab.record(pre("first"), pre("second", cwd=spelling.format(other)))
@@ -260,7 +231,7 @@ def test_an_ignored_environment_is_usable_and_imports_the_copy(lab):
     assert not (lab.project / ".venv/new").exists()
 
 
-def test_g5_a_hook_sees_the_transcript_as_it_was(lab):
+def test_a_hook_sees_the_transcript_as_it_was(lab):
     transcript = lab.root / "transcript.jsonl"
     for number in range(3):
         lab.record(pre(str(number), transcript_path=str(transcript)))
