@@ -15,66 +15,120 @@ from hookreplay.support.jsonvalue import Object
 
 FILE = Path("hookreplay.toml")
 VERSION = 1
+# These make sense for one call only, so the file cannot set them.
 _FOR_ONE_CALL = ("shard", "until", "keep_worlds")
-_OPTIONS = {each.name: each for each in fields(Options) if each.name not in _FOR_ONE_CALL}
+_OPTIONS = {option.name: option for option in fields(Options) if option.name not in _FOR_ONE_CALL}
 _TOP_KEYS = ("version", "suites", "accepted")
+# Keeps a long list of events short enough to read in a review.
+_EVENTS_PER_LINE = 5
 
 
 @dataclass(frozen=True)
 class Config:
+    """What the file says, checked. A project without the file has an empty one."""
+
     defaults: Object = field(default_factory=dict)
+    """The options at the top of the file, which hold for every suite."""
     suites: dict[str, Object] = field(default_factory=dict)
+    """Each suite's own options, by its name."""
     acceptances: tuple[Acceptance, ...] = ()
 
     def options(self, flags: Object, *, needs_dispatcher: bool) -> dict[str, Options]:
-        """By suite. Flags that describe a whole replay make it one of its own, with no name."""
-        has_corpus = flags.keys() & {"payload_dir", "pack"}
-        is_whole = has_corpus and "fleet" in flags and ("dispatcher" in flags or not needs_dispatcher)
-        names_a_suite = {it.lower() for it in names_in(flags.get("only", ()))} & set(map(str.lower, self.suites))
-        suites = self.suites if self.suites and (names_a_suite or not is_whole) else {"": {}}
-        chosen = {}
-        for name, own in suites.items():
-            layers = (self.defaults, own, flags)
-            env = [each for layer in layers for each in listed(layer.get("env", ()))]
-            chosen[name] = Options(**{**self.defaults, **own, **flags, "env": env})
-        return chosen
+        """The options of each suite, by its name. Flags win over a suite's options, and those over the defaults."""
+        options_by_suite = {}
+        for name, suite in self._suites_for(flags, needs_dispatcher).items():
+            merged: Object = {}
+            # Variables add up across the layers. Any other option is replaced.
+            env: list[str] = []
+            for layer in (self.defaults, suite, flags):
+                merged.update(layer)
+                env.extend(listed(layer.get("env", ())))
+            merged["env"] = env
+            options_by_suite[name] = Options(**merged)
+        return options_by_suite
+
+    def _suites_for(self, flags: Object, needs_dispatcher: bool) -> dict[str, Object]:
+        """Flags that describe a whole replay make a suite of their own, with no name, unless `--only` names one."""
+        wanted = {name.lower() for name in names_in(flags.get("only", ()))}
+        if any(name.lower() in wanted for name in self.suites):
+            return self.suites
+        has_corpus = "payload_dir" in flags or "pack" in flags
+        has_sides = "fleet" in flags and ("dispatcher" in flags or not needs_dispatcher)
+        if not self.suites or (has_corpus and has_sides):
+            return {"": {}}
+        return self.suites
 
 
 def read_config() -> Config:
-    return _parse(files.read_text(FILE)) if FILE.exists() else Config()
+    """Reads the file in the current folder."""
+    if not FILE.exists():
+        return Config()
+    return _parse(files.read_text(FILE))
 
 
 def add_acceptance(acceptance: Acceptance) -> bool:
-    """Appends it as text, so that the user's comments stay. False if the file has it already."""
+    """Adds it to the end of the file. False if the file has it already.
+
+    It is appended as text, so every byte that the user wrote stays where it is. A round trip through tomlkit would
+    gather the `[[accepted]]` tables, part a comment from the table below it, and mix line endings.
+    """
     with files.locked(files.lock_for(FILE)):
-        known = (replace(each, why=acceptance.why, title=acceptance.title) for each in read_config().acceptances)
-        if acceptance in known:
+        if any(_covers_the_same(known, acceptance) for known in read_config().acceptances):
             return False
-        before = FILE.read_bytes().decode() if FILE.exists() else f"version = {VERSION}\n"
-        lines = [
-            "",
-            "[[accepted]]",
-            *(f"{key} = {_quoted(getattr(acceptance, key))}" for key in ("id", "why", "title")),
-        ]
-        lines += _events(
-            "unless", acceptance.unless, "These events are alike, and matched. A change on them is a new one."
-        )
-        lines += _events("only", acceptance.only, "What differs on these events is unknown, so no other is covered.")
-        newline = "\r\n" if "\r\n" in before else "\n"
-        after = before + ("" if before.endswith("\n") else newline) + newline.join([*lines, ""])
-        _parse(after.removeprefix("\ufeff"))
+        text = f"version = {VERSION}\n"
+        if FILE.exists():
+            # From bytes, to keep a byte order mark and the line endings.
+            text = FILE.read_bytes().decode()
+        text = _with_paragraph(text, _acceptance_lines(acceptance))
+        # Never replace the file with one that cannot be read back.
+        _parse(text.removeprefix("\ufeff"))
         with files.replacing(FILE) as file:
-            file.write(after)
+            file.write(text)
     return True
 
 
-def _events(key: str, names: Sequence[str], comment: str) -> list[str]:
-    lines = (f"  {', '.join(map(_quoted, names[at : at + 5]))}," for at in range(0, len(names), 5))
-    return [f"# {comment}", f"{key} = [", *lines, "]"] if names else []
+def _covers_the_same(known: Acceptance, new: Acceptance) -> bool:
+    """Equal but for the words that are meant for people."""
+    return replace(known, why=new.why, title=new.title) == new
+
+
+def _with_paragraph(text: str, lines: Sequence[str]) -> str:
+    """The text, a blank line and the lines, with the text's kind of line ending."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if not text.endswith("\n"):
+        text += newline
+    return text + newline + newline.join(lines) + newline
+
+
+def _acceptance_lines(acceptance: Acceptance) -> list[str]:
+    lines = [
+        "[[accepted]]",
+        f"id = {_quoted(acceptance.id)}",
+        f"why = {_quoted(acceptance.why)}",
+        f"title = {_quoted(acceptance.title)}",
+    ]
+    if acceptance.unless:
+        lines.append("# These events are alike, and matched. A change on them is a new one.")
+        lines.extend(_array_lines("unless", acceptance.unless))
+    if acceptance.only:
+        lines.append("# What differs on these events is unknown, so no other is covered.")
+        lines.extend(_array_lines("only", acceptance.only))
+    return lines
+
+
+def _array_lines(key: str, events: Sequence[str]) -> list[str]:
+    lines = [f"{key} = ["]
+    for start in range(0, len(events), _EVENTS_PER_LINE):
+        quoted = map(_quoted, events[start : start + _EVENTS_PER_LINE])
+        lines.append(f"  {', '.join(quoted)},")
+    lines.append("]")
+    return lines
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False).replace("\x7f", "\\u007f")
+    """A TOML string. That is a JSON string, except that it cannot hold a lone surrogate or a bare DEL."""
+    without_surrogates = text.encode(errors="replace").decode()
+    return json.dumps(without_surrogates, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _parse(text: str) -> Config:
@@ -82,36 +136,55 @@ def _parse(text: str) -> Config:
         data = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise HookreplayError(f"{FILE}: not valid TOML: {error}") from None
-    if (version := data.pop("version", VERSION)) != VERSION:
+    version = data.pop("version", VERSION)
+    if version != VERSION:
         raise HookreplayError(f"{FILE}: version {version!r} is not one that this hookreplay reads; upgrade it")
-    suites = shapes.load(dict[str, dict[str, Any]], data.pop("suites", {}), f"{FILE}: `suites`")
-    accepted = shapes.load(tuple[Acceptance, ...], data.pop("accepted", []), f"{FILE}: `accepted`", strict=True)
-    if any(not name.strip() or "," in name for name in suites):
+
+    tables = shapes.load(dict[str, dict[str, Any]], data.pop("suites", {}), f"{FILE}: `suites`")
+    acceptances = shapes.load(tuple[Acceptance, ...], data.pop("accepted", []), f"{FILE}: `accepted`", strict=True)
+    # `--only` takes names with commas between them.
+    if any(not name.strip() or "," in name for name in tables):
         raise HookreplayError(f"{FILE}: a suite's name must not be empty or hold a comma")
-    checked = {name: _checked(table, f"{FILE}: suite {name}", ()) for name, table in suites.items()}
-    return Config(_checked(data, str(FILE), _TOP_KEYS), checked, accepted)
+    suites = {name: _checked_options(table, f"{FILE}: suite {name}") for name, table in tables.items()}
+    defaults = _checked_options(data, str(FILE), other_keys=_TOP_KEYS)
+    return Config(defaults, suites, acceptances)
 
 
-def _checked(table: Object, where: str, other_keys: tuple[str, ...]) -> Object:
+def _checked_options(table: Object, where: str, other_keys: tuple[str, ...] = ()) -> Object:
+    """A table as arguments for `Options`. `other_keys` may stand beside them, and are suggested for a misspelling."""
     checked = {}
     for key, value in table.items():
         name = key.replace("-", "_")
         if name not in _OPTIONS:
             raise HookreplayError(f"{where}: {shapes.unknown_key(key, (*_OPTIONS, *other_keys))}")
-        shape: Any = _OPTIONS[name].type
-        if shape is Values:
-            shape = dict[str, str] if isinstance(value, dict) else tuple[str, ...] if isinstance(value, list) else str
-            value = {key: _as_text(it) for key, it in value.items()} if isinstance(value, dict) else value
-        elif name in ("payload_dir", "cwd"):
-            shape = str
-        checked[name] = shapes.load(shape, value, f"{where}: `{key}`")
+        checked[name] = _checked_value(name, value, f"{where}: `{key}`")
     try:
+        # It checks the values themselves. Done now, the error can say which table is wrong.
         Options(**checked)
     except HookreplayError as error:
         raise HookreplayError(f"{where}: {error}") from None
     return checked
 
 
+def _checked_value(name: str, value: Any, where: str) -> Any:
+    if name in ("payload_dir", "cwd"):
+        # `Options` takes a `Path` here too, which TOML does not have.
+        return shapes.load(str, value, where)
+    shape: Any = _OPTIONS[name].type
+    if shape is not Values:
+        return shapes.load(shape, value, where)
+
+    # An option that repeats may be written as a table, a list or one string.
+    if isinstance(value, dict):
+        texts = {key: _as_text(item) for key, item in value.items()}
+        return shapes.load(dict[str, str], texts, where)
+    if isinstance(value, list):
+        return shapes.load(tuple[str, ...], value, where)
+    return shapes.load(str, value, where)
+
+
 def _as_text(value: Any) -> Any:
-    """People write `STRICT = 1` for a variable."""
-    return json.dumps(value) if isinstance(value, int | float) else value
+    """People write `STRICT = 1` or `STRICT = true` for a variable."""
+    if isinstance(value, int | float):
+        return json.dumps(value)
+    return value

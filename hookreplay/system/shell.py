@@ -1,4 +1,8 @@
-"""What can be told about a shell command without running it."""
+"""What can be told about a shell command without running it.
+
+Nothing here needs a syntax tree. Callers want the words as a program would get them, without their quotes, and they
+want an answer for a command that is not valid shell too.
+"""
 
 import re
 import shlex
@@ -8,26 +12,48 @@ from functools import lru_cache
 from hookreplay.agents.model import Hook
 from hookreplay.shim.names import SCRIPT_SUFFIXES, is_launcher
 
+TOP_LEVEL = "git top level"
+"""The key under which `expand` looks up `$(git rev-parse --show-toplevel)`. No variable can have this name."""
+
+# Every event asks about the same few commands. This is far more than a fleet has, and still bounds the memory.
+_CACHED_COMMANDS = 1024
+
 _OPERATORS = "();<>|&\n"
 _BEFORE_A_PROGRAM = {"if", "then", "else", "elif", "do", "while", "!", "{", "command", "nohup", "--"}
 _TAKES_A_PATH = {".", "source", "cd"}
-_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?-([^{}]*))?\}|(\$\(git rev-parse --show-toplevel\))")
+# What follows one of these is code or a module's name, and so not a file.
+_CODE_FLAGS = {"-c", "-lc", "-e", "-m"}
 _ASSIGNMENT = re.compile(r"\w+=")
+_LEADING_TILDE = re.compile(r"^~(?=/|$)")
+_VARIABLE = re.compile(
+    r"""  \$(?P<bare>\w+)
+        | \$\{(?P<braced>\w+) (?: :?-(?P<default>[^{}]*) )? \}
+        | \$\(git\ rev-parse\ --show-toplevel\)""",
+    re.VERBOSE,
+)
 _FORGIVING_END = re.compile(r"(?:\|\||;)\s*(?:true|:|exit 0)(?:[ \t]+#.*)?\s*$")
-TOP_LEVEL = "git top level"
+_COMMENT_OR_HEREDOC = re.compile(r"(^|\s)#|<<")
 
 
 def command_line(hook: Hook) -> str:
-    return hook.command if hook.args is None else shlex.join((hook.command, *hook.args))
+    """The hook as shell text, also if it was declared as a program with a list of arguments."""
+    if hook.args is None:
+        return hook.command
+    return shlex.join((hook.command, *hook.args))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=_CACHED_COMMANDS)
 def words(command: str) -> tuple[str, ...]:
+    """The words without their quotes. An operator, such as `&&` or a line break, is a word too."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    lexer.whitespace = " \t\r"
+    lexer.whitespace_split = True
+    # shlex would start a comment in the middle of a word, as in `${#name}`.
+    lexer.commenters = ""
     try:
         return tuple(lexer)
     except ValueError:
+        # A quote is not closed. The shell will say so when the hook runs.
         return tuple(command.split())
 
 
@@ -41,33 +67,66 @@ def programs(command: str) -> list[str]:
     return [word for word, is_run in _scripts(command).items() if is_run]
 
 
-@lru_cache(maxsize=1024)
+def expand(word: str, env: Mapping[str, str]) -> str:
+    """Fills in `~`, `$NAME` and `${NAME:-default}`. A variable that `env` lacks stays as it is written."""
+
+    def value_of(variable: re.Match[str]) -> str:
+        name = variable["bare"] or variable["braced"] or TOP_LEVEL
+        return env.get(name) or variable["default"] or variable[0]
+
+    return _VARIABLE.sub(value_of, _LEADING_TILDE.sub("${HOME}", word))
+
+
+@lru_cache(maxsize=_CACHED_COMMANDS)
+def without_forgiveness(command: str) -> str | None:
+    """The command less a closing `|| true` or `; exit 0`, which would hide a crash. None if it has no such end."""
+    ending = _FORGIVING_END.search(command)
+    if not ending:
+        return None
+    rest = command[: ending.start()]
+    if _COMMENT_OR_HEREDOC.search(rest):
+        # The ending may then be mere text.
+        return None
+    return rest
+
+
+@lru_cache(maxsize=_CACHED_COMMANDS)
 def _scripts(command: str) -> dict[str, bool]:
+    """Each script, in order, and whether it is run."""
     found: dict[str, bool] = {}
-    expected, previous, program = True, "", ""
+    expects_program = True
+    program = ""
+    previous = ""
     for word in words(command):
-        if word and not word.strip(_OPERATORS):
-            expected = not set(word) & set("<>")
-        elif expected and previous in ("-c", "-lc", "-e", "-m"):
-            found |= _scripts(word) if program.endswith("sh") else {}
-            expected = False
-        elif word.startswith("-") or word in _BEFORE_A_PROGRAM or word.isdigit() or _ASSIGNMENT.match(word):
-            expected |= word == "--"
-        elif expected or (word.endswith(SCRIPT_SUFFIXES) and ">" not in previous and "\n" not in word):
-            found[word] = expected or found.get(word, False)
-            expected, program = is_launcher(word) or word in _TAKES_A_PATH, word
+        if _is_operator(word):
+            # A file follows a redirection. A new command follows any other operator.
+            expects_program = "<" not in word and ">" not in word
+        elif expects_program and previous in _CODE_FLAGS:
+            if program.endswith("sh"):
+                found.update(_scripts(word))
+            expects_program = False
+        elif word == "--":
+            # A wrapper's own options end here, and the command that it wraps begins.
+            expects_program = True
+        elif _can_precede_a_program(word):
+            pass
+        elif expects_program or _is_script_argument(word, previous):
+            found[word] = expects_program or found.get(word, False)
+            program = word
+            expects_program = is_launcher(word) or word in _TAKES_A_PATH
         previous = word
     return {word: is_run for word, is_run in found.items() if word and word not in _TAKES_A_PATH}
 
 
-def expand(word: str, env: Mapping[str, str]) -> str:
-    """A variable that `env` lacks stays as it is written."""
-    word = re.sub(r"^~(?=/|$)", "${HOME}", word)
-    return _VARIABLE.sub(lambda it: env.get(it[1] or it[2] or TOP_LEVEL) or it[3] or it[0], word)
+def _is_operator(word: str) -> bool:
+    return bool(word) and not word.strip(_OPERATORS)
 
 
-@lru_cache(maxsize=1024)
-def without_forgiveness(command: str) -> str | None:
-    """The command less a closing `|| true`, if it has one."""
-    found = _FORGIVING_END.search(command)
-    return command[: found.start()] if found and not re.search(r"(^|\s)#|<<", command[: found.start()]) else None
+def _can_precede_a_program(word: str) -> bool:
+    """A flag, a keyword, a number as in `timeout 5`, or `NAME=value`."""
+    return word.startswith("-") or word in _BEFORE_A_PROGRAM or word.isdigit() or bool(_ASSIGNMENT.match(word))
+
+
+def _is_script_argument(word: str, previous: str) -> bool:
+    """Named like a script, and neither a file that is written to nor several lines of text."""
+    return word.endswith(SCRIPT_SUFFIXES) and ">" not in previous and "\n" not in word
