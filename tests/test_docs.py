@@ -40,7 +40,7 @@ def test_the_example_suites_are_valid_and_the_example_baseline_line_is_read(lab)
     lab.write("hookreplay.toml", blocks_of("docs/ci.md", "toml")[0])
     lab.write("corpus/a.json", "{}")
     lab.write("baseline.jsonl", '{"hookreplay_baseline": 1}\n' + blocks_of("docs/ci.md", "json")[0])
-    lab.settings(".claude/settings.json", "true")
+    lab.settings("dispatcher.json", "true")
     assert "suite default: baseline.jsonl shares no event" in lab.cli().stdout
 
 
@@ -48,4 +48,5 @@ def test_links_between_the_pages_lead_somewhere():
     for page in (REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")):
         for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
             headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(), re.MULTILINE)
-            assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings], (page, anchor)
+            anchors = [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
+            assert not anchor or anchor in anchors, (page, anchor)
