@@ -16,14 +16,15 @@ _PYTHON_SLEEP = "import select, time\ntime.sleep = lambda seconds: select.select
 
 
 class Clock:
+    """Gives hooks the environment in which they see another time. Making one fails if libfaketime does not work."""
+
     def __init__(self, shared: Path) -> None:
         if not shutil.which("faketime"):
             raise HookreplayError(
                 "--clock recorded needs libfaketime: `sudo apt-get install faketime`, or `brew install libfaketime`"
             )
         shown = process.call(["faketime", "-m", "-f", "+0", "/usr/bin/env"])
-        pairs = (line.partition("=") for line in os.fsdecode(shown.stdout).splitlines())
-        self._loader = {name: value for name, _, value in pairs if name in _LOADER_VARIABLES}
+        self._loader = _loader_variables(os.fsdecode(shown.stdout))
         if shown.returncode or shown.stderr or not self._loader:
             raise HookreplayError(f"--clock recorded: faketime does not work here: {os.fsdecode(shown.stderr)}")
         self._python_path = shared / "clock"
@@ -31,6 +32,7 @@ class Clock:
         (self._python_path / "sitecustomize.py").write_text(_PYTHON_SLEEP)
 
     def variables(self, offset: float, python_path: str) -> dict[str, str]:
+        """Shifts the wall clock by `offset` seconds. Monotonic clocks and files' times are left alone."""
         return self._loader | {
             "FAKETIME": f"{offset:+f}",
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
@@ -38,6 +40,16 @@ class Clock:
             "NO_FAKE_STAT": "1",
             "PYTHONPATH": os.pathsep.join(filter(None, (python_path, str(self._python_path)))),
         }
+
+
+def _loader_variables(env_output: str) -> dict[str, str]:
+    """How the `faketime` command loads its library, whose path differs from system to system."""
+    variables = {}
+    for line in env_output.splitlines():
+        name, _, value = line.partition("=")
+        if name in _LOADER_VARIABLES:
+            variables[name] = value
+    return variables
 
 
 def offset_to(recorded: float) -> float:

@@ -24,25 +24,25 @@ TOOLCHAINS = {
     "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
     "UV_TOOL_DIR": ".local/share/uv/tools",
 }
-_SMALL_CHECKOUT = (100 * MIB, 5000)
+"""The variable that tells each version manager where it is installed, and its usual folder in HOME."""
+
+# Room for a repository of hooks or dotfiles. From a larger one, only the script's folder is copied.
+_CHECKOUT_BYTES = 100 * MIB
+_CHECKOUT_FILES = 5000
 _AGENT_FOLDERS = [folder for agent in AGENTS.values() for folder in agent.folders if "/" not in folder]
 _HOOK_FOLDERS = [f"{folder}/{name}" for folder in _AGENT_FOLDERS for name in ("hooks", "scripts")]
 
 
 def add_home(builder: Builder, commands: Iterable[str], seeds: Iterable[Path], project: Path) -> None:
+    """Adds the agents' hook folders, the scripts that the commands name, and the `--home` folders."""
     home = Path.home()
     for folder in _HOOK_FOLDERS:
         if os.path.isdir(home / folder):
             _add(builder, home, home / folder)
-    for word in (word for command in commands for word in shell.scripts(command)):
-        path = Path(os.path.normpath(shell.expand(word, {"HOME": str(home)})))
-        # The project has a copy of its own, which a full path is mapped to.
-        is_in_project = word.startswith("/") and path.is_relative_to(project) and not is_too_wide(project)
-        if path.is_relative_to(home) and path != home and os.path.exists(path) and not is_in_project:
-            _add(builder, home, path)
-    if os.path.isfile(nvm := home / ".nvm/nvm.sh"):
-        text = f"export NVM_DIR={shlex.quote(str(nvm.parent))}\n. {shlex.quote(str(nvm))}\n"
-        put(builder.layout, "home/.nvm/nvm.sh", Node("text", text))
+    for command in commands:
+        for script in _scripts_in_home(command, home, project):
+            _add(builder, home, script)
+    _add_nvm(builder, home)
     for seed in seeds:
         try:
             builder.add(seed, "home", Budget())
@@ -50,10 +50,30 @@ def add_home(builder: Builder, commands: Iterable[str], seeds: Iterable[Path], p
             raise HookreplayError(f"--home {seed} is too large to copy; see docs/limits.md") from None
 
 
+def _scripts_in_home(command: str, home: Path, project: Path) -> list[Path]:
+    scripts = []
+    for word in shell.scripts(command):
+        path = Path(os.path.normpath(shell.expand(word, {"HOME": str(home)})))
+        # The project has a copy of its own, which a full path is mapped to.
+        is_in_project = word.startswith("/") and path.is_relative_to(project) and not is_too_wide(project)
+        if path.is_relative_to(home) and path != home and os.path.exists(path) and not is_in_project:
+            scripts.append(path)
+    return scripts
+
+
+def _add_nvm(builder: Builder, home: Path) -> None:
+    """nvm is a script that hooks source. The world's stand-in sources the real one."""
+    nvm = home / ".nvm/nvm.sh"
+    if os.path.isfile(nvm):
+        text = f"export NVM_DIR={shlex.quote(str(nvm.parent))}\n. {shlex.quote(str(nvm))}\n"
+        put(builder.layout, "home/.nvm/nvm.sh", Node("text", text))
+
+
 def _add(builder: Builder, home: Path, path: Path) -> None:
+    """Adds a path in HOME, with as much around it as it may need and as is safe to copy."""
     inner = path.relative_to(home)
     place = f"home/{inner}"
-    covered = any(builder.mounts.get(str(each), "").startswith("home/") for each in (path, *path.parents))
+    covered = any(builder.mounts.get(str(folder), "").startswith("home/") for folder in (path, *path.parents))
     if covered or is_credential(path):
         return
     try:
@@ -71,14 +91,12 @@ def _add(builder: Builder, home: Path, path: Path) -> None:
 
 
 def _add_folder(builder: Builder, path: Path, place: str) -> None:
-    if builder.place_of(str(path)) and not path.is_symlink():
+    existing_place = builder.place_of(str(path))
+    if existing_place and not path.is_symlink():
         # It is in the project, of which each side has its own version.
-        put(
-            builder.layout,
-            place,
-            Node("link", os.path.relpath(f"/{builder.place_of(str(path))}", f"/{place}/..")),
-        )
-        builder.mounts.setdefault(str(path), str(builder.place_of(str(path))))
+        target = os.path.relpath(f"/{existing_place}", f"/{place}/..")
+        put(builder.layout, place, Node("link", target))
+        builder.mounts.setdefault(str(path), existing_place)
     else:
         builder.add(path, place, Budget(), careful=True)
 
@@ -89,7 +107,7 @@ def _add_checkout(builder: Builder, home: Path, script: Path) -> bool:
     if top is None or builder.place_of(str(script)) or _holds_private_things(top.relative_to(home)):
         return False
     try:
-        builder.add(top, f"home/{top.relative_to(home)}", Budget(*_SMALL_CHECKOUT), careful=True)
+        builder.add(top, f"home/{top.relative_to(home)}", Budget(_CHECKOUT_BYTES, _CHECKOUT_FILES), careful=True)
     except TooLarge:
         return False
     return True
@@ -103,4 +121,5 @@ def _is_tool(path: Path, inner: Path) -> bool:
 
 
 def _holds_private_things(inner: Path) -> bool:
+    """Whether a folder, relative to HOME, has more in it than hooks, and so is never copied whole."""
     return str(inner) in (".", ".config", ".local", ".local/share", ".local/bin", *_AGENT_FOLDERS)

@@ -20,7 +20,13 @@ WORLD = "\0world\0"
 """Stands for the world's path in a text node."""
 
 
+_EXECUTABLE_HEADER_BYTES = 64
+"""ELF and Mach-O headers have a zero byte well within this, and a script's first line has none."""
+
+
 class Node(NamedTuple):
+    """One entry of a layout. A tuple, so that comparing two whole layouts is quick."""
+
     kind: Literal["folder", "file", "link", "text"]
     source: str = ""
     """A file's real path, a link's target, or the text itself."""
@@ -29,34 +35,51 @@ class Node(NamedTuple):
 
 FOLDER = Node("folder", mode=0o755)
 Layout = dict[str, Node]
+"""Nodes by their place: a path relative to the world's root."""
 
 
 class TooLarge(Exception):
-    pass
+    """What was asked for is more than may be copied."""
 
 
 @dataclass
 class Budget:
+    """The bytes and files that one copy may still take."""
+
     size: int = limits.LINKED_BYTES
     files: int = limits.LINKED_FILES
 
     def spend(self, size: int) -> None:
-        self.size, self.files = self.size - size, self.files - 1
+        self.size -= size
+        self.files -= 1
         if self.size < 0 or self.files < 0:
             raise TooLarge
 
 
+@dataclass(frozen=True)
+class _Pointer:
+    """A link, or a file in which git names a folder. Where it should lead is settled last."""
+
+    real: str
+    place: str
+    top: str
+    """The real path that was being added when it was found."""
+
+
 def put(layout: Layout, place: str, node: Node) -> None:
+    """Adds a node, and the folders above it that are missing."""
     layout[place] = node
-    while (place := posixpath.dirname(place)) and place not in layout:
-        layout[place] = FOLDER
+    parent = posixpath.dirname(place)
+    while parent and parent not in layout:
+        layout[parent] = FOLDER
+        parent = posixpath.dirname(parent)
 
 
 def is_binary_program(path: Path) -> bool:
     if not (path.is_file() and os.access(path, os.X_OK | os.R_OK)):
         return False
     with path.open("rb") as file:
-        return b"\0" in file.read(64)
+        return b"\0" in file.read(_EXECUTABLE_HEADER_BYTES)
 
 
 @dataclass
@@ -64,15 +87,18 @@ class Builder:
     """Adds real folders to a layout so that no link and no `.git` file leads back to them."""
 
     shared: Path
+    """A folder for what all worlds read and none writes."""
     skipped: set[str]
+    """Real paths that are left out."""
     mounts: dict[str, str] = field(default_factory=dict)
     """Real folders, and their places in the world."""
     layout: Layout = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
-    _pointers: list[tuple[str, str, str]] = field(default_factory=list)
+    _pointers: list[_Pointer] = field(default_factory=list)
     _stores: set[str] = field(default_factory=set)
 
     def place_of(self, real: str) -> str | None:
+        """Where a real path is in the world, if it is in a folder that was added. The innermost folder wins."""
         for folder in sorted(self.mounts, key=len, reverse=True):
             if real == folder or real.startswith(f"{folder}/"):
                 return self.mounts[folder] + real[len(folder) :]
@@ -90,22 +116,21 @@ class Builder:
 
     def add_script(self, real: Path, place: str) -> None:
         """With the modules that it may import from beside it, and nothing else of that folder."""
-        for each in real.parent.iterdir():
-            is_module = each.name.endswith(SCRIPT_SUFFIXES) or os.path.isfile(each / "__init__.py")
-            if each == real or is_module:
-                self.add(each, posixpath.join(posixpath.dirname(place), each.name), Budget(), careful=True)
+        folder_place = posixpath.dirname(place)
+        for sibling in real.parent.iterdir():
+            is_module = sibling.name.endswith(SCRIPT_SUFFIXES) or os.path.isfile(sibling / "__init__.py")
+            if sibling == real or is_module:
+                self.add(sibling, posixpath.join(folder_place, sibling.name), Budget(), careful=True)
 
     def finish(self) -> Layout:
         """Links and git's pointers come last, when it is known what the world holds."""
+        # Following one pointer may add a folder that holds more.
         while self._pointers:
-            real, place, root = self._pointers.pop()
-            if os.path.islink(real):
-                self.layout[place] = Node("link", self._target(real, place, root))
+            pointer = self._pointers.pop()
+            if os.path.islink(pointer.real):
+                self.layout[pointer.place] = Node("link", self._link_target(pointer))
             else:
-                prefix, target = repository.read_pointer(real)
-                # The way back to another work tree must not bring that tree along.
-                inside = self.place_of(target) if real.endswith("/gitdir") else self._git_folder(target)
-                self.layout[place] = Node("text", f"{prefix}{WORLD}/{inside or 'missing/.git'}\n")
+                self.layout[pointer.place] = Node("text", self._git_pointer_text(pointer))
         for store in self._stores:
             if not self._store(store).exists():
                 shutil.copytree(store, self._store(store), ignore_dangling_symlinks=True)
@@ -118,7 +143,9 @@ class Builder:
             real, place, in_git = pending.pop()
             try:
                 status = os.lstat(real)
-                names = os.listdir(real) if stat.S_ISDIR(status.st_mode) else []
+                names = []
+                if stat.S_ISDIR(status.st_mode):
+                    names = os.listdir(real)
             except (FileNotFoundError, PermissionError):
                 continue
             if real in self.skipped or (careful and is_credential(Path(real))):
@@ -131,10 +158,12 @@ class Builder:
             elif stat.S_ISDIR(status.st_mode):
                 self.layout[place] = Node("folder", mode=stat.S_IMODE(status.st_mode) | 0o700)
                 is_git = "HEAD" in names and ("objects" in names or "commondir" in names)
-                unwanted = "lfs" if is_git else ".git" if careful else ""
-                pending += [(f"{real}/{it}", f"{place}/{it}", is_git) for it in names if it != unwanted]
+                unwanted = _unwanted_child(is_git, careful)
+                for child in names:
+                    if child != unwanted:
+                        pending.append((f"{real}/{child}", f"{place}/{child}", is_git))
             elif stat.S_ISLNK(status.st_mode) or (is_pointer and stat.S_ISREG(status.st_mode)):
-                self._pointers.append((real, place, top))
+                self._pointers.append(_Pointer(real, place, top))
             elif in_git and name in ("config", "config.worktree"):
                 self.layout[place] = Node("text", repository.contained_config(real))
             elif stat.S_ISREG(status.st_mode):
@@ -152,24 +181,36 @@ class Builder:
     def _store(self, real: str) -> Path:
         return self.shared / f"objects-{xxhash.xxh64_hexdigest(os.fsencode(real))}"
 
+    def _git_pointer_text(self, pointer: _Pointer) -> str:
+        prefix, target = repository.read_pointer(pointer.real)
+        target_place = self.place_of(target)
+        # `gitdir` is the way back to another work tree, which must not be brought along.
+        if target_place is None and not pointer.real.endswith("/gitdir"):
+            target_place = self._git_folder(target)
+        return f"{prefix}{WORLD}/{target_place or 'missing/.git'}\n"
+
     def _git_folder(self, real: str) -> str | None:
+        """The place of a git folder, which is added first if the world lacks it."""
         if self.place_of(real) is None and os.path.isfile(f"{real}/HEAD"):
             common = repository.common_folder(real)
             self.add(Path(common), f"linked{common}", Budget(limits.PROJECT_BYTES, limits.PROJECT_FILES))
         return self.place_of(real)
 
-    def _target(self, real: str, place: str, root: str) -> str:
-        written = os.readlink(real)
-        lexical = os.path.normpath(os.path.join(os.path.dirname(real), written))
-        if not os.path.isabs(written) and written == os.path.normpath(written) and lexical.startswith(f"{root}/"):
+    def _link_target(self, link: _Pointer) -> str:
+        written = os.readlink(link.real)
+        lexical = os.path.normpath(os.path.join(os.path.dirname(link.real), written))
+        is_plain_relative = not os.path.isabs(written) and written == os.path.normpath(written)
+        if is_plain_relative and lexical.startswith(f"{link.top}/"):
             return written
-        target = Path(os.path.realpath(real))
+        target = Path(os.path.realpath(link.real))
         if self.place_of(str(target)) is None:
             # A copy of an interpreter would not find its library.
             if str(target) == os.devnull or is_binary_program(target):
                 return str(target)
-            self._add_linked(real, target)
-        return posixpath.relpath(f"/{self.place_of(str(target)) or f'linked{target}'}", f"/{place}/..")
+            self._add_linked(link.real, target)
+        # A target that was not copied leaves the link dangling inside the world.
+        target_place = self.place_of(str(target)) or f"linked{target}"
+        return posixpath.relpath(f"/{target_place}", f"/{link.place}/..")
 
     def _add_linked(self, link: str, target: Path) -> None:
         try:
@@ -181,3 +222,13 @@ class Builder:
                 self.add(target, f"linked{target}", Budget(), careful=True)
         except TooLarge:
             self.notices.append(notice("link-not-copied", link, target))
+
+
+def _unwanted_child(is_git_folder: bool, careful: bool) -> str:
+    """The name of the entry that is left out of a folder, if any."""
+    if is_git_folder:
+        # Git LFS's cache is large, and the work tree has the files already.
+        return "lfs"
+    if careful:
+        return ".git"
+    return ""

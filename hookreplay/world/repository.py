@@ -17,21 +17,30 @@ _WORK_TREE = re.compile(r"^[ \t]*worktree[ \t]*=.*$", re.MULTILINE | re.IGNORECA
 def read_pointer(path: str) -> tuple[str, str]:
     """What a `.git`, `gitdir` or `commondir` file has before its path, and where that path leads."""
     text = os.fsdecode(Path(path).read_bytes()).replace("\0", "").strip()
-    prefix = "gitdir: " if text.startswith("gitdir: ") else ""
-    return prefix, os.path.realpath(os.path.join(os.path.dirname(path), text.removeprefix(prefix)))
+    target = text.removeprefix("gitdir: ")
+    prefix = text.removesuffix(target)
+    return prefix, os.path.realpath(os.path.join(os.path.dirname(path), target))
 
 
 def common_folder(git_folder: str) -> str:
+    """The git folder that holds the objects and refs. For a linked work tree, it is the main one's."""
     pointer = f"{git_folder}/commondir"
-    return read_pointer(pointer)[1] if os.path.isfile(pointer) else git_folder
+    if not os.path.isfile(pointer):
+        return git_folder
+    _, target = read_pointer(pointer)
+    return target
 
 
 def contained_config(path: str) -> str:
+    """A repository's config, changed so that git reaches neither the real work tree nor a remote."""
     config = _WORK_TREE.sub("", os.fsdecode(Path(path).read_bytes()))
-    return config if path.endswith(".worktree") else _DEFAULTS + config + _OVERRIDES
+    if path.endswith(".worktree"):
+        return config
+    return _DEFAULTS + config + _OVERRIDES
 
 
 def anchor_alternates(store: Path, copy: Path) -> None:
+    """A store may borrow objects by a relative path, which would lead nowhere from its copy."""
     alternates = copy / "info/alternates"
     if alternates.is_file():
         lines = alternates.read_bytes().splitlines()

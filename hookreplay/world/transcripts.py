@@ -9,24 +9,32 @@ from hookreplay.support.limits import MIB
 
 
 class Transcripts:
-    """For one side's turn in a world. Each byte is copied once."""
+    """The transcripts that hooks read during one side's turn in a world. Each byte is copied once."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._copies: dict[str, tuple[str, int | None]] = {}
+        # Both by recorded path.
+        self._paths: dict[str, str] = {}
+        self._lengths: dict[str, int] = {}
 
     def show(self, recorded_path: str, extent: Extent) -> str:
-        fresh = f"{self._folder}/{len(self._copies)}/{safe_name(os.path.basename(recorded_path))}"
-        path, copied = self._copies.get(recorded_path, (fresh, None))
+        """Brings the transcript's copy to the length that it had at an event, and returns its path."""
+        path = self._paths.get(recorded_path)
+        if path is None:
+            # A numbered folder for each, since two transcripts may have one name.
+            path = f"{self._folder}/{len(self._paths)}/{safe_name(os.path.basename(recorded_path))}"
+        copied = self._lengths.get(recorded_path)
         if copied != extent.length:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             _resize(Path(path), extent, copied or 0)
-            self._copies[recorded_path] = (path, extent.length)
+            self._paths[recorded_path] = path
+            self._lengths[recorded_path] = extent.length
         return path
 
 
 def _resize(path: Path, extent: Extent, copied: int) -> None:
     with path.open("ab") as copy:
+        # A hook may have added to the copy, or cut it short.
         start = copy.truncate(min(copied, extent.length, copy.tell()))
         if extent.source and start < extent.length:
             with extent.source.open("rb") as source:

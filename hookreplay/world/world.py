@@ -10,37 +10,46 @@ from hookreplay.support.limits import MIB
 from hookreplay.world.layout import WORLD, Layout, Node
 
 Stamp = tuple[int, ...]
+"""What shows that an entry was touched: its mode, then for all but a folder its size and times.
+
+A plain tuple, because a scan makes one for every file in the world.
+"""
+
+_ABSENT = 0
+"""The mode of an entry that is not there."""
+_CLOCK_TICK_SECONDS = 0.05
+"""The kernel's file times lag the clock by up to a tick. That is 10 ms at most; the rest is margin."""
 
 # Threads that all make short system calls spend their time handing each other the interpreter's lock.
 _ONE_AT_A_TIME = threading.Lock()
 
 
 class World:
+    """A folder on disk that can be brought back to a layout without copying all of it again.
+
+    It keeps a stamp of each entry that it made. Whatever has another stamp later, or none, is a hook's doing.
+    """
+
     def __init__(self, root: str) -> None:
         self.root = root
         self.layout: Layout = {}
         self._stamps: dict[str, Stamp] = {}
+        # None from a reset until the scan that ends the turn.
         self._changes: dict[str, int] | None = {}
+        # By the ids of two layouts: the places in which they differ.
         self._switches: dict[frozenset[int], set[str]] = {}
 
     def reset(self, layout: Layout) -> None:
         """Costs what changed, plus one scan if `changes` has not made it already."""
         changes = self.changes()
+        # Sorted, a folder comes before what it holds.
         stale = sorted(changes.keys() | self._switch_to(layout))
         with _ONE_AT_A_TIME:
             os.makedirs(self.root, exist_ok=True)
-            for place in reversed(stale):
-                mode = changes.get(place, self._stamps.pop(place, (0,))[0])
-                if stat.S_ISDIR(mode) and (place not in layout or layout[place].kind != "folder"):
-                    os.rmdir(f"{self.root}/{place}")
-                elif mode and not stat.S_ISDIR(mode):
-                    os.unlink(f"{self.root}/{place}")
-            for place in stale:
-                if place in layout:
-                    # The real file may have gone since the layout was made.
-                    with suppress(FileNotFoundError, PermissionError):
-                        self._stamps[place] = _stamp(self._create(f"{self.root}/{place}", layout[place]))
-        self.layout, self._changes = layout, None
+            self._remove(stale, changes, layout)
+            self._restore(stale, layout)
+        self.layout = layout
+        self._changes = None
 
     def changes(self) -> dict[str, int]:
         """What differs from the layout, each with its mode; 0 if it was removed. Ends the side's turn."""
@@ -52,13 +61,35 @@ class World:
         """Moves the times of the files written since then, to agree with a shifted clock."""
         now = time.time()
         for place, mode in self._scan().items():
+            if mode == _ABSENT:
+                continue
+            path = f"{self.root}/{place}"
             with suppress(OSError):
-                path = f"{self.root}/{place}"
-                # The kernel's stamps lag the clock by up to a tick.
-                if mode and since - 0.05 <= (written := os.lstat(path).st_mtime) <= now:
+                written = os.lstat(path).st_mtime
+                if since - _CLOCK_TICK_SECONDS <= written <= now:
                     os.utime(path, (written + seconds, written + seconds), follow_symlinks=False)
 
+    def _remove(self, stale: list[str], changes: dict[str, int], layout: Layout) -> None:
+        """Clears the stale places, but for the folders that the layout has too."""
+        for place in reversed(stale):
+            mode_when_made = self._stamps.pop(place, (_ABSENT,))[0]
+            mode = changes.get(place, mode_when_made)
+            if stat.S_ISDIR(mode):
+                if place not in layout or layout[place].kind != "folder":
+                    os.rmdir(f"{self.root}/{place}")
+            elif mode != _ABSENT:
+                os.unlink(f"{self.root}/{place}")
+
+    def _restore(self, stale: list[str], layout: Layout) -> None:
+        for place in stale:
+            if place in layout:
+                # The real file may have gone since the layout was made.
+                with suppress(FileNotFoundError, PermissionError):
+                    status = self._create(f"{self.root}/{place}", layout[place])
+                    self._stamps[place] = _stamp(status)
+
     def _switch_to(self, layout: Layout) -> set[str]:
+        """The places in which `layout` differs from the present one. Worked out once, as the sides alternate."""
         pair = frozenset((id(layout), id(self.layout)))
         if not self.layout:
             return set(layout)
@@ -67,24 +98,33 @@ class World:
         return self._switches[pair]
 
     def _scan(self) -> dict[str, int]:
-        changes, seen, stamps = {}, [], self._stamps
+        """Looks at every entry after every turn, so this loop is much of what a world costs."""
+        # A hook may have removed the root, or put a link there.
         if os.path.islink(self.root):
             os.unlink(self.root)
-        pending = [""] if os.path.isdir(self.root) else []
+        pending = []
+        if os.path.isdir(self.root):
+            pending.append("")
+        changes = {}
+        seen = []
+        stamps = self._stamps
         with _ONE_AT_A_TIME:
             while pending:
                 folder = pending.pop()
                 for name, status in _listing(f"{self.root}/{folder}"):
-                    place, mode = folder + name, status.st_mode
+                    place = folder + name
+                    mode = status.st_mode
                     seen.append(place)
                     if stat.S_ISDIR(mode):
                         pending.append(f"{place}/")
                     if stamps.get(place) != _stamp(status):
                         changes[place] = mode
                         if stat.S_ISDIR(mode):
-                            os.chmod(f"{self.root}/{place}", mode | 0o700)
+                            # A hook may have closed the folder to us.
+                            os.chmod(f"{self.root}/{place}", mode | stat.S_IRWXU)
+        # With nothing changed and the same count, nothing can be missing.
         if changes or len(seen) != len(stamps):
-            changes |= dict.fromkeys(stamps.keys() - seen, 0)
+            changes |= dict.fromkeys(stamps.keys() - seen, _ABSENT)
         return changes
 
     def _create(self, path: str, node: Node) -> os.stat_result:
@@ -105,10 +145,14 @@ class World:
 
 def _stamp(status: os.stat_result) -> Stamp:
     mode = status.st_mode
-    return (mode,) if stat.S_ISDIR(mode) else (mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    if stat.S_ISDIR(mode):
+        # Its size and times follow its entries, which have stamps of their own.
+        return (mode,)
+    return (mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _listing(folder: str) -> list[tuple[str, os.stat_result]]:
+    """Through a descriptor, so that the kernel does not walk the folder's path again for each entry."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         return [(name, os.lstat(name, dir_fd=descriptor)) for name in os.listdir(descriptor)]
@@ -119,7 +163,8 @@ def _listing(folder: str) -> list[tuple[str, os.stat_result]]:
 def _copy(node: Node, path: str) -> os.stat_result:
     """As shutil.copy2, with half of its system calls."""
     with open(node.source, "rb", buffering=0) as source, open(path, "xb") as copy:
-        status, descriptor = os.fstat(source.fileno()), copy.fileno()
+        status = os.fstat(source.fileno())
+        descriptor = copy.fileno()
         while chunk := source.read(min(status.st_size, MIB)):
             copy.write(chunk)
         copy.flush()

@@ -8,7 +8,7 @@ import stat
 from collections.abc import Callable
 
 from hookreplay.support import limits
-from hookreplay.world.layout import FOLDER
+from hookreplay.world.layout import Node
 from hookreplay.world.world import World
 
 # Our own files, bytecode, and what git rewrites when it is only asked to look.
@@ -22,21 +22,39 @@ def written(world: World, stable: Callable[[str], str], contents: bool) -> dict[
     """By path: its contents if they are wanted, or None if it was removed."""
     found: dict[str, str | None] = {}
     for place, mode in sorted(world.changes().items()):
-        path, node = f"{world.root}/{place}", world.layout.get(place)
-        if _UNCOUNTED.search(place) or stat.S_ISDIR(mode) or (not mode and (node or FOLDER).kind == "folder"):
+        path = f"{world.root}/{place}"
+        node = world.layout.get(place)
+        if _UNCOUNTED.search(place) or stat.S_ISDIR(mode):
+            continue
+        if not mode:
+            if node and node.kind != "folder":
+                found[stable(path)] = None
             continue
         if stat.S_ISREG(mode):
+            # A hook may have left it unreadable.
             os.chmod(path, mode | stat.S_IRUSR)
-            was_file = node and node.kind == "file" and node.mode == stat.S_IMODE(mode)
-            if node and was_file and os.path.exists(node.source) and filecmp.cmp(node.source, path, shallow=False):
+            if _is_only_touched(path, mode, node):
                 continue
-        found[stable(path)] = None if not mode else stable(_contents(path, mode)) if contents else _UNREAD
+        if contents:
+            found[stable(path)] = stable(_contents(path, mode))
+        else:
+            found[stable(path)] = _UNREAD
     return found
 
 
+def _is_only_touched(path: str, mode: int, original: Node | None) -> bool:
+    """Whether the file still has the mode and the bytes of the one that it was copied from."""
+    if original is None or original.kind != "file" or original.mode != stat.S_IMODE(mode):
+        return False
+    return os.path.exists(original.source) and filecmp.cmp(original.source, path, shallow=False)
+
+
 def _contents(path: str, mode: int) -> str:
+    """A small text as it is, and a short stand-in for anything else."""
+    if stat.S_ISLNK(mode):
+        return f"<link to {os.readlink(path)}>"
     if not stat.S_ISREG(mode):
-        return f"<link to {os.readlink(path)}>" if stat.S_ISLNK(mode) else "<special file>"
+        return "<special file>"
     with open(path, "rb") as file:
         data = file.read(limits.COMPARED_FILE_BYTES + 1)
         if len(data) <= limits.COMPARED_FILE_BYTES and b"\0" not in data:
