@@ -19,12 +19,18 @@ from hookreplay.support.jsonvalue import Object
 from hookreplay.support.spool import Spool
 
 VERSION = 1
-_RUN_KEYS = {each.name for each in fields(Run)}
+_RUN_KEYS = {run_field.name for run_field in fields(Run)}
 _UNSAVED = {"command", "duration_ms", "dropped", "stock_reason"}
+_HEADER_START_BYTES = 4096
+"""We write the version as the header's first key. The rest is room for a file that was edited by hand."""
+_UNWRITABLE_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+"""All surrogates but U+DC80 to U+DCFF, which stand for bytes that are not UTF-8."""
 
 
 @dataclass(frozen=True)
 class Header:
+    """A baseline's first line: what side was saved, and with which options."""
+
     hookreplay_baseline: int = VERSION
     holds: Literal["effect", "output", "bytes"] = "effect"
     """With `effect`, a line has each hook's answer; otherwise, its output."""
@@ -39,6 +45,8 @@ class Header:
 
 @dataclass(frozen=True)
 class Line:
+    """What the side did on one event. In the labelled form, an event has a line for each label."""
+
     event: str
     about: str = ""
     agent: str = ""
@@ -49,17 +57,35 @@ class Line:
     in_any_order: bool = False
 
 
+@dataclass(frozen=True)
+class _Entry:
+    """A line, with each of its hooks read into a run and an answer."""
+
+    line: Line
+    runs: tuple[Run, ...]
+    answers: tuple[Answer, ...]
+
+    @property
+    def hook_names(self) -> set[str]:
+        return {run.hook for run in self.runs}
+
+
 class Baseline:
+    """Saved results that stand in for a side. They are spooled, so that a large file is not held in memory."""
+
     def __init__(self, header: Header, name: str) -> None:
-        self.header, self.name = header, name
+        self.header = header
+        self.name = name
         self.digest = xxhash.xxh64(ascii(header).encode())
-        self._lines = Spool[tuple[Line, list[tuple[Run, Answer]]]]()
+        self._entries = Spool[_Entry]()
+        # By event: where its entries are in the spool.
         self._places: dict[str, list[int]] = {}
 
     @property
     def commands(self) -> list[Hook]:
-        named = () if self.header.form == "settings" else self.header.hooks.items()
-        return [Hook(command, name) for name, command in named]
+        if self.header.form == "settings":
+            return []
+        return [Hook(command, name) for name, command in self.header.hooks.items()]
 
     @property
     def events(self) -> set[str]:
@@ -71,40 +97,73 @@ class Baseline:
         if line.event in self._places and self.header.form != "labelled":
             raise HookreplayError(f"{where}: event {line.event} has a line already")
         self.digest.update(ascii(line).encode())
-        pairs = [self._pair(each, where) for each in line.hooks]
-        self._places.setdefault(line.event, []).append(self._lines.add((line, pairs)))
+        runs = []
+        answers = []
+        for saved in line.hooks:
+            run, answer = self._read_hook(saved, where)
+            runs.append(run)
+            answers.append(answer)
+        place = self._entries.add(_Entry(line, tuple(runs), tuple(answers)))
+        self._places.setdefault(line.event, []).append(place)
 
     def line(self, event: str) -> Line | None:
-        return self._lines[self._places[event][0]][0] if event in self._places else None
+        """The event's first line, if it has one."""
+        if event not in self._places:
+            return None
+        return self._entries[self._places[event][0]].line
 
     def result(self, event: str, hooks: Sequence[Hook], agent: Agent, occasion: Occasion) -> Result | None:
         """None if the baseline lacks the event, or one of its labels."""
-        found = [self._lines[place] for place in self._places.get(event, ())]
-        if self.header.form == "labelled":
-            wanted = {hook.name for hook in hooks}
-            found = [(line, pairs) for line, pairs in found if any(run.hook in wanted for run, _ in pairs)]
-            if wanted - {run.hook for _, pairs in found for run, _ in pairs}:
-                return None
-        elif not found:
+        entries = self._entries_for(event, hooks)
+        if entries is None:
             return None
-        runs = tuple(run for _, pairs in found for run, _ in pairs)
-        answers = tuple(answer for _, pairs in found for _, answer in pairs)
+        runs: list[Run] = []
+        answers: list[Answer] = []
+        unstable: set[str] = set()
+        last = Line(event)
+        for entry in entries:
+            runs += entry.runs
+            answers += entry.answers
+            unstable.update(entry.line.unstable)
+            last = entry.line
         if self.header.holds != "effect":
-            answers = tuple(agent.read(Hook(run.command, run.hook), run, occasion) for run in runs)
-        last = found[-1][0] if found else Line(event)
-        unstable = frozenset(name for line, _ in found for name in line.unstable)
-        return Result(runs, answers, None, last.files, last.in_any_order, unstable)
+            # Only the output was saved, so the agent reads it now.
+            answers = [agent.read(Hook(run.command, run.hook), run, occasion) for run in runs]
+        return Result(tuple(runs), tuple(answers), None, last.files, last.in_any_order, frozenset(unstable))
 
-    def _pair(self, saved: Object, where: str) -> tuple[Run, Answer]:
-        of_run = {key: value for key, value in saved.items() if key in _RUN_KEYS}
-        of_answer = {key: value for key, value in saved.items() if key == "hook" or key not in _RUN_KEYS}
+    def _entries_for(self, event: str, hooks: Sequence[Hook]) -> list[_Entry] | None:
+        entries = [self._entries[place] for place in self._places.get(event, ())]
+        if self.header.form != "labelled":
+            return entries or None
+        wanted = {hook.name for hook in hooks}
+        missing = set(wanted)
+        chosen = []
+        for entry in entries:
+            if entry.hook_names & wanted:
+                chosen.append(entry)
+                missing -= entry.hook_names
+        if missing:
+            return None
+        return chosen
+
+    def _read_hook(self, saved: Object, where: str) -> tuple[Run, Answer]:
+        """One saved object holds the keys of both. They share `hook`."""
+        of_run = {}
+        of_answer = {}
+        for key, value in saved.items():
+            if key in _RUN_KEYS:
+                of_run[key] = value
+            if key == "hook" or key not in _RUN_KEYS:
+                of_answer[key] = value
         answer = shapes.load(Answer, of_answer, where, strict=True)
         # An edit that is never read would pass for one that is checked.
-        unread = saved.keys() & {"stdout", "stderr"} if self.header.holds == "effect" else of_answer.keys() - {"hook"}
+        unread = of_answer.keys() - {"hook"}
+        if self.header.holds == "effect":
+            unread = saved.keys() & {"stdout", "stderr"}
         if unread:
             raise HookreplayError(f"{where}: `{min(unread)}` has no place in a baseline of {self.header.holds}")
         run = shapes.load(Run, {"command": self.header.hooks.get(answer.hook, ""), **of_run}, where)
-        if re.search("[\ud800-\udc7f\udd00-\udfff]", run.stdout + run.stderr):
+        if _UNWRITABLE_SURROGATE.search(run.stdout + run.stderr):
             raise HookreplayError(f"{where}: no process can write half of a surrogate pair")
         if run.stopped and not run.flooded and run.timed_out is None:
             raise HookreplayError(f"{where}: `exit_code` must be a number")
@@ -113,7 +172,7 @@ class Baseline:
 
 def is_baseline(path: Path) -> bool:
     with path.open("rb") as file:
-        return b'"hookreplay_baseline"' in file.read(4096)
+        return b'"hookreplay_baseline"' in file.read(_HEADER_START_BYTES)
 
 
 def read_baseline(path: Path, name: str) -> Baseline:
@@ -123,7 +182,8 @@ def read_baseline(path: Path, name: str) -> Baseline:
             where = f"{name}:{number}"
             if data is None:
                 raise HookreplayError(f"{where}: longer than {limits.BASELINE_LINE_BYTES // limits.MIB} MiB")
-            if not (text := _decoded(data, where)).strip():
+            text = _decoded(data, where)
+            if not text.strip():
                 continue
             try:
                 value = jsonvalue.parse(text)
@@ -142,8 +202,14 @@ def write_baseline(file: TextIO, header: Header, results: Iterable[tuple[Line, R
     _write(file, shapes.plain(header))
     for line, result in results:
         hooks = tuple(_saved(run, answer, header) for run, answer in zip(result.runs, result.answers, strict=True))
-        line = replace(line, hooks=hooks, unstable=tuple(sorted(result.unstable)), files=result.files)
-        _write(file, _set_fields(replace(line, in_any_order=result.in_any_order)))
+        filled = replace(
+            line,
+            hooks=hooks,
+            unstable=tuple(sorted(result.unstable)),
+            files=result.files,
+            in_any_order=result.in_any_order,
+        )
+        _write(file, _set_fields(filled))
 
 
 def _saved(run: Run, answer: Answer, header: Header) -> Object:
@@ -154,7 +220,13 @@ def _saved(run: Run, answer: Answer, header: Header) -> Object:
 
 
 def _set_fields(value: Any) -> Object:
-    defaults = {it.name: it.default if it.default_factory is MISSING else it.default_factory() for it in fields(value)}
+    """A dataclass as JSON, less the fields that have their default. That keeps lines short enough to review."""
+    defaults = {}
+    for declared in fields(value):
+        if declared.default_factory is MISSING:
+            defaults[declared.name] = declared.default
+        else:
+            defaults[declared.name] = declared.default_factory()
     return {name: item for name, item in shapes.plain(value).items() if item != defaults[name]}
 
 
@@ -170,7 +242,9 @@ def _decoded(data: bytes, where: str) -> str:
 
 
 def _header(value: Any, where: str) -> Header:
-    version = value.get("hookreplay_baseline") if isinstance(value, dict) else None
+    version = None
+    if isinstance(value, dict):
+        version = value.get("hookreplay_baseline")
     if version is None:
         raise HookreplayError(f"{where}: not a baseline: the first line has no `hookreplay_baseline`")
     if version != VERSION:

@@ -25,6 +25,7 @@ class Source:
     owner: Agent | None = None
     """None if its location does not tell."""
     borrowers: tuple[Agent, ...] = ()
+    """Other agents that read this file too."""
 
     def serves(self, agent: Agent) -> bool:
         return self.owner in (None, agent) or agent in self.borrowers
@@ -36,8 +37,10 @@ def parse(text: str, name: str, agent: Agent | None) -> Object:
             # Dates, which JSON lacks, become text.
             text = json.dumps(tomllib.loads(text), default=str)
         elif agent and agent.allows_comments:
-            text = _STRING_OR_COMMENT.sub(lambda it: it[0] if it[0][0] == '"' else "\n" * it[0].count("\n"), text)
-        data = jsonvalue.parse(text) if text.strip() else {}
+            text = _STRING_OR_COMMENT.sub(_without_comment, text)
+        if not text.strip():
+            return {}
+        data = jsonvalue.parse(text)
     except json.JSONDecodeError as error:
         raise HookreplayError(f"{name}:{error.lineno}:{error.colno}: {_json_cause(error)}") from None
     except (ValueError, RecursionError) as error:
@@ -48,32 +51,46 @@ def parse(text: str, name: str, agent: Agent | None) -> Object:
 
 
 def read_file(path: Path, name: str, forced: Agent | None, plugin: str = "") -> Source:
-    owner = forced or (None if plugin else agent_of_file(path.absolute()))
+    """`name` is what messages call the file, and `forced` the agent that `--agent` gave."""
+    owner = forced
+    if not forced and not plugin:
+        owner = agent_of_file(path.absolute())
     data = parse(files.read_text(path, name), name, owner)
     is_users = path.absolute().parent.parent == Path.home()
-    return Source(Config(name, data, plugin, is_users), owner, () if forced else _borrowers(path))
+    config = Config(name, data, plugin, is_users)
+    if forced:
+        return Source(config, owner)
+    return Source(config, owner, _borrowers(path))
 
 
 def read_project(folder: Path, name: str, forced: Agent | None, spare: Sequence[Path] = ()) -> Iterator[Source]:
     """`spare` are the project's own ignored files, which stand in for those that `folder` lacks."""
-    for agent in [forced] if forced else AGENTS.values():
-        for pattern in (*agent.project_files, *(agent.borrowed_files if forced else ())):
-            found = {path.name: path for path in spare if path.match(pattern)}
-            found |= {path.name: path for path in folder.glob(pattern)}
-            for file, path in sorted(found.items()):
-                yield read_file(path, f"{name}{Path(pattern).with_name(file)}", forced)
+    for pattern in _project_patterns(forced):
+        found = {}
+        for path in spare:
+            if path.match(pattern):
+                found[path.name] = path
+        for path in folder.glob(pattern):
+            found[path.name] = path
+        for file, path in sorted(found.items()):
+            yield read_file(path, f"{name}{Path(pattern).with_name(file)}", forced)
 
 
 def read_plugin(folder: Path, name: str, place: str) -> Iterator[Source]:
+    """A plugin's hooks are in the usual file, in its manifest, or in files that the manifest names."""
     wanted = [agent.plugin_file for agent in AGENTS.values() if agent.plugin_file]
-    for manifest in (agent.plugin_manifest for agent in AGENTS.values() if agent.plugin_manifest):
-        if not (folder / manifest).is_file():
+    for agent in AGENTS.values():
+        manifest = agent.plugin_manifest
+        if not manifest or not (folder / manifest).is_file():
             continue
         hooks = read_file(folder / manifest, name + manifest, None).config.data.get("hooks")
         if isinstance(hooks, dict):
-            yield Source(Config(name + manifest, hooks if "hooks" in hooks else {"hooks": hooks}, place))
+            if "hooks" not in hooks:
+                hooks = {"hooks": hooks}
+            yield Source(Config(name + manifest, hooks, place))
         else:
             wanted += jsonvalue.strings(hooks)
+    # Each file once, though the manifest may name the usual one.
     for file in dict.fromkeys(map(Path, wanted)):
         if (folder / file).exists():
             yield read_file(folder / file, f"{name}{file}", None, place)
@@ -82,15 +99,40 @@ def read_plugin(folder: Path, name: str, place: str) -> Iterator[Source]:
 def plugin_of(path: Path) -> Path | None:
     """The plugin whose hooks a file holds, if its location shows one."""
     is_plugins = any(agent.plugin_file and path.absolute().match(agent.plugin_file) for agent in AGENTS.values())
-    return path.resolve().parent.parent if is_plugins and not agent_of_file(path.absolute()) else None
+    if is_plugins and not agent_of_file(path.absolute()):
+        return path.resolve().parent.parent
+    return None
+
+
+def _project_patterns(forced: Agent | None) -> list[str]:
+    if forced:
+        return [*forced.project_files, *forced.borrowed_files]
+    # A borrowed file is found as its owner's.
+    patterns: list[str] = []
+    for agent in AGENTS.values():
+        patterns += agent.project_files
+    return patterns
 
 
 def _borrowers(path: Path) -> tuple[Agent, ...]:
-    return tuple(agent for agent in AGENTS.values() if any(map(path.absolute().match, agent.borrowed_files)))
+    borrowers = []
+    for agent in AGENTS.values():
+        if any(path.absolute().match(pattern) for pattern in agent.borrowed_files):
+            borrowers.append(agent)
+    return tuple(borrowers)
+
+
+def _without_comment(found: re.Match[str]) -> str:
+    """A string stays. A comment leaves its line breaks, so that an error still names the right line."""
+    token = found[0]
+    if token.startswith('"'):
+        return token
+    return "\n" * token.count("\n")
 
 
 def _json_cause(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    before = error.doc[: error.pos].rstrip()
+    after = error.doc[error.pos :]
     if after.startswith(("//", "/*")):
         return "not valid JSON: comments are not allowed"
     if before.endswith(",") and after.startswith(("}", "]")):

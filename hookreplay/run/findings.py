@@ -14,10 +14,12 @@ _CRASHES = ("crashed", "timed_out")
 
 
 class Channels:
-    """For one side's turn in a world."""
+    """Sets up the findings file and the metrics log before each run of a side's turn, and reads them after it."""
 
     def __init__(self) -> None:
+        # Findings files that the last run left empty, and that need not be written again.
         self._untouched: set[str] = set()
+        # By metrics folder: how much of its log earlier runs wrote.
         self._log_sizes: dict[str, int] = {}
 
     def prepare(self, findings_file: str, metrics_dir: str) -> None:
@@ -34,51 +36,89 @@ class Channels:
     def collect(self, findings_file: str, metrics_dir: str) -> tuple[tuple[Any, ...] | None, str]:
         """The findings, or None if they cannot be read; and a crash that the metrics show."""
         data = _read(findings_file, 0)
-        (self._untouched.add if data == _EMPTY else self._untouched.discard)(findings_file)
-        listed = [] if data == _EMPTY else jsonvalue.parse_structure((data or b"").decode("utf-8-sig", "replace"))
+        listed: Object | list[Any] | None = []
+        if data == _EMPTY:
+            self._untouched.add(findings_file)
+        else:
+            self._untouched.discard(findings_file)
+            listed = jsonvalue.parse_structure((data or b"").decode("utf-8-sig", "replace"))
         rows = self._new_rows(metrics_dir)
-        outcomes = (text_at(row, "outcome") for row in rows or ())
-        crash = next((f"its metrics row says {each}" for each in outcomes if each in _CRASHES), "")
-        if not isinstance(listed, list) or rows is None:
+        if rows is None:
+            return None, ""
+        crash = _logged_crash(rows)
+        if not isinstance(listed, list):
             return None, crash
         return (*listed, *_unlisted(rows, listed)), crash
 
     def _new_rows(self, metrics_dir: str) -> list[Object] | None:
+        """The rows logged since the last look, or None if they cannot be read."""
         log = f"{metrics_dir}/runs.jsonl"
-        before, size = self._log_sizes[metrics_dir], _size(log)
+        start = self._log_sizes[metrics_dir]
+        size = _size(log)
         self._log_sizes[metrics_dir] = size
-        if size == before or not size:
+        if size == start or not size:
             return []
-        data = _read(log, before if size > before else 0)
+        if size < start:
+            # The log was begun afresh, so all of it is new.
+            start = 0
+        data = _read(log, start)
         if data is None:
             return None
-        lines = data.decode("utf-8-sig", "replace").split("\n")
-        return list(filter(None, map(jsonvalue.parse_object, lines)))
+        rows = []
+        for line in data.decode("utf-8-sig", "replace").split("\n"):
+            row = jsonvalue.parse_object(line)
+            if row:
+                rows.append(row)
+        return rows
+
+
+def _logged_crash(rows: Sequence[Object]) -> str:
+    for row in rows:
+        outcome = text_at(row, "outcome")
+        if outcome in _CRASHES:
+            return f"its metrics row says {outcome}"
+    return ""
 
 
 def _unlisted(rows: Sequence[Object], listed: Sequence[Any]) -> list[Any]:
     """A runner that logs the ids of the findings in our file has not found them twice."""
-    logged = [each for row in rows if isinstance(row.get("rule_ids"), list) for each in row["rule_ids"]]
-    covered = Counter(jsonvalue.canonical(text_at(each, "rule_id", "id", "rule") or each) for each in listed)
+    unmatched = Counter[str]()
+    for finding in listed:
+        rule_id = text_at(finding, "rule_id", "id", "rule") or finding
+        unmatched[jsonvalue.canonical(rule_id)] += 1
     extra = []
-    for each in logged:
-        covered[jsonvalue.canonical(each)] -= 1
-        if covered[jsonvalue.canonical(each)] < 0:
-            extra.append(each)
+    for rule_id in _logged_ids(rows):
+        key = jsonvalue.canonical(rule_id)
+        if unmatched[key]:
+            unmatched[key] -= 1
+        else:
+            extra.append(rule_id)
     return extra
 
 
+def _logged_ids(rows: Sequence[Object]) -> list[Any]:
+    rule_ids = []
+    for row in rows:
+        if isinstance(row.get("rule_ids"), list):
+            rule_ids += row["rule_ids"]
+    return rule_ids
+
+
 def _size(path: str) -> int:
-    return os.path.getsize(path) if os.access(path, os.F_OK) else 0
+    if not os.access(path, os.F_OK):
+        return 0
+    return os.path.getsize(path)
 
 
 def _read(path: str, start: int) -> bytes | None:
+    """The file from `start` on. None if that cannot be read, or is over the output limit."""
     with suppress(OSError):
         # A hook may have put a named pipe there.
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
             size = os.fstat(descriptor).st_size - start
-            return os.pread(descriptor, size, start) if size <= limits.OUTPUT_BYTES else None
+            if size <= limits.OUTPUT_BYTES:
+                return os.pread(descriptor, size, start)
         finally:
             os.close(descriptor)
     return None

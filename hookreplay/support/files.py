@@ -5,7 +5,7 @@ import stat
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -16,10 +16,15 @@ from hookreplay.errors import HookreplayError
 from hookreplay.support import limits
 
 _LOCK_WAIT = 30
+"""Seconds. A writer holds a lock for a moment, so one that is held this long is stuck."""
+_LOCK_POLL = 0.005
+"""Seconds. The library's own 50 ms is longer than most writers hold the lock."""
+_KEPT_NAME_LENGTH = 100
+"""How much of a file's name goes into its temporary one, so that additions fit the usual limit of 255."""
 
 
 class _OnlyTrying(Exception):
-    pass
+    """Leaves `replacing` before it replaces anything."""
 
 
 def read_limited(path: Path, limit: int, name: str = "") -> bytes:
@@ -47,7 +52,10 @@ def lines(file: BinaryIO, limit: int) -> Iterator[tuple[int, bytes | None]]:
         too_long = len(line) > limit
         while too_long and line and not line.endswith(b"\n"):
             line = file.readline(limits.MIB)
-        yield number, None if too_long else line
+        if too_long:
+            yield number, None
+        else:
+            yield number, line
 
 
 @contextmanager
@@ -55,15 +63,13 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
     """Writes by rename, through symlinks, keeping the file's mode. A bad path fails before the block runs."""
     if path.is_dir():
         raise HookreplayError(f"cannot write {path}: it is a folder")
-    if path.exists() and (
-        not path.is_file() or path.absolute().is_relative_to("/dev/fd") or path.parent == Path("/dev")
-    ):
+    if _is_stream(path):
         # A rename would put a file in the place of /dev/null, or of whatever stdout goes to.
         with path.open("a", encoding="utf-8", errors="backslashreplace") as stream:
             yield stream
         return
     target = path.resolve()
-    temporary = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.tmp")
+    temporary = target.with_name(f".{target.name[:_KEPT_NAME_LENGTH]}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
     except OSError as error:
@@ -77,6 +83,7 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
             os.fsync(descriptor)
         temporary.replace(target)
     except OSError as error:
+        # An error about some other file is the block's own.
         if error.filename not in (None, str(temporary)):
             raise
         raise HookreplayError(f"{error.strerror}; {path} was not written") from None
@@ -84,16 +91,26 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
         temporary.unlink(missing_ok=True)
 
 
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, or a name such as /dev/stdout, even when that leads to a regular file."""
+    if not path.exists():
+        return False
+    return not path.is_file() or path.absolute().is_relative_to("/dev/fd") or path.parent == Path("/dev")
+
+
 def check_writable(path: Path) -> None:
     """Fails as `replacing` would, and leaves nothing behind."""
-    with suppress(_OnlyTrying), replacing(path) if not path.is_fifo() else nullcontext():
+    if path.is_fifo():
+        # Opening it would wait for a reader, and closing it would end that reader's input.
+        return
+    with suppress(_OnlyTrying), replacing(path):
         raise _OnlyTrying
 
 
 @contextmanager
 def locked(lock: Path) -> Iterator[None]:
     try:
-        with FileLock(lock, timeout=_LOCK_WAIT, mode=0o600, poll_interval=0.005):
+        with FileLock(lock, timeout=_LOCK_WAIT, mode=0o600, poll_interval=_LOCK_POLL):
             yield
     except Timeout:
         raise HookreplayError(f"{lock}: another writer has held this lock for {_LOCK_WAIT} s") from None

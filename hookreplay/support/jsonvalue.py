@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -12,6 +12,8 @@ Object = dict[str, Any]
 
 
 class TooDeep(ValueError):
+    """The JSON is nested so deeply that code which walks it could run out of stack."""
+
     def __init__(self) -> None:
         super().__init__(f"JSON is nested more than {limits.JSON_DEPTH} deep")
 
@@ -22,6 +24,7 @@ def parse(text: str) -> Any:
         value = _DECODER.decode(text)
     except RecursionError:
         raise TooDeep from None
+    # Counting is quick, and a text with few brackets cannot be deep.
     if text.count("[") + text.count("{") > limits.JSON_DEPTH:
         _check_depth(value)
     return value
@@ -32,18 +35,24 @@ def parse_object(text: str) -> Object | None:
         value = parse(text)
     except ValueError:
         return None
-    return value if isinstance(value, dict) else None
+    if isinstance(value, dict):
+        return value
+    return None
 
 
 def parse_structure(text: str) -> Object | list[Any] | None:
     """The object or array that a text holds, if it holds one."""
+    if not text.lstrip().startswith(("{", "[")):
+        return None
     try:
-        return parse(text) if text.lstrip().startswith(("{", "[")) else None
+        structure: Object | list[Any] = parse(text)
     except ValueError:
         return None
+    return structure
 
 
 def canonical(value: Any) -> str:
+    """One text for equal values, whatever the order of their keys."""
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
@@ -58,6 +67,7 @@ def compact(value: Any) -> bytes:
 
 
 def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy in which every string is changed, keys included."""
     if isinstance(value, str):
         return change(value)
     if isinstance(value, dict):
@@ -75,35 +85,57 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def strings(value: Any) -> Iterator[str]:
+    """Every string at any depth, keys left out."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
+        for item in _items(value):
             yield from strings(item)
 
 
 def text_at(value: Any, *keys: str) -> str:
     """The first of an object's `keys` that holds some text."""
-    found = (value.get(key) for key in keys) if isinstance(value, dict) else ()
-    return next((item for item in found if isinstance(item, str) and item), "")
+    if isinstance(value, dict):
+        for key in keys:
+            item = value.get(key)
+            if isinstance(item, str) and item:
+                return item
+    return ""
 
 
 def object_at(value: Any, key: str) -> Object:
-    item = value.get(key) if isinstance(value, dict) else None
-    return item if isinstance(item, dict) else {}
+    """The object under `key`, or an empty one."""
+    if isinstance(value, dict):
+        item = value.get(key)
+        if isinstance(item, dict):
+            return item
+    return {}
 
 
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+def _items(container: Object | list[Any] | tuple[Any, ...]) -> Iterable[Any]:
+    if isinstance(container, dict):
+        return container.values()
+    return container
+
+
 def _number(text: str) -> int | float | str:
+    """Reads a number with a point or an exponent. A whole one becomes an integer, so that `1.0` is `1`."""
     number = float(text)
     if math.isinf(number):
+        # Too large for a float. As text it still differs from other such numbers.
         return text
-    if number and number.is_integer() and (exact := Decimal(text)) == int(exact):
-        return int(exact)
-    return number or 0
+    if number == 0:
+        return 0
+    if number.is_integer():
+        # The float may have rounded digits away.
+        exact = Decimal(text)
+        if exact == int(exact):
+            return int(exact)
+    return number
 
 
 def _refuse(text: str) -> NoReturn:
@@ -111,12 +143,15 @@ def _refuse(text: str) -> NoReturn:
 
 
 def _check_depth(value: Any) -> None:
+    """Goes level by level, as recursion could itself run out of stack."""
     level = [value]
     for _ in range(limits.JSON_DEPTH + 1):
-        nested = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
-        if not nested:
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
             return
-        level = [item for items in nested for item in items]
+        level = []
+        for container in containers:
+            level.extend(_items(container))
     raise TooDeep
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
@@ -11,16 +12,39 @@ from hookreplay.system import process
 from hookreplay.system.private import is_too_wide
 
 # Each of these would run a program of the user's, or write beside the real index.
-_SWITCHED_OFF = ("core.fsmonitor=false", "core.splitIndex=false", "core.sparseCheckout=false")
+_SWITCHED_OFF = (
+    "core.fsmonitor=false",
+    "core.splitIndex=false",
+    "core.sparseCheckout=false",
+    "core.hooksPath=/dev/null",
+)
+_SUBMODULE_MODE = "160000"
+_MERGED_STAGE = "0"
+"""A file with a conflict is listed under stages 1 to 3 instead."""
+
+
+@dataclass(frozen=True)
+class _IndexEntry:
+    """A line of `git ls-files --stage`."""
+
+    mode: str
+    object_id: str
+    stage: str
+    name: str
 
 
 def top_of(folder: Path) -> Path | None:
-    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
-    return None if top is None or is_too_wide(top) else top
+    """The top of the repository that holds `folder`. One at HOME or above, as for dotfiles, does not count."""
+    for candidate in (folder, *folder.parents):
+        if (candidate / ".git").exists():
+            if is_too_wide(candidate):
+                return None
+            return candidate
+    return None
 
 
 def is_in_repository(folder: Path) -> bool:
-    return any((each / ".git").exists() for each in folder.parents)
+    return any((parent / ".git").exists() for parent in folder.parents)
 
 
 def is_ref(folder: Path, name: str) -> bool:
@@ -40,13 +64,13 @@ def export(top: Path, ref: str, paths: Sequence[str], into: Path) -> None:
     into.mkdir(parents=True, exist_ok=True)
     index = into.with_name(f"{into.name}.hookreplay-index")
     _git(top, "read-tree", commit, index=index)
-    entries = [each.split("\t", 1) for each in _listing(top, "--stage", "--", *paths, index=index)]
-    names = (name for _, name in entries)
+    entries = _index_entries(top, "--", *paths, index=index)
+    names = [entry.name for entry in entries]
     _git(top, "checkout-index", f"--prefix={into}/", "-z", "--stdin", index=index, paths=names)
     index.unlink()
-    for facts, name in entries:
-        if facts.startswith("160000") and (top / name / ".git").exists():
-            export(top / name, facts.split()[1], ["."], into / name)
+    for entry in entries:
+        if entry.mode == _SUBMODULE_MODE and (top / entry.name / ".git").exists():
+            export(top / entry.name, entry.object_id, ["."], into / entry.name)
 
 
 def ignored(folder: Path) -> list[str]:
@@ -62,8 +86,8 @@ def uncommitted(folder: Path) -> list[str]:
 
 
 def tracked(top: Path) -> list[str]:
-    entries = (each.split("\t", 1) for each in _listing(top, "--stage"))
-    return [name for facts, name in entries if facts.endswith(" 0")]
+    """The files in the index, less those with a conflict."""
+    return [entry.name for entry in _index_entries(top) if entry.stage == _MERGED_STAGE]
 
 
 def own_files(top: Path) -> tuple[Path, Path]:
@@ -74,8 +98,18 @@ def own_files(top: Path) -> tuple[Path, Path]:
 
 def write_blind_index(top: Path, paths: Iterable[str], target: Path) -> None:
     """A copy of the index with which git does not look at `paths` in the work tree."""
-    shutil.copy2(own_files(top)[0], target)
+    index, _ = own_files(top)
+    shutil.copy2(index, target)
     _git(top, "update-index", "--skip-worktree", "-z", "--stdin", index=target, paths=paths)
+
+
+def _index_entries(top: Path, *arguments: str, index: Path | None = None) -> list[_IndexEntry]:
+    entries = []
+    for line in _listing(top, "--stage", *arguments, index=index):
+        facts, name = line.split("\t", 1)
+        mode, object_id, stage = facts.split()
+        entries.append(_IndexEntry(mode, object_id, stage, name))
+    return entries
 
 
 def _listing(folder: Path, *arguments: str, index: Path | None = None) -> list[str]:
@@ -83,15 +117,25 @@ def _listing(folder: Path, *arguments: str, index: Path | None = None) -> list[s
 
 
 def _git(folder: Path, *arguments: str, index: Path | None = None, paths: Iterable[str] = ()) -> str:
+    """Git's stdout. `index` stands in for the real index, and `paths` go to stdin."""
     if not shutil.which("git"):
         raise HookreplayError("git is not installed")
+    command = ["git", "-C", str(folder)]
+    for setting in _SWITCHED_OFF:
+        command += ["-c", setting]
+    stdin = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    done = process.call([*command, *arguments], _environment(index), stdin)
+    if done.returncode:
+        first_line = os.fsdecode(done.stderr).strip().partition("\n")[0]
+        raise HookreplayError(f"git {arguments[0]}: {first_line}")
+    return os.fsdecode(done.stdout)
+
+
+def _environment(index: Path | None) -> dict[str, str]:
     # A git hook that calls us passes on GIT_DIR and GIT_INDEX_FILE.
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    # Git must not refresh the real index, download large files, or read a file's name as a pattern.
     env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_LITERAL_PATHSPECS": "1"}
-    env |= {"GIT_INDEX_FILE": str(index)} if index else {}
-    settings = [word for each in (*_SWITCHED_OFF, "core.hooksPath=/dev/null") for word in ("-c", each)]
-    stdin = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    done = process.call(["git", "-C", str(folder), *settings, *arguments], env, stdin)
-    if done.returncode:
-        raise HookreplayError(f"git {arguments[0]}: {os.fsdecode(done.stderr).strip().partition(chr(10))[0]}")
-    return os.fsdecode(done.stdout)
+    if index:
+        env["GIT_INDEX_FILE"] = str(index)
+    return env

@@ -26,10 +26,12 @@ _CREDENTIAL_FILE = re.compile(
 
 def is_too_wide(folder: Path) -> bool:
     """HOME, the temp root and whatever is above them."""
-    return any(Path(each).resolve().is_relative_to(folder) for each in (Path.home(), tempfile.gettempdir(), "/tmp"))
+    roots = (Path.home(), Path(tempfile.gettempdir()), Path("/tmp"))
+    return any(root.resolve().is_relative_to(folder) for root in roots)
 
 
 def is_credential(path: Path) -> bool:
+    """Judged by its name and its folder's name. The contents are never read."""
     if path.is_dir():
         return path.name in _CREDENTIAL_FOLDERS
     return bool(_CREDENTIAL_FILE.fullmatch(path.name)) or path.parent.name in _CREDENTIAL_FOLDERS
