@@ -12,81 +12,133 @@ from hookreplay.compare.placeholders import find
 from hookreplay.support import jsonvalue
 
 TEXT_FIELDS = ("reasons", "stop_reasons", "context", "async_context", "messages")
+# Five hooks can finish in 120 orders, and six in 720. Each order costs a fold.
 _MOST_PERMUTED = 5
 
 
 def outcomes(answers: Sequence[Answer], agent: Agent, occasion: Occasion) -> list[Effect]:
     """The effects that these answers can have. The first is that of the settings' own order."""
-    in_order = list(range(len(answers)))
-    halts = any(answer.halt for answer in answers)
-    movers = [at for at, answer in enumerate(answers) if answer.decides or (halts and answer.speaks)]
-    if len(movers) < 2 or not agent.races(occasion):
-        return [agent.fold(answers, occasion, in_order)]
-    found: dict[str, Effect] = {}
-    for order in _orders(movers):
-        moved = dict(zip(movers, order, strict=True))
-        effect = agent.fold(answers, occasion, [moved.get(at, at) for at in in_order])
-        said = [sorted(each.text for each in effect.choices.get(it, getattr(effect, it))) for it in TEXT_FIELDS]
-        found.setdefault(f"{_decision(effect)}{said}", effect)
-    return list(found.values())
+    settings_order = list(range(len(answers)))
+    racers = _racers(answers)
+    if len(racers) < 2 or not agent.races(occasion):
+        return [agent.fold(answers, occasion, settings_order)]
+    distinct: dict[str, Effect] = {}
+    for racers_order in _finishing_orders(racers):
+        order = list(settings_order)
+        for place, racer in zip(racers, racers_order, strict=True):
+            order[place] = racer
+        effect = agent.fold(answers, occasion, order)
+        distinct.setdefault(_fingerprint(effect), effect)
+    return list(distinct.values())
 
 
 def is_race(effects: Sequence[Effect]) -> bool:
+    """Whether the order in which hooks finish decides more than texts."""
     return len(effects) > 1 and len(set(map(_decision, effects))) > 1
 
 
 def differences(fleet: Sequence[Effect], dispatcher: Sequence[Effect], answers: Sequence[Answer]) -> list[Difference]:
     """Those of the first outcome of the dispatcher that the fleet cannot have. `answers` are the fleet's."""
-    for outcome in dispatcher:
-        if nearest := min((list(_between(each, outcome, answers)) for each in fleet), key=len):
+    for new in dispatcher:
+        against_each_outcome = [list(_between(old, new, answers)) for old in fleet]
+        nearest = min(against_each_outcome, key=len)
+        if nearest:
             return nearest
     return []
 
 
-def _orders(movers: Sequence[int]) -> Iterator[Sequence[int]]:
-    if len(movers) <= _MOST_PERMUTED:
-        yield from itertools.permutations(movers)
+def _racers(answers: Sequence[Answer]) -> list[int]:
+    """The indexes of the answers whose order can matter. A halt can cut off what any later hook says."""
+    some_hook_halts = any(answer.halt for answer in answers)
+    racers = []
+    for index, answer in enumerate(answers):
+        if answer.decides or (some_hook_halts and answer.speaks):
+            racers.append(index)
+    return racers
+
+
+def _finishing_orders(racers: Sequence[int]) -> Iterator[Sequence[int]]:
+    if len(racers) <= _MOST_PERMUTED:
+        yield from itertools.permutations(racers)
         return
     # The folds care most for which hook is first and which is last.
-    yield movers
-    for first, last in itertools.permutations(movers, 2):
-        yield [first, *(each for each in movers if each not in (first, last)), last]
+    yield racers
+    for first, last in itertools.permutations(racers, 2):
+        middle = [racer for racer in racers if racer not in (first, last)]
+        yield [first, *middle, last]
 
 
 def _decision(effect: Effect) -> str:
     return jsonvalue.canonical([effect.verdict, effect.halt, effect.updated_input, effect.other_output])
 
 
-def _between(fleet: Effect, dispatcher: Effect, answers: Sequence[Answer]) -> Iterator[Difference]:
-    if fleet == dispatcher and not (fleet.updated_input or fleet.other_output):
-        return
-
-    def source(field: str) -> str | None:
-        value = getattr(fleet, field)
-        hooks = (each.hook for each in answers if value and value != "none" and getattr(each, field) == value)
-        return next(hooks, answers[0].hook if len(answers) == 1 else None)
-
-    for field in ("verdict", "halt"):
-        if (old := getattr(fleet, field)) != (new := getattr(dispatcher, field)):
-            yield Difference(field, None, source(field), old, new)
+def _fingerprint(effect: Effect) -> str:
+    """The same for effects that differ only in the order of their texts."""
+    said = []
     for field in TEXT_FIELDS:
-        shown = dispatcher.choices.get(field, getattr(dispatcher, field))
-        if field in fleet.choices and len(fleet.choices[field]) > 1:
-            choices = dict.fromkeys(_without(fleet.asides, each) for each in fleet.choices[field])
-            yield from texts.among_choices(field, list(choices), [_without(fleet.asides, it) for it in shown])
-        elif field in dispatcher.choices and len(shown) > 1:
-            yield from texts.among_choices(field, getattr(fleet, field), shown)
-        elif field == "reasons" and fleet.asides:
-            bare = [[_without(fleet.asides, each) for each in side.reasons] for side in (fleet, dispatcher)]
-            yield from texts.differences(field, *bare)
-        else:
-            yield from texts.differences(field, getattr(fleet, field), getattr(dispatcher, field))
-    yield from values.in_json("updated_input", source("updated_input"), fleet.updated_input, dispatcher.updated_input)
-    yield from values.in_json("other_output", source("other_output"), fleet.other_output, dispatcher.other_output)
+        said.append(sorted(piece.text for piece in _possible_texts(effect, field)))
+    return f"{_decision(effect)}{said}"
 
 
-def _without(asides: Sequence[Text], reason: Text) -> Text:
-    for aside in asides:
-        if span := find(aside.text.strip(), reason.text[1:]):
-            reason = replace(reason, text=reason.text[: span[0] + 1] + reason.text[span[1] + 1 :])
-    return replace(reason, text=reason.text.strip())
+def _possible_texts(effect: Effect, field: str) -> Sequence[Text]:
+    """All that the agent could show in this field."""
+    return effect.choices.get(field, getattr(effect, field))
+
+
+def _between(fleet: Effect, dispatcher: Effect, answers: Sequence[Answer]) -> Iterator[Difference]:
+    # `==` takes 1 for true, so it cannot vouch for JSON values.
+    has_json = fleet.updated_input or fleet.other_output
+    if fleet == dispatcher and not has_json:
+        return
+    for field in ("verdict", "halt"):
+        old, new = getattr(fleet, field), getattr(dispatcher, field)
+        if old != new:
+            yield Difference(field, None, _source(fleet, field, answers), old, new)
+    for field in TEXT_FIELDS:
+        yield from _in_texts(field, fleet, dispatcher)
+    for field in ("updated_input", "other_output"):
+        old, new = getattr(fleet, field), getattr(dispatcher, field)
+        yield from values.in_json(field, _source(fleet, field, answers), old, new)
+
+
+def _source(fleet: Effect, field: str, answers: Sequence[Answer]) -> str | None:
+    """The fleet hook that gave a field its value, if that can be told."""
+    value = getattr(fleet, field)
+    if value and value != "none":
+        for answer in answers:
+            if getattr(answer, field) == value:
+                return answer.hook
+    if len(answers) == 1:
+        return answers[0].hook
+    return None
+
+
+def _in_texts(field: str, fleet: Effect, dispatcher: Effect) -> list[Difference]:
+    old, new = getattr(fleet, field), getattr(dispatcher, field)
+    fleet_choices = fleet.choices.get(field, ())
+    dispatcher_choices = dispatcher.choices.get(field, ())
+    if len(fleet_choices) > 1:
+        distinct_choices = list(dict.fromkeys(_without_asides(fleet_choices, fleet.asides)))
+        shown = _without_asides(_possible_texts(dispatcher, field), fleet.asides)
+        return texts.among_choices(field, distinct_choices, shown)
+    if len(dispatcher_choices) > 1:
+        return texts.among_choices(field, old, dispatcher_choices)
+    if field == "reasons" and fleet.asides:
+        old = _without_asides(old, fleet.asides)
+        new = _without_asides(new, fleet.asides)
+    return texts.differences(field, old, new)
+
+
+def _without_asides(reasons: Sequence[Text], asides: Sequence[Text]) -> list[Text]:
+    bare_reasons = []
+    for reason in reasons:
+        text = reason.text
+        for aside in asides:
+            # An aside follows the reason, so a text at the very start is the reason itself.
+            head, rest = text[:1], text[1:]
+            span = find(aside.text.strip(), rest)
+            if span:
+                start, end = span
+                text = head + rest[:start] + rest[end:]
+        bare_reasons.append(replace(reason, text=text.strip()))
+    return bare_reasons

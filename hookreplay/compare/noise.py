@@ -1,172 +1,290 @@
 """Finding just the words and JSON values in which a side differs from itself."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from hookreplay.agents.model import Answer, Run
 from hookreplay.compare.placeholders import NUMBER, NUMBER_LIKE, TEXT, UUID, VALUE, WORD, has_noise
 from hookreplay.model.result import ANSWER_FIELDS, Result
 from hookreplay.support import jsonvalue
-from hookreplay.support.jsonvalue import strings
+from hookreplay.support.jsonvalue import Object, strings
 
 _IS_NUMBER = re.compile(NUMBER_LIKE).fullmatch
 _IS_WORD = re.compile(rf"{UUID}|\w+").fullmatch
+_SPACE = re.compile(r"(\s+)")
 # A time or a fraction can have a unit after it, but digits and then letters are one word, such as a hash.
 _PIECE = re.compile(rf"{UUID}|(?!\d+[^\W\d])(?>{NUMBER_LIKE})(?=[^\W\d_]{{0,3}}(?!\w))|\w+|\s+|.", re.DOTALL)
-_LONGEST = 1_000_000
+# Splitting a text into pieces is slow, and no text for an agent comes near this many characters.
+_LONGEST_TEXT = 1_000_000
+
+_Files = dict[str, str | None]
 
 
 class _Unstable(Exception):
     """The samples differ by more than a word here and there."""
 
 
+class _Merger:
+    """Merges the samples of one side field by field, and keeps the names of the fields that cannot be merged."""
+
+    def __init__(self, unstable: set[str], exact_stdout: bool) -> None:
+        self.unstable = unstable
+        self._exact_stdout = exact_stdout
+
+    def run(self, runs: Sequence[Run]) -> Run:
+        """Takes one hook's run from each sample."""
+        endings = {(run.exit_code, run.failed) for run in runs}
+        if len(endings) > 1:
+            self.unstable.update(("exit_code", "failure"))
+        merge_stdout = _whole_text if self._exact_stdout else _stdout
+        return replace(
+            runs[0],
+            stdout=self.field("stdout", _column(runs, "stdout"), merge_stdout),
+            stderr=self.field("stderr", _column(runs, "stderr"), _whole_text),
+            findings=self.field("findings", _column(runs, "findings"), _value),
+        )
+
+    def answer(self, answers: Sequence[Answer]) -> Answer:
+        """Takes one hook's answer from each sample."""
+        merged = {}
+        for attribute, field in ANSWER_FIELDS.items():
+            merged[attribute] = self.field(field, _column(answers, attribute), _answer_value)
+        return replace(answers[0], **merged)
+
+    def field(self, name: str, values: Sequence[Any], merge: Callable[[Sequence[Any]], Any]) -> Any:
+        # Unlike `==`, the repr tells 1 from true.
+        if _all_equal(map(repr, values)):
+            return values[0]
+        try:
+            return merge(values)
+        except _Unstable:
+            self.unstable.add(name)
+            return values[0]
+
+
 def template(samples: Sequence[Result], exact_stdout: bool) -> Result:
     """The first sample, with placeholders where the others differ from it."""
     first = samples[0]
-    unstable = {name for each in samples for name in each.unstable}
-    if any(_decisions(each) != _decisions(first) for each in samples):
+    unstable: set[str] = set()
+    for sample in samples:
+        unstable.update(sample.unstable)
+    if not _all_equal(map(_decisions, samples)):
         return replace(first, unstable=frozenset({"verdict", *unstable}))
 
-    def settle(field: str, values: Sequence[Any], merge: Any = _value) -> Any:
-        try:
-            return values[0] if all(repr(each) == repr(values[0]) for each in values) else merge(values)
-        except _Unstable:
-            unstable.add(field)
-            return values[0]
-
-    runs: list[Run] = []
-    for same in zip(*(each.runs for each in samples), strict=True):
-        if any((run.exit_code, run.failed) != (same[0].exit_code, same[0].failed) for run in same):
-            unstable |= {"exit_code", "failure"}
-        stdout = settle("stdout", [run.stdout for run in same], _whole_text if exact_stdout else _stdout)
-        stderr = settle("stderr", [run.stderr for run in same], _whole_text)
-        findings = settle("findings", [run.findings for run in same])
-        runs.append(replace(same[0], stdout=stdout, stderr=stderr, findings=findings))
-    answers: list[Answer] = []
-    for given in zip(*(each.answers for each in samples), strict=True):
-        values = {name: [getattr(answer, name) for answer in given] for name in ANSWER_FIELDS}
-        settled = {name: settle(ANSWER_FIELDS[name], each, _answer_value) for name, each in values.items()}
-        answers.append(replace(given[0], **settled))
-    files = settle("files", [each.files for each in samples], lambda it: _files(it, first.in_any_order))
-    return replace(first, runs=tuple(runs), answers=tuple(answers), files=files, unstable=frozenset(unstable))
+    merger = _Merger(unstable, exact_stdout)
+    runs_by_hook = zip(*_column(samples, "runs"), strict=True)
+    runs = tuple(map(merger.run, runs_by_hook))
+    answers_by_hook = zip(*_column(samples, "answers"), strict=True)
+    answers = tuple(map(merger.answer, answers_by_hook))
+    files = merger.field("files", _column(samples, "files"), partial(_files, in_any_order=first.in_any_order))
+    return replace(first, runs=runs, answers=answers, files=files, unstable=frozenset(merger.unstable))
 
 
 def may_be_noise(expected: Any, actual: Any) -> bool:
     """Two runs can happen to show the same number, or only one of the shapes that a random word has."""
-    texts = [each if isinstance(each, str) else jsonvalue.canonical(each) for each in (expected, actual)]
-    old, new = (text[:_LONGEST].split() for text in texts)
-    pairs = zip(old, new, strict=False)
-    return len(old) == len(new) and all(has_noise(it) or _shape(it)[0] == _shape(other)[0] for it, other in pairs)
+    expected_words, actual_words = _words_of(expected), _words_of(actual)
+    if len(expected_words) != len(actual_words):
+        return False
+    for expected_word, actual_word in zip(expected_words, actual_words, strict=True):
+        if not has_noise(expected_word) and _shape(expected_word) != _shape(actual_word):
+            return False
+    return True
 
 
 def fields_in(result: Result) -> tuple[str, ...]:
     """Those in which a saved result has placeholders."""
-    held = [(field, getattr(run, field)) for run in result.runs for field in ("stdout", "stderr", "findings")]
-    held += [(field, getattr(it, name)) for it in result.answers for name, field in ANSWER_FIELDS.items()]
-    return tuple(dict.fromkeys(field for field, value in held if value and any(map(has_noise, strings(value)))))
+    noisy = []
+    for run in result.runs:
+        for field in ("stdout", "stderr", "findings"):
+            if _holds_noise(getattr(run, field)):
+                noisy.append(field)
+    for answer in result.answers:
+        for attribute, field in ANSWER_FIELDS.items():
+            if _holds_noise(getattr(answer, attribute)):
+                noisy.append(field)
+    return tuple(dict.fromkeys(noisy))
 
 
-def _decisions(result: Result) -> list[tuple[str, str, bool]]:
-    return [(answer.hook, answer.verdict, answer.halt) for answer in result.answers]
+def _holds_noise(value: Any) -> bool:
+    return bool(value) and any(map(has_noise, strings(value)))
+
+
+def _words_of(value: Any) -> list[str]:
+    text = value if isinstance(value, str) else jsonvalue.canonical(value)
+    return text[:_LONGEST_TEXT].split()
+
+
+def _decisions(result: Result) -> tuple[tuple[str, str, bool], ...]:
+    return tuple((answer.hook, answer.verdict, answer.halt) for answer in result.answers)
+
+
+def _column(records: Sequence[object], attribute: str) -> list[Any]:
+    return [getattr(record, attribute) for record in records]
+
+
+def _all_equal(values: Iterable[Hashable]) -> bool:
+    return len(set(values)) == 1
+
+
+# The functions below each take one thing as every sample has it, and return it with placeholders or raise _Unstable.
 
 
 def _stdout(texts: Sequence[str]) -> str:
-    values = [jsonvalue.parse_structure(text) for text in texts]
-    return _whole_text(texts) if None in values else jsonvalue.as_output(_value(values))
+    structures = list(map(jsonvalue.parse_structure, texts))
+    if None in structures:
+        return _whole_text(texts)
+    return jsonvalue.as_output(_value(structures))
 
 
 def _answer_value(values: Sequence[Any]) -> Any:
-    return _whole_text(values) if isinstance(values[0], str) else _value(values)
+    if isinstance(values[0], str):
+        return _whole_text(values)
+    return _value(values)
 
 
 def _value(values: Sequence[Any]) -> Any:
     first = values[0]
     if all(map(jsonvalue.is_number, values)):
-        return first if len(set(values)) == 1 else VALUE
-    if any(type(each) is not type(first) for each in values):
+        return first if _all_equal(values) else VALUE
+    if not _all_equal(map(type, values)):
         raise _Unstable
     if isinstance(first, str):
         return _text(values)
-    if isinstance(first, dict) and all(each.keys() == first.keys() for each in values):
-        return {key: _value([each[key] for each in values]) for key in first}
-    if isinstance(first, list | tuple) and all(len(each) == len(first) for each in values):
-        return type(first)(map(_value, zip(*values, strict=True)))
-    if any(each != first for each in values):
+    if isinstance(first, dict):
+        return _object(values)
+    if isinstance(first, list | tuple):
+        if not _all_equal(map(len, values)):
+            raise _Unstable
+        items = map(_value, zip(*values, strict=True))
+        return type(first)(items)
+    if not _all_equal(values):
         raise _Unstable
     return first
 
 
+def _object(objects: Sequence[Object]) -> Object:
+    key_sets = map(frozenset, objects)
+    if not _all_equal(key_sets):
+        raise _Unstable
+    merged = {}
+    for key in objects[0]:
+        merged[key] = _value([sample[key] for sample in objects])
+    return merged
+
+
 def _whole_text(texts: Sequence[str]) -> str:
+    """A text in which every word varies would match nearly anything, and so proves nothing."""
     merged = _text(texts)
-    if merged != texts[0] and not re.search(r"\w", merged.replace(WORD, "").replace(TEXT, "")):
+    steady_part = merged.replace(WORD, "").replace(TEXT, "")
+    if merged != texts[0] and not re.search(r"\w", steady_part):
         raise _Unstable
     return merged
 
 
 def _text(texts: Sequence[str]) -> str:
-    if len(set(texts)) == 1:
+    if _all_equal(texts):
         return texts[0]
-    lines = [text.split("\n") for text in texts]
-    if len(texts[0]) > _LONGEST or len(set(map(len, lines))) > 1:
+    lines_by_sample = [text.split("\n") for text in texts]
+    if len(texts[0]) > _LONGEST_TEXT or not _all_equal(map(len, lines_by_sample)):
         raise _Unstable
-    return "\n".join(map(_line, zip(*lines, strict=True)))
+    return "\n".join(map(_line, zip(*lines_by_sample, strict=True)))
 
 
 def _line(lines: Sequence[str]) -> str:
-    if (merged := _by_piece(lines)) is not None:
+    merged = _by_piece(lines)
+    if merged is not None:
         return merged
-    words = [re.split(r"(\s+)", line) for line in lines]
-    if len(set(map(len, words))) > 1:
+    words_by_sample = list(map(_SPACE.split, lines))
+    if not _all_equal(map(len, words_by_sample)):
         raise _Unstable
-    return "".join(map(_word, zip(*words, strict=True)))
+    return "".join(map(_word, zip(*words_by_sample, strict=True)))
 
 
 def _by_piece(texts: Sequence[str]) -> str | None:
-    if len(set(texts)) == 1:
+    """None unless the texts differ only in whole numbers and words."""
+    if _all_equal(texts):
         return texts[0]
-    pieces = [_PIECE.findall(text) for text in texts]
-    if len(set(map(len, pieces))) > 1:
+    pieces_by_sample = list(map(_PIECE.findall, texts))
+    if not _all_equal(map(len, pieces_by_sample)):
         return None
     merged = []
-    for same in zip(*pieces, strict=True):
-        kind = NUMBER if all(map(_IS_NUMBER, same)) else WORD if all(map(_IS_WORD, same)) else None
-        if len(set(same)) > 1 and kind is None:
+    for variants in zip(*pieces_by_sample, strict=True):
+        if _all_equal(variants):
+            merged.append(variants[0])
+        elif all(map(_IS_NUMBER, variants)):
+            merged.append(NUMBER)
+        elif all(map(_IS_WORD, variants)):
+            merged.append(WORD)
+        else:
             return None
-        merged.append(same[0] if len(set(same)) == 1 else str(kind))
     return "".join(merged)
 
 
 def _word(words: Sequence[str]) -> str:
-    """For words with punctuation of their own, such as base64."""
-    if (merged := _by_piece(words)) is not None:
+    """For words with punctuation of their own, such as base64. What they share at either end is kept."""
+    merged = _by_piece(words)
+    if merged is not None:
         return merged
-    pieces = [_PIECE.findall(word) for word in words]
-    start = _shared_start(pieces)
-    end = _shared_start([each[start:][::-1] for each in pieces])
-    if any(len(each) <= start + end or each[start].isspace() for each in pieces):
-        raise _Unstable
-    return "".join([*pieces[0][:start], TEXT, *pieces[0][len(pieces[0]) - end :]])
+    pieces_by_sample = list(map(_PIECE.findall, words))
+    head_length = _length_of_shared_start(pieces_by_sample)
+    reversed_rests = [pieces[head_length:][::-1] for pieces in pieces_by_sample]
+    tail_length = _length_of_shared_start(reversed_rests)
+    for pieces in pieces_by_sample:
+        # The placeholder stands for at least one character, and never for white space.
+        if len(pieces) <= head_length + tail_length or pieces[head_length].isspace():
+            raise _Unstable
+    first = pieces_by_sample[0]
+    head = first[:head_length]
+    tail = first[len(first) - tail_length :]
+    return "".join([*head, TEXT, *tail])
 
 
-def _shared_start(lists: Sequence[Sequence[str]]) -> int:
-    differing = (at for at, same in enumerate(zip(*lists, strict=False)) if len(set(same)) > 1)
-    return next(differing, min(map(len, lists)))
+def _length_of_shared_start(lists: Sequence[Sequence[str]]) -> int:
+    length = 0
+    for variants in zip(*lists, strict=False):
+        if not _all_equal(variants):
+            break
+        length += 1
+    return length
 
 
-def _files(samples: Sequence[dict[str, str | None] | None], in_any_order: bool) -> dict[str, str | None]:
-    def lined_up(text: str | None) -> str | None:
-        return "\n".join(sorted(text.split("\n"), key=_shape)) if text and in_any_order else text
-
-    listed = [[[path, lined_up(each[path])] for path in sorted(each, key=_shape)] for each in samples if each]
-    if len(listed) < len(samples):
-        raise _Unstable
-    merged = dict(_value(listed))
-    if len(merged) < len(listed[0]):
+def _files(samples: Sequence[_Files | None], in_any_order: bool) -> _Files:
+    listings = []
+    for files in samples:
+        if not files:
+            raise _Unstable
+        listings.append(_lined_up(files, in_any_order))
+    merged = dict(_value(listings))
+    # Two paths that became the same placeholder can no longer be told apart.
+    if len(merged) < len(listings[0]):
         raise _Unstable
     return merged
 
 
-def _shape(text: str) -> tuple[str, str]:
-    return re.sub(r"\w+", lambda word: "0" if re.search(r"\d", word[0]) else word[0], text), text
+def _lined_up(files: _Files, in_any_order: bool) -> list[tuple[str, str | None]]:
+    """Each path with its contents, in an order that numbers in names and lines do not upset."""
+    listing = []
+    for path in sorted(files, key=_by_shape):
+        contents = files[path]
+        if contents and in_any_order:
+            contents = "\n".join(sorted(contents.split("\n"), key=_by_shape))
+        listing.append((path, contents))
+    return listing
+
+
+def _by_shape(text: str) -> tuple[str, str]:
+    return _shape(text), text
+
+
+def _shape(text: str) -> str:
+    """With 0 for every word that has a digit in it."""
+    return re.sub(r"\w+", _zero_if_numbered, text)
+
+
+def _zero_if_numbered(word: re.Match[str]) -> str:
+    if re.search(r"\d", word[0]):
+        return "0"
+    return word[0]

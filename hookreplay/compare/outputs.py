@@ -1,6 +1,8 @@
 """Comparing what the processes themselves did."""
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import Any
 
 from hookreplay.agents.model import Run
 from hookreplay.compare import values
@@ -12,6 +14,7 @@ UNREADABLE = "<unreadable>"
 
 
 def differences(fleet: Sequence[Run], dispatcher: Sequence[Run], exact: bool) -> Iterator[Difference]:
+    """In exit codes, stdout and stderr. With `exact`, stdout is compared as text even if it is JSON."""
     for old, new in _pairs(fleet, dispatcher):
         hook = old.hook or None
         if old.exit_code != new.exit_code:
@@ -20,48 +23,59 @@ def differences(fleet: Sequence[Run], dispatcher: Sequence[Run], exact: bool) ->
         if old.stopped and new.stopped:
             continue
         if old.stdout != new.stdout:
-            structures = [None if exact else jsonvalue.parse_structure(run.stdout) for run in (old, new)]
-            if None in structures:
-                yield from _in_text("stdout", hook, old.stdout, new.stdout)
-            else:
-                yield from values.in_json("stdout", hook, *structures)
+            yield from _in_stdout(hook, old.stdout, new.stdout, exact)
         yield from _in_text("stderr", hook, old.stderr, new.stderr)
 
 
 def in_findings(fleet: Sequence[Run], dispatcher: Sequence[Run]) -> Iterator[Difference]:
-    found = [(run.hook, finding) for run in fleet for finding in run.findings or ()]
-    given = [finding for run in dispatcher for finding in run.findings or ()]
-    broken = [next((run for run in runs if run.findings is None), None) for runs in (fleet, dispatcher)]
-    if broken[0] and not broken[1]:
-        yield Difference("findings", None, broken[0].hook, UNREADABLE, given)
-    elif broken[1] and not broken[0]:
+    """Findings that cannot be read on either side are no difference: the judge calls that unchecked."""
+    old_with_hooks = []
+    for run in fleet:
+        for finding in run.findings or ():
+            old_with_hooks.append((run.hook, finding))
+    old, new = _findings(fleet), _findings(dispatcher)
+    old_unreadable, new_unreadable = _first_unreadable(fleet), _first_unreadable(dispatcher)
+    if old_unreadable and new_unreadable:
+        return
+    if old_unreadable:
+        yield Difference("findings", None, old_unreadable.hook, UNREADABLE, new)
+    elif new_unreadable:
         why = "the dispatcher's findings file does not hold a JSON array"
-        yield Difference("findings", None, None, [finding for _, finding in found], UNREADABLE, "altered", why)
-    elif (found or given) and not broken[0]:
-        yield from values.in_findings(found, given)
+        yield Difference("findings", None, None, old, UNREADABLE, "altered", why)
+    elif old or new:
+        yield from values.in_findings(old_with_hooks, new)
 
 
 def in_failures(fleet: Sequence[Run], dispatcher: Sequence[Run]) -> Iterator[Difference]:
     """A hook that fails alike on both sides must not hide one that fails on the dispatcher's alone."""
-    old, new = [run for run in fleet if run.failed], [run for run in dispatcher if run.failed]
-    shared = {(run.command, failure(run)) for run in old} & {(run.command, failure(run)) for run in new}
-    old, new = ([run for run in runs if (run.command, failure(run)) not in shared] for runs in (old, new))
+    old_failures = _failures_not_shared(fleet, dispatcher)
+    new_failures = _failures_not_shared(dispatcher, fleet)
     hook = fleet[0].hook if len(fleet) == 1 else None
-    for run in new:
-        if not any(_gravity(each) == _gravity(run) or not _gravity(run) for each in old):
+    for run in new_failures:
+        if not _is_excused(run, old_failures):
             yield Difference("failure", None, hook, None, failure(run), "added", f"only the dispatcher {what(run)}")
             return
-    killed = next((run for run in old if run.signal), None)
-    if killed and not new:
-        yield Difference("failure", None, killed.hook, failure(killed), None, "lost", f"only the fleet {what(killed)}")
+    if new_failures:
+        return
+    for run in old_failures:
+        if run.signal:
+            yield Difference("failure", None, run.hook, failure(run), None, "lost", f"only the fleet {what(run)}")
+            return
 
 
 def failure(run: Run) -> str:
-    if run.cannot_start or run.hidden_crash:
-        return "cannot start" if run.cannot_start else "hidden crash"
+    """A short name for the way in which a run failed."""
+    if run.cannot_start:
+        return "cannot start"
+    if run.hidden_crash:
+        return "hidden crash"
+    if run.stopped and run.flooded:
+        return "output limit"
     if run.stopped:
-        return "output limit" if run.flooded else "timed out"
-    return f"signal {run.signal}" if run.signal else f"exit {run.exit_code}"
+        return "timed out"
+    if run.signal:
+        return f"signal {run.signal}"
+    return f"exit {run.exit_code}"
 
 
 def what(run: Run) -> str:
@@ -70,33 +84,90 @@ def what(run: Run) -> str:
         return f"cannot start: {run.cannot_start}"
     if run.hidden_crash:
         return f"crashed behind exit {run.exit_code}: {run.hidden_crash}"
+    if run.stopped and run.flooded:
+        return "passed the output limit"
     if run.stopped:
-        return "passed the output limit" if run.flooded else f"timed out after {run.timed_out:g} s"
-    return f"died of signal {run.signal}" if run.signal else f"failed with exit {run.exit_code}"
+        return f"timed out after {run.timed_out:g} s"
+    if run.signal:
+        return f"died of signal {run.signal}"
+    return f"failed with exit {run.exit_code}"
 
 
-def _gravity(run: Run) -> str:
-    """Empty for a plain failure, which any failure of the fleet excuses."""
-    return "cannot start" if run.cannot_start else "stopped" if run.stopped else "signal" if run.signal else ""
+def _findings(runs: Sequence[Run]) -> list[Any]:
+    findings: list[Any] = []
+    for run in runs:
+        findings.extend(run.findings or ())
+    return findings
 
 
-def _pairs(fleet: Sequence[Run], dispatcher: Sequence[Run]) -> Iterator[tuple[Run, Run]]:
-    names = [sorted(run.hook for run in runs) for runs in (fleet, dispatcher)]
-    if names[0] == names[1]:
-        yield from zip(*(sorted(runs, key=lambda run: run.hook) for runs in (fleet, dispatcher)), strict=True)
-    else:
-        yield _as_one(fleet), _as_one(dispatcher)
+def _first_unreadable(runs: Sequence[Run]) -> Run | None:
+    for run in runs:
+        if run.findings is None:
+            return run
+    return None
+
+
+def _failures_not_shared(runs: Sequence[Run], other_side: Sequence[Run]) -> list[Run]:
+    """The failed runs, less those whose command failed in the same way on the other side."""
+    elsewhere = {(run.command, failure(run)) for run in other_side if run.failed}
+    return [run for run in runs if run.failed and (run.command, failure(run)) not in elsewhere]
+
+
+def _is_excused(run: Run, fleet_failures: Sequence[Run]) -> bool:
+    """Any failure of the fleet excuses a plain one. A grave one needs a failure of its own kind."""
+    kind = _grave_kind(run)
+    if kind is None:
+        return bool(fleet_failures)
+    return kind in map(_grave_kind, fleet_failures)
+
+
+def _grave_kind(run: Run) -> str | None:
+    if run.cannot_start:
+        return "cannot start"
+    if run.stopped:
+        return "stopped"
+    if run.signal:
+        return "signal"
+    return None
+
+
+def _pairs(fleet: Sequence[Run], dispatcher: Sequence[Run]) -> list[tuple[Run, Run]]:
+    """By name if both sides ran the same hooks. Otherwise each side counts as one process."""
+    hook_of = attrgetter("hook")
+    if sorted(map(hook_of, fleet)) != sorted(map(hook_of, dispatcher)):
+        return [(_as_one(fleet), _as_one(dispatcher))]
+    return list(zip(sorted(fleet, key=hook_of), sorted(dispatcher, key=hook_of), strict=True))
 
 
 def _as_one(runs: Sequence[Run]) -> Run:
+    """The outputs joined. The exit code is 2 if any hook blocked, and otherwise that of the first failure."""
     if len(runs) == 1:
         return runs[0]
-    codes = [run.exit_code for run in runs if run.exit_code != 0]
-    stdout, stderr = "".join(run.stdout for run in runs), "".join(run.stderr for run in runs)
-    return Run("", "", stdout, stderr, 2 if 2 in codes else next(iter(codes), 0))
+    stdout = stderr = ""
+    exit_code: int | None = 0
+    for run in runs:
+        stdout += run.stdout
+        stderr += run.stderr
+        if exit_code == 0 or run.exit_code == 2:
+            exit_code = run.exit_code
+    return Run("", "", stdout, stderr, exit_code)
 
 
-def _in_text(field: str, hook: str | None, old: str, new: str) -> Iterator[Difference]:
-    if not same_text(old, new):
-        change: Change = "added" if not old else "lost" if not new else "altered"
-        yield Difference(field, None, hook, old, new, change)
+def _in_stdout(hook: str | None, old: str, new: str, exact: bool) -> list[Difference]:
+    if not exact:
+        old_structure = jsonvalue.parse_structure(old)
+        new_structure = jsonvalue.parse_structure(new)
+        if old_structure is not None and new_structure is not None:
+            return values.in_json("stdout", hook, old_structure, new_structure)
+    return _in_text("stdout", hook, old, new)
+
+
+def _in_text(field: str, hook: str | None, old: str, new: str) -> list[Difference]:
+    if same_text(old, new):
+        return []
+    change: Change = "altered"
+    if not old:
+        change = "added"
+    elif not new:
+        change = "lost"
+    return [Difference(field, None, hook, old, new, change)]

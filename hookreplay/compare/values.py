@@ -2,111 +2,177 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 from hookreplay.compare.model import Change, Difference
 from hookreplay.compare.placeholders import has_noise, same_text, same_value
 from hookreplay.support import jsonvalue
 
 T = TypeVar("T")
+# A reader learns nothing more from further paths. A group's id depends on those that are kept.
 _MOST_PATHS = 20
+# In characters. DeepDiff is slow on large values, which are therefore reported whole.
 _LARGEST_DIFFED = 200_000
+# By the last word of DeepDiff's names, such as `dictionary_item_added`.
 _CHANGES: dict[str, Change] = {"added": "added", "removed": "lost"}
+
+
+@dataclass(frozen=True)
+class _Leftovers(Generic[T]):
+    """What is left of two multisets when their common items are taken out."""
+
+    lost: list[T]
+    added: list[T]
 
 
 def in_json(field: str, hook: str | None, fleet: Any, dispatcher: Any) -> list[Difference]:
     """`same_value` decides. DeepDiff only finds the paths, so none of its defaults can hide a difference."""
     if same_value(fleet, dispatcher):
         return []
-    change: Change = "added" if fleet is None else "lost" if dispatcher is None else "altered"
-    whole = Difference(field, None, hook, fleet, dispatcher, change)
-    if change != "altered" or len(jsonvalue.canonical([fleet, dispatcher])) > _LARGEST_DIFFED:
+    if fleet is None:
+        return [Difference(field, None, hook, None, dispatcher, "added")]
+    if dispatcher is None:
+        return [Difference(field, None, hook, fleet, None, "lost")]
+    whole = Difference(field, None, hook, fleet, dispatcher)
+    if len(jsonvalue.canonical([fleet, dispatcher])) > _LARGEST_DIFFED:
         return [whole]
-    return sorted(_by_path(field, hook, fleet, dispatcher), key=lambda it: str(it.path))[:_MOST_PATHS] or [whole]
+    by_path = sorted(_by_path(field, hook, fleet, dispatcher), key=lambda difference: str(difference.path))
+    return by_path[:_MOST_PATHS] or [whole]
 
 
 def _by_path(field: str, hook: str | None, fleet: Any, dispatcher: Any) -> Iterator[Difference]:
     # It takes longer to import than a clean run of a small corpus takes.
     from deepdiff import DeepDiff
 
-    settings: dict[str, Any] = {"zip_ordered_iterables": True, "threshold_to_diff_deeper": 0, "view": "tree"}
-    for kind, levels in DeepDiff(fleet, dispatcher, ignore_private_variables=False, **settings).items():
+    tree = DeepDiff(
+        fleet,
+        dispatcher,
+        ignore_private_variables=False,
+        zip_ordered_iterables=True,
+        threshold_to_diff_deeper=0,
+        view="tree",
+    )
+    for kind, levels in tree.items():
         change = _CHANGES.get(kind.rpartition("_")[2], "altered")
         for level in levels:
-            old, new = None if change == "added" else level.t1, None if change == "lost" else level.t2
-            if change != "altered" or not same_value(old, new):
-                yield Difference(field, level.path(), hook, old, new, change)
+            old, new = level.t1, level.t2
+            if change == "added":
+                old = None
+            elif change == "lost":
+                new = None
+            elif same_value(old, new):
+                # DeepDiff knows no placeholders, and tells 1 from 1.0.
+                continue
+            yield Difference(field, level.path(), hook, old, new, change)
 
 
 def in_findings(fleet: Sequence[tuple[str, Any]], dispatcher: Sequence[Any]) -> Iterator[Difference]:
     """`fleet` has each finding with its hook."""
-    hooks = {jsonvalue.canonical(finding): hook for hook, finding in fleet}
-    lost, added = _unmatched([finding for _, finding in fleet], dispatcher, jsonvalue.canonical, same_value)
-    for finding in lost[:_MOST_PATHS]:
-        yield Difference("findings", None, hooks[jsonvalue.canonical(finding)], finding, None, "lost")
-    for finding in added[:_MOST_PATHS]:
-        hook = hooks.get(jsonvalue.canonical(finding))
-        yield Difference("findings", None, hook, None, finding, "repeated" if hook else "added")
+    fleet_findings = []
+    hook_by_finding = {}
+    for fleet_hook, finding in fleet:
+        fleet_findings.append(finding)
+        hook_by_finding[jsonvalue.canonical(finding)] = fleet_hook
+    leftovers = _leftovers(fleet_findings, dispatcher, jsonvalue.canonical, same_value)
+    for finding in leftovers.lost[:_MOST_PATHS]:
+        yield Difference("findings", None, hook_by_finding[jsonvalue.canonical(finding)], finding, None, "lost")
+    for finding in leftovers.added[:_MOST_PATHS]:
+        hook = hook_by_finding.get(jsonvalue.canonical(finding))
+        change: Change = "repeated" if hook else "added"
+        yield Difference("findings", None, hook, None, finding, change)
 
 
 def in_files(
     fleet: Mapping[str, str | None], dispatcher: Mapping[str, str | None], in_any_order: bool
 ) -> Iterator[Difference]:
-    left = dict(dispatcher)
+    """Each side has the contents of what it wrote by path, and None for what it removed."""
+    unpaired = dict(dispatcher)
     for path, old in fleet.items():
-        twin = path if path in left else next((it for it in left if it not in fleet and same_text(path, it)), None)
+        twin = _twin_path(path, unpaired, fleet)
         if twin is None:
             yield Difference("files", path, None, _shown(old), None, "lost")
-        elif not _same_contents(old, new := left.pop(twin), in_any_order):
+            continue
+        new = unpaired.pop(twin)
+        if not _same_contents(old, new, in_any_order):
             yield Difference("files", path, None, _shown(old), _shown(new))
-    yield from (Difference("files", path, None, None, _shown(new), "added") for path, new in left.items())
+    for path, new in unpaired.items():
+        yield Difference("files", path, None, None, _shown(new), "added")
 
 
 def pruned(value: Any, path: Sequence[str]) -> Any:
     """Without what is at `path`, in which `*` is any key or index."""
-    if not isinstance(value, dict | list | tuple):
+    if isinstance(value, list | tuple):
+        by_index = dict(enumerate(value))
+        return type(value)(pruned(by_index, path).values())
+    if not isinstance(value, dict):
         return value
     kept = {}
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-        if path[0] not in ("*", str(key)):
+    for key, item in value.items():
+        is_on_path = path[0] in ("*", str(key))
+        if not is_on_path:
             kept[key] = item
-        elif path[1:]:
+        elif len(path) > 1:
             kept[key] = pruned(item, path[1:])
-    return kept if isinstance(value, dict) else type(value)(kept.values())
+    return kept
 
 
 def parse_path(text: str) -> list[str]:
     """Takes `a.b[0]`, `$.a.b.0`, `/a/b/0` and, as reports write it, `root['a']['b'][0]`."""
-    text = re.sub(r"^(?:\$|root(?=\[))", "", text.strip())
-    steps = re.findall(r"""\['(.*?)'\]|\["(.*?)"\]|([^./\[\]]+)""", text)
-    return ["".join(step) for step in steps]
+    without_root = re.sub(r"^(?:\$|root(?=\[))", "", text.strip())
+    steps = re.findall(r"""\['(.*?)'\]|\["(.*?)"\]|([^./\[\]]+)""", without_root)
+    return [single_quoted or double_quoted or bare for single_quoted, double_quoted, bare in steps]
+
+
+def _twin_path(path: str, unpaired: Collection[str], fleet_paths: Collection[str]) -> str | None:
+    """The dispatcher's path for one of the fleet's, which may hold placeholders."""
+    if path in unpaired:
+        return path
+    for candidate in unpaired:
+        if candidate not in fleet_paths and same_text(path, candidate):
+            return candidate
+    return None
 
 
 def _same_contents(old: str | None, new: str | None, in_any_order: bool) -> bool:
-    if old is None or new is None or old == new:
-        return old == new
-    lines = old.split("\n"), new.split("\n")
+    if old == new:
+        return True
+    if old is None or new is None:
+        return False
+    old_lines, new_lines = old.split("\n"), new.split("\n")
     if in_any_order:
-        return not any(_unmatched(*lines, str, same_text))
-    return len(lines[0]) == len(lines[1]) and all(map(same_text, *lines))
+        leftovers = _leftovers(old_lines, new_lines, str, same_text)
+        return not leftovers.lost and not leftovers.added
+    return len(old_lines) == len(new_lines) and all(map(same_text, old_lines, new_lines))
 
 
-def _unmatched(
-    expected: Sequence[T], actual: Sequence[T], key: Callable[[T], str], same: Callable[[T, T], bool]
-) -> tuple[list[T], list[T]]:
-    """What is left of two multisets."""
-    items = {key(item): item for item in (*expected, *actual)}
-    wanted, given = Counter(map(key, expected)), Counter(map(key, actual))
-    lost, added = [], [items[each] for each in (given - wanted).elements()]
-    for each in (wanted - given).elements():
-        fitting = (at for at, item in enumerate(added) if same(items[each], item))
-        if has_noise(each) and (at := next(fitting, None)) is not None:
-            del added[at]
-        else:
-            lost.append(items[each])
-    return lost, added
+def _leftovers(
+    expected: Sequence[T], actual: Sequence[T], key_of: Callable[[T], str], same: Callable[[T, T], bool]
+) -> _Leftovers[T]:
+    """Equal keys cancel first. Then each expected item with placeholders takes the first item that fits it."""
+    item_by_key = {key_of(item): item for item in (*expected, *actual)}
+    expected_keys = Counter(map(key_of, expected))
+    actual_keys = Counter(map(key_of, actual))
+    added = [item_by_key[key] for key in (actual_keys - expected_keys).elements()]
+    lost = []
+    for key in (expected_keys - actual_keys).elements():
+        item = item_by_key[key]
+        is_matched = has_noise(key) and _remove_first_fit(item, added, same)
+        if not is_matched:
+            lost.append(item)
+    return _Leftovers(lost, added)
+
+
+def _remove_first_fit(expected: T, candidates: list[T], same: Callable[[T, T], bool]) -> bool:
+    for index, candidate in enumerate(candidates):
+        if same(expected, candidate):
+            del candidates[index]
+            return True
+    return False
 
 
 def _shown(contents: str | None) -> str:
-    return "<removed>" if contents is None else contents
+    if contents is None:
+        return "<removed>"
+    return contents
