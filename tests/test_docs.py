@@ -50,3 +50,9 @@ def test_links_between_the_pages_lead_somewhere():
             headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(), re.MULTILINE)
             anchors = [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
             assert not anchor or anchor in anchors, (page, anchor)
+
+
+def test_the_example_of_one_side_on_one_event_runs(lab, capsys):
+    shutil.copytree(REPOSITORY / "samples", lab.project / "samples")
+    exec(blocks_of("docs/architecture.md", "python")[0], {})
+    assert capsys.readouterr().out == "block\n"

@@ -10,7 +10,7 @@ from hookreplay.compare.model import FIELDS, Difference
 from hookreplay.compare.placeholders import MASKED
 from hookreplay.errors import HookreplayError
 from hookreplay.model.result import Result
-from hookreplay.plan.plan import Step
+from hookreplay.model.step import Step
 from hookreplay.support import jsonvalue
 from hookreplay.support.patterns import Pattern
 
@@ -18,70 +18,91 @@ _NEVER_IGNORED = ("verdict", "block", "failure", "command")
 _WITH_PATHS = ("stdout", "findings", "updated_input", "other_output", "files")
 
 
-class Rules:
-    def __init__(self, compare: str, ignore: Iterable[str], masks: Iterable[str]) -> None:
+class Criteria:
+    """Finds the differences between two results, with and without what the user has set aside."""
+
+    def __init__(
+        self, compare: str = "effect", ignore: Iterable[str] = (), masks: Iterable[str] = (), trusts_noise: bool = True
+    ) -> None:
+        """`trusts_noise` is false where a side's second run can find what its first one left."""
         self.compare = compare
-        self._masks = [Pattern(source, f"--mask {source!r}") for source in masks]
-        parsed = [_parse_ignore(each) for each in ignore]
-        self._fields = {field for field, path in parsed if not path}
-        self._paths = [(field, path) for field, path in parsed if path]
-        self.sets_aside = bool(parsed or self._masks)
+        self.masks = tuple(masks)
+        self.trusts_noise = trusts_noise
+        self._patterns = [Pattern(source, f"--mask {source!r}") for source in self.masks]
+        self._ignored_fields: set[str] = set()
+        self._ignored_paths: list[tuple[str, str]] = []
+        for field, path in map(_parse_ignore, ignore):
+            if path:
+                self._ignored_paths.append((field, path))
+            else:
+                self._ignored_fields.add(field)
+        self.sets_aside = bool(self._ignored_fields or self._ignored_paths or self.masks)
 
     def differences(self, step: Step, fleet: Result, dispatcher: Result) -> list[Difference]:
         """Every difference, those in ignored fields too, the worst first."""
-        folded = [effects.outcomes(side.answers, step.agent, step.occasion) for side in (fleet, dispatcher)]
-        found = effects.differences(folded[0], folded[1], fleet.answers)
+        fleet_can_do = effects.outcomes(fleet.answers, step.agent, step.occasion)
+        dispatcher_can_do = effects.outcomes(dispatcher.answers, step.agent, step.occasion)
+        found = effects.differences(fleet_can_do, dispatcher_can_do, fleet.answers)
         found += outputs.in_findings(fleet.runs, dispatcher.runs)
         found += outputs.in_failures(fleet.runs, dispatcher.runs)
         if self.compare != "effect":
             found += outputs.differences(fleet.runs, dispatcher.runs, self.compare == "bytes")
         if fleet.files is not None and dispatcher.files is not None:
             found += values.in_files(fleet.files, dispatcher.files, fleet.in_any_order or dispatcher.in_any_order)
-        return sorted(found, key=lambda each: FIELDS.index(each.field))
+        return sorted(found, key=lambda difference: FIELDS.index(difference.field))
 
     def counted(self, step: Step, fleet: Result, dispatcher: Result) -> list[Difference]:
-        return [each for each in self.differences(step, fleet, dispatcher) if each.field not in self._fields]
+        """Those in the fields that are not ignored."""
+        found = self.differences(step, fleet, dispatcher)
+        return [difference for difference in found if difference.field not in self._ignored_fields]
 
     def cleaned(self, result: Result) -> Result:
         """Without what is masked, and without the ignored paths."""
-        for field, path in self._paths:
+        for field, path in self._ignored_paths:
             result = _pruned(result, field, path)
         return self.masked(result)
 
     def masked(self, result: Result) -> Result:
-        return result.edited(self._masked_value, self._masked_stdout) if self._masks else result
+        if not self.masks:
+            return result
+        return result.edited(self._masked_strings, self._masked_stdout)
 
-    def _masked(self, text: str) -> str:
-        for mask in self._masks:
-            text = mask.replace(text, MASKED)
+    def _masked_text(self, text: str) -> str:
+        for pattern in self._patterns:
+            text = pattern.replace(text, MASKED)
         return text
 
-    def _masked_value(self, value: Any) -> Any:
-        return jsonvalue.map_strings(value, self._masked)
+    def _masked_strings(self, value: Any) -> Any:
+        return jsonvalue.map_strings(value, self._masked_text)
 
     def _masked_stdout(self, text: str) -> str:
-        """Within JSON's strings if that finds anything, where a greedy mask cannot swallow a neighbour."""
-        value = None if self.compare == "bytes" else jsonvalue.parse_structure(text)
-        if value is not None and (masked := self._masked_value(value)) != value:
-            return jsonvalue.as_output(self._masked_numbers(masked))
-        if value is not None and (masked := self._masked_numbers(value)) != value:
-            return jsonvalue.as_output(masked)
-        return self._masked(text)
+        """Within JSON's values if that finds anything, where a greedy mask cannot swallow a neighbour."""
+        if self.compare != "bytes":
+            value = jsonvalue.parse_structure(text)
+            masked = self._masked_numbers(self._masked_strings(value))
+            if masked != value:
+                return jsonvalue.as_output(masked)
+        return self._masked_text(text)
 
     def _masked_numbers(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._masked_numbers(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(self._masked_numbers, value))
-        return self._masked(str(value)) if jsonvalue.is_number(value) and MASKED in self._masked(str(value)) else value
+        if jsonvalue.is_number(value):
+            masked = self._masked_text(str(value))
+            if MASKED in masked:
+                return masked
+        return value
 
 
 def _parse_ignore(text: str) -> tuple[str, str]:
+    """The field, and the path within it if there is one."""
     field, has_path, path = text.strip().partition(":")
     if field in _NEVER_IGNORED:
         raise HookreplayError(f"--ignore {field}: that is never ignored; `hookreplay accept` takes one such change")
     if field not in FIELDS:
-        known = ", ".join(each for each in FIELDS if each not in _NEVER_IGNORED)
+        known = ", ".join(name for name in FIELDS if name not in _NEVER_IGNORED)
         raise HookreplayError(f"--ignore {text!r}: the field must be one of {known}")
     if has_path and not (field in _WITH_PATHS and values.parse_path(path)):
         raise HookreplayError(f"--ignore {text!r}: a path names a key or file within {', '.join(_WITH_PATHS)}")
@@ -89,23 +110,31 @@ def _parse_ignore(text: str) -> tuple[str, str]:
 
 
 def _pruned(result: Result, field: str, path: str) -> Result:
-    keys = values.parse_path(path)
     if field == "files":
-        kept = {
-            name: it for name, it in (result.files or {}).items() if not fnmatch.fnmatchcase(f"/{name}", f"*/{path}")
-        }
-        return result if result.files is None else replace(result, files=kept)
+        return _without_files(result, path)
+    keys = values.parse_path(path)
     if field == "stdout":
         runs = [replace(run, stdout=_pruned_text(run.stdout, keys)) for run in result.runs]
-    elif field == "findings":
-        inner = keys if keys[0] == "*" or keys[0].isdigit() else ["*", *keys]
-        runs = [replace(run, findings=values.pruned(run.findings, inner)) for run in result.runs]
-    else:
-        answers = (replace(it, **{field: values.pruned(getattr(it, field), keys)}) for it in result.answers)
-        return replace(result, answers=tuple(answers))
-    return replace(result, runs=tuple(runs))
+        return replace(result, runs=tuple(runs))
+    if field == "findings":
+        starts_with_index = keys[0] == "*" or keys[0].isdigit()
+        if not starts_with_index:
+            keys = ["*", *keys]
+        runs = [replace(run, findings=values.pruned(run.findings, keys)) for run in result.runs]
+        return replace(result, runs=tuple(runs))
+    answers = [replace(answer, **{field: values.pruned(getattr(answer, field), keys)}) for answer in result.answers]
+    return replace(result, answers=tuple(answers))
+
+
+def _without_files(result: Result, pattern: str) -> Result:
+    if result.files is None:
+        return result
+    kept = {path: text for path, text in result.files.items() if not fnmatch.fnmatchcase(f"/{path}", f"*/{pattern}")}
+    return replace(result, files=kept)
 
 
 def _pruned_text(text: str, keys: Sequence[str]) -> str:
     value = jsonvalue.parse_structure(text)
-    return text if value is None else jsonvalue.as_output(values.pruned(value, keys))
+    if value is None:
+        return text
+    return jsonvalue.as_output(values.pruned(value, keys))

@@ -1,23 +1,29 @@
-"""Deciding a row's status."""
+"""Deciding a row's status. No other module does, except that an acceptance may come after."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hookreplay.agents.model import STRENGTH, Answer, Run
+from hookreplay.agents.model import STRENGTH
 from hookreplay.compare import noise
-from hookreplay.compare.criteria import Rules
+from hookreplay.compare.criteria import Criteria
 from hookreplay.compare.explain import explained
 from hookreplay.compare.model import FIELDS, Difference, Status
 from hookreplay.compare.outputs import what
+from hookreplay.model.obstacles import Obstacle, Spares
 from hookreplay.model.result import FLEET, Result
-from hookreplay.plan.plan import Step
+from hookreplay.model.step import Step
 
-Obstacle = tuple[str, str]
-"""Why a row cannot be a match: a code and a sentence."""
+_NOT_IN_BASELINE = Obstacle("not-in-baseline", "the baseline lacks this event; save it again")
+_VERDICT_VARIES = Obstacle("unstable", "the fleet's verdict changes between two runs of itself")
+_NOISE_IN_PLACE = Obstacle(
+    "unstable", "with --in-place, noise cannot be told from state that an earlier turn left; use --mask"
+)
 
 
 @dataclass(frozen=True)
 class Judgement:
+    """One step's status, and all that led to it."""
+
     status: Status
     differences: tuple[Difference, ...] = ()
     obstacle: Obstacle | None = None
@@ -26,58 +32,104 @@ class Judgement:
     noise: tuple[str, ...] = ()
     """The fields that differed only in noise."""
     may_be_noise: bool = False
+    """Whether more runs of the fleet could still show the differences to be noise."""
 
 
-def judge(step: Step, samples: Sequence[Result | None], dispatcher: Result | None, rules: Rules) -> Judgement:
-    """`samples` are the results of one or more runs of the fleet."""
+@dataclass(frozen=True)
+class _Sifted:
+    """The differences that are left after each sieve."""
+
+    raw: list[Difference]
+    counted: list[Difference]
+    """Less what --ignore and --mask set aside."""
+    beyond_noise: list[Difference]
+    stable: list[Difference]
+    """Less those in the fields in which a side differs from itself by more than noise."""
+    unstable_fields: frozenset[str]
+
+
+def judge(step: Step, samples: Sequence[Result | None], dispatcher: Result | None, criteria: Criteria) -> Judgement:
+    """`samples` are the results of one or more runs of the fleet. None is an event that a baseline lacks."""
     fleet = samples[0]
     if step.lacks_command:
         return _one_sided(step)
     if fleet is None or dispatcher is None or (fleet.files is None) != (dispatcher.files is None):
-        return Judgement("unchecked", obstacle=("not-in-baseline", "the baseline lacks this event; save it again"))
-    raw = found = known = rules.differences(step, fleet, dispatcher)
-    expected, actual = fleet, dispatcher
-    if rules.sets_aside and (raw or len(samples) > 1):
-        expected, actual = rules.cleaned(fleet), rules.cleaned(dispatcher)
-        found = known = rules.counted(step, expected, actual)
-    if len(samples) > 1:
-        again = [rules.cleaned(each) for each in samples[1:] if each]
-        expected = noise.template([expected, *again], rules.compare == "bytes")
-        found = known and rules.counted(step, expected, actual)
-    unstable = expected.unstable | actual.unstable
-    stable = [each for each in found if each.field not in unstable]
-    obstacle, overrides = _obstacle(step, fleet, dispatcher, stable)
-    if "verdict" in unstable:
-        obstacle, overrides = ("unstable", "the fleet's verdict changes between two runs of itself"), True
-    elif found and not stable:
-        fields = ", ".join(_fields(found))
-        obstacle = "unstable", f"the fleet's {fields} changes between two runs of itself, by more than a word"
-    is_mismatch = bool(stable) and not overrides
-    shown = _without_echoes(stable if is_mismatch else found)
+        return Judgement("unchecked", obstacle=_NOT_IN_BASELINE)
+    sifted = _sift(step, [sample for sample in samples if sample], dispatcher, criteria)
+    noisy_fields = _noisy_fields(fleet, sifted)
+    obstacle = next(_obstacles(step, fleet, dispatcher, sifted), None)
+    if noisy_fields and not (criteria.trusts_noise or obstacle or sifted.stable):
+        obstacle = _NOISE_IN_PLACE
+    status = _status(sifted.stable, obstacle, fleet)
+    shown = sifted.beyond_noise
+    if status == "mismatch":
+        shown, obstacle = sifted.stable, None
     return Judgement(
-        status="mismatch" if is_mismatch else "unchecked" if obstacle else "match",
-        differences=tuple(explained(each, step, fleet, dispatcher) for each in shown),
-        obstacle=None if is_mismatch else obstacle,
-        ignored=_fields(raw, known),
-        noise=noise.fields_in(fleet) if fleet.duration_ms is None else _fields(known, found),
-        may_be_noise=bool(stable) and all(noise.may_be_noise(it.fleet, it.dispatcher) for it in stable),
+        status=status,
+        differences=tuple(explained(difference, step, fleet, dispatcher) for difference in _without_echoes(shown)),
+        obstacle=obstacle,
+        ignored=_fields(sifted.raw, less=sifted.counted),
+        noise=noisy_fields,
+        may_be_noise=bool(sifted.stable) and all(map(_may_be_noise, sifted.stable)),
     )
 
 
-def spoke(run: Run, answer: Answer, rules: Rules) -> bool:
-    if run.cannot_start:
-        return False
-    has_output = bool(run.stdout.strip() or run.stderr.strip()) and not run.failed
-    return answer.speaks or bool(run.findings) or (has_output and rules.compare != "effect")
+def overturns(obstacle: Obstacle, status: Status) -> bool:
+    """Whether an obstacle that shows only in a whole replay makes a row unchecked that was judged before."""
+    return status == "match" or obstacle.spares is Spares.NONE
 
 
-def guarding(step: Step, fleet: Result, rules: Rules) -> list[str]:
-    """The hooks without which the result would change."""
-    speakers = [at for at, pair in enumerate(zip(fleet.runs, fleet.answers, strict=True)) if spoke(*pair, rules)]
-    if len(fleet.runs) == 1 and rules.compare != "effect" and not rules.sets_aside:
-        return [fleet.runs[at].hook for at in speakers]
-    fleet = rules.cleaned(fleet) if speakers else fleet
-    return [fleet.runs[at].hook for at in speakers if rules.counted(step, fleet, fleet.without(at))]
+def _status(differences: Sequence[Difference], obstacle: Obstacle | None, fleet: Result) -> Status:
+    if obstacle is None:
+        return "mismatch" if differences else "match"
+    if obstacle.spares is Spares.ALL and differences:
+        return "mismatch"
+    if obstacle.spares is Spares.LOSSES and any(_is_loss(difference, fleet) for difference in differences):
+        return "mismatch"
+    return "unchecked"
+
+
+def _sift(step: Step, samples: Sequence[Result], dispatcher: Result, criteria: Criteria) -> _Sifted:
+    expected, actual = samples[0], dispatcher
+    has_more_samples = len(samples) > 1
+    raw = criteria.differences(step, expected, actual)
+    counted = raw
+    if criteria.sets_aside and (raw or has_more_samples):
+        expected, actual = criteria.cleaned(expected), criteria.cleaned(actual)
+        counted = criteria.counted(step, expected, actual)
+    beyond_noise = counted
+    if has_more_samples:
+        expected = noise.template([expected, *map(criteria.cleaned, samples[1:])], criteria.compare == "bytes")
+        if counted:
+            beyond_noise = criteria.counted(step, expected, actual)
+    unstable_fields = expected.unstable | actual.unstable
+    stable = [difference for difference in beyond_noise if difference.field not in unstable_fields]
+    return _Sifted(raw, counted, beyond_noise, stable, unstable_fields)
+
+
+def _obstacles(step: Step, fleet: Result, dispatcher: Result, sifted: _Sifted) -> Iterator[Obstacle]:
+    """All that stands in the way of a match, the gravest first."""
+    if "verdict" in sifted.unstable_fields:
+        yield _VERDICT_VARIES
+    if sifted.beyond_noise and not sifted.stable:
+        fields = ", ".join(_fields(sifted.beyond_noise))
+        yield Obstacle("unstable", f"the fleet's {fields} changes between two runs of itself, by more than a word")
+    for run in fleet.runs:
+        if run.cannot_start:
+            yield Obstacle("cannot-start", f"{run.hook} {what(run)}")
+    if step.obstacle:
+        yield step.obstacle
+    for run in (*fleet.runs, *dispatcher.runs):
+        if run.flooded:
+            yield Obstacle("stopped", f"{run.hook} {what(run)}")
+        elif run.stopped and not run.own_limit:
+            yield Obstacle("stopped", f"{run.hook} {what(run)}; --timeout raises the limit")
+        if run.findings is None:
+            yield Obstacle("findings", f"the findings file of {run.hook} does not hold a JSON array")
+    ended = [run for run in fleet.runs if run.stopped or run.signal]
+    also_ended = [run for run in dispatcher.runs if run.stopped or run.signal]
+    if ended and also_ended:
+        yield Obstacle("stopped", f"{ended[0].hook} {what(ended[0])}, and the dispatcher {what(also_ended[0])}")
 
 
 def _one_sided(step: Step) -> Judgement:
@@ -88,40 +140,34 @@ def _one_sided(step: Step) -> Judgement:
     return Judgement("mismatch", (Difference("command", None, label, label, None, "lost", why),))
 
 
-def _obstacle(
-    step: Step, fleet: Result, dispatcher: Result, found: Sequence[Difference]
-) -> tuple[Obstacle | None, bool]:
-    """What stands in the way of a match, and whether it makes the differences meaningless too."""
-    # What the dispatcher adds may be the work of a fleet hook that did not run, but what it loses is lost.
+def _is_loss(difference: Difference, fleet: Result) -> bool:
+    """Whether the dispatcher has lost something that a working hook of the fleet gave."""
     working = {run.hook for run in fleet.runs if not run.cannot_start}
-    loses = any(_loses(each, working) for each in found)
-    if broken := next((run for run in fleet.runs if run.cannot_start), None):
-        return ("cannot-start", f"{broken.hook} {what(broken)}"), not loses
-    if step.obstacle:
-        return step.obstacle, not (loses and step.obstacle[0] == "no-command")
-    for run in (*fleet.runs, *dispatcher.runs):
-        if run.stopped and not run.own_limit:
-            advice = "" if run.flooded else "; --timeout raises the limit"
-            return ("stopped", f"{run.hook} {what(run)}{advice}"), False
-        if run.findings is None:
-            return ("findings", f"the findings file of {run.hook} does not hold a JSON array"), False
-    ended = [next((run for run in side.runs if run.stopped or run.signal), None) for side in (fleet, dispatcher)]
-    if ended[0] and ended[1]:
-        return ("stopped", f"{ended[0].hook} {what(ended[0])}, and the dispatcher {what(ended[1])}"), False
-    return None, False
-
-
-def _loses(difference: Difference, working: set[str]) -> bool:
+    if difference.hook not in working:
+        return False
     if difference.field == "verdict":
-        return difference.hook in working and STRENGTH[difference.dispatcher] < STRENGTH[difference.fleet]
-    return difference.hook in working and difference.change != "added"
+        return STRENGTH[difference.dispatcher] < STRENGTH[difference.fleet]
+    return difference.change != "added"
 
 
-def _without_echoes(found: Sequence[Difference]) -> list[Difference]:
-    has_exit_code = any(each.field == "exit_code" for each in found)
-    return [each for each in found if not (has_exit_code and each.field == "failure")]
+def _noisy_fields(fleet: Result, sifted: _Sifted) -> tuple[str, ...]:
+    is_from_baseline = fleet.duration_ms is None
+    if is_from_baseline:
+        return noise.fields_in(fleet)
+    return _fields(sifted.counted, less=sifted.beyond_noise)
 
 
-def _fields(found: Sequence[Difference], less: Sequence[Difference] = ()) -> tuple[str, ...]:
-    names = {each.field for each in found} - {each.field for each in less}
+def _may_be_noise(difference: Difference) -> bool:
+    return noise.may_be_noise(difference.fleet, difference.dispatcher)
+
+
+def _without_echoes(differences: Sequence[Difference]) -> Sequence[Difference]:
+    """Where exit codes differ, a difference in failing would say the same again."""
+    if "exit_code" not in _fields(differences):
+        return differences
+    return [difference for difference in differences if difference.field != "failure"]
+
+
+def _fields(differences: Sequence[Difference], less: Sequence[Difference] = ()) -> tuple[str, ...]:
+    names = {difference.field for difference in differences} - {difference.field for difference in less}
     return tuple(sorted(names, key=FIELDS.index))

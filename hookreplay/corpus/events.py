@@ -1,7 +1,7 @@
 """Deliveries become events, and events conversations."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import xxhash
@@ -16,6 +16,8 @@ from hookreplay.support.spool import Spool
 
 @dataclass(frozen=True)
 class Event:
+    """One occurrence of a payload, however many hooks got it."""
+
     uid: str
     occurrence: int
     """1 for the first event with these bytes, 2 for its repeat."""
@@ -26,7 +28,29 @@ class Event:
     tool: str
     cwd: str
     transcript_path: str
-    slot: int
+    store: Sequence[bytes] = field(compare=False, repr=False)
+    """Holds the payload, at `slot`, so that a large corpus need not be in memory."""
+    slot: int = 0
+
+    @classmethod
+    def of(cls, payload: bytes, delivery: Delivery, order: int = 0) -> "Event":
+        """An event that belongs to no corpus."""
+        fields = fields_of(payload)
+        return cls(
+            uid=payload_uid(payload),
+            occurrence=1,
+            deliveries=((order, delivery),),
+            conversation=text_at(fields, *CONVERSATION_KEYS),
+            name=text_at(fields, "hook_event_name") or delivery.event,
+            tool=text_at(fields, "tool_name", "toolName"),
+            cwd=cwd_of(fields),
+            transcript_path=text_at(fields, *TRANSCRIPT_KEYS),
+            store=(payload,),
+        )
+
+    @property
+    def payload(self) -> bytes:
+        return self.store[self.slot]
 
     @property
     def key(self) -> str:
@@ -68,23 +92,8 @@ class Corpus:
         elif occurrence > 1:
             self.events.append(replace(self.events[self._places[uid, 1]], occurrence=occurrence, deliveries=(placed,)))
         else:
-            fields = fields_of(payload)
-            self.events.append(
-                Event(
-                    uid=uid,
-                    occurrence=1,
-                    deliveries=(placed,),
-                    conversation=text_at(fields, *CONVERSATION_KEYS),
-                    name=text_at(fields, "hook_event_name") or delivery.event,
-                    tool=text_at(fields, "tool_name", "toolName"),
-                    cwd=cwd_of(fields),
-                    transcript_path=text_at(fields, *TRANSCRIPT_KEYS),
-                    slot=self._payloads.add(payload),
-                )
-            )
-
-    def payload(self, event: Event) -> bytes:
-        return self._payloads[event.slot]
+            event = Event.of(payload, delivery, order=placed[0])
+            self.events.append(replace(event, store=self._payloads, slot=self._payloads.add(payload)))
 
     def identity(self) -> str:
         digest = xxhash.xxh64()

@@ -30,7 +30,7 @@ def holdings(folder: Path) -> Holdings:
     corpus, sizes = read_corpus(folder), dict[str, int]()
     counts = {name: Counter[str]() for name in ("agent", "event", "tool", "hook", "mark")}
     for event in corpus.events:
-        payload = corpus.payload(event)
+        payload = event.payload
         agent = agent_of_payload(fields := fields_of(payload)) or DEFAULT
         counts["agent"][event.first.agent or agent.name] += 1
         counts["event"][event.name or agent.event_name(fields) or "(no name)"] += 1

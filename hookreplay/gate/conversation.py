@@ -1,121 +1,113 @@
-"""Comparing the sides on one conversation after another."""
+"""Comparing the sides on one conversation."""
 
 import re
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from hookreplay.compare import effects
-from hookreplay.compare.causes import Causes, cause_id
-from hookreplay.compare.criteria import Rules
+from hookreplay.compare.criteria import Criteria
 from hookreplay.compare.judge import Judgement, judge
-from hookreplay.corpus.payload import fields_of
+from hookreplay.gate.ledger import Ledger
 from hookreplay.model.result import DISPATCHER, FLEET, Result
-from hookreplay.plan.plan import Step
+from hookreplay.model.step import Step
+from hookreplay.plan.side import Side
 from hookreplay.report.model import Row
-from hookreplay.report.rows import RowMaker
-from hookreplay.run.worker import Player, Turn
+from hookreplay.run.worker import Turn, Worker
 from hookreplay.shim.names import safe_name
 from hookreplay.support.notices import Notice, notice
-from hookreplay.support.secrets import Redactor, by_digest
+from hookreplay.support.secrets import Redactor
 from hookreplay.support.spool import Spool
-from hookreplay.world.stage import Stage
 
-# A time in milliseconds can well be the same twice.
+# A time in milliseconds can well be the same twice, so two runs do not always show that it is noise.
 _MOST_FLEET_TURNS = 6
-_NOISE_IN_PLACE = "with --in-place, noise cannot be told from state that an earlier turn left; use --mask"
+# In a file's name, so many digits are a pid or a time.
+_LONG_NUMBER = re.compile(r"\d{3,}")
 
 
-class Trial:
-    def __init__(self, stage: Stage, rules: Rules, maker: RowMaker, kept: Path | None) -> None:
-        self.stage, self.rules, self._maker, self._kept = stage, rules, maker, kept
-        self.notices: set[Notice] = set()
-        self.done = 0
-        self._rows, self._places = Spool[Row](), dict[int, int]()
-        self._lock = threading.Lock()
-        self._digests = Redactor(stage.secret_values, by_digest)
-        self._has_baseline = any(side.baseline for side in stage.plan.sides.values())
+@dataclass(frozen=True)
+class Comparer:
+    """Takes both sides through a conversation, and the fleet again where that can tell noise from a difference."""
 
-    def prepare(self, conversations: Sequence[Sequence[Step]]) -> None:
-        """Called once, before any conversation is compared."""
+    fleet: Side
+    dispatcher: Side
+    criteria: Criteria
+    ledger: Ledger
+    digests: Redactor
+    """Hides secrets as a baseline does."""
+    compares_files: bool
+    kept_worlds: Path | None
 
-    def compare(self, player: Player, steps: Sequence[Step]) -> None:
-        fleet, dispatcher = [self._play(player, FLEET, steps)], self._play(player, DISPATCHER, steps)
-        self.notices |= set(_one_sided_files(steps, fleet[0], dispatcher)) if not self.stage.options.files else set()
+    def compare(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
+        """A row for each step."""
+        fleet_turns = [self._first_turn(worker, self.fleet, steps)]
+        dispatcher_turn = self._first_turn(worker, self.dispatcher, steps)
+        if not self.compares_files:
+            self.ledger.warn(_files_written_by_one_side(steps, fleet_turns[0], dispatcher_turn))
         while True:
-            rows, again = Spool[Row](), False
-            for at, step in enumerate(steps):
-                samples = [self._result(FLEET, turn, at) for turn in fleet]
-                judgement = judge(step, samples, given := self._result(DISPATCHER, dispatcher, at), self.rules)
-                if again := self._is_worth_another_turn(step, judgement, len(fleet)):
-                    break
-                rows.add(self.row(step, judgement, samples[0], given))
-            if not again:
-                return self.finish(steps, rows)
-            fleet.append(player.play(FLEET, steps))
+            rows = self._rows(steps, fleet_turns, dispatcher_turn)
+            if rows is not None:
+                return rows
+            fleet_turns.append(worker.run(self.fleet, steps))
 
-    def row(self, step: Step, judgement: Judgement, fleet: Result | None, dispatcher: Result | None) -> Row:
-        fleet, dispatcher, cause = fleet or Result(), dispatcher or Result(), None
-        if judgement.status == "match" and judgement.noise and self.stage.options.in_place:
-            judgement = replace(judgement, status="unchecked", obstacle=("unstable", _NOISE_IN_PLACE))
-        if judgement.status != "match":
-            causes = Causes(fields_of(self.stage.plan.corpus.payload(step.event)), step.root)
-            cause = causes.id(judgement.obstacle, judgement.differences)
-        for side in (fleet, dispatcher):
-            if len(side.answers) > 1 and effects.is_race(effects.outcomes(side.answers, step.agent, step.occasion)):
-                self.notices.add(notice("race", " ".join((step.occasion.event, step.occasion.tool)).strip()))
-        self.notices.update(notice("noise", f"the fleet's {field}") for field in judgement.noise)
-        return self._maker.row(step, judgement, fleet, dispatcher, cause)
-
-    def finish(self, steps: Sequence[Step], rows: Sequence[Row]) -> None:
-        with self._lock:
-            self._places |= {step.order: self._rows.add(row) for step, row in zip(steps, rows, strict=True)}
-            self.done += len(steps)
-
-    def rows(self, leaks: Mapping[str, str]) -> Spool[Row]:
-        """In the corpus's order. `leaks` are paths in the real /tmp, by conversation."""
-        conversations = {step.order: step.event.conversation for step in self.stage.plan.steps}
-        in_order = sorted(self._places.items())
-        return Spool(_leaked(self._rows[place], leaks.get(conversations[order])) for order, place in in_order)
-
-    def _play(self, player: Player, role: str, steps: Sequence[Step]) -> Turn:
-        turn = player.play(role, steps)
-        if self._kept and turn.paths is not None and any(step.hooks[role] for step in steps):
-            name = f"{steps[0].order}-{safe_name(steps[0].event.conversation or steps[0].event.key)}"
-            player.keep(self._kept / name / role)
+    def _first_turn(self, worker: Worker, side: Side, steps: Sequence[Step]) -> Turn:
+        turn = worker.run(side, steps)
+        if self.kept_worlds and not side.baseline and any(step.hooks[side.role] for step in steps):
+            first = steps[0]
+            name = f"{first.order}-{safe_name(first.event.conversation or first.event.key)}"
+            worker.keep(self.kept_worlds / name / side.role)
         return turn
 
-    def as_saved(self, result: Result) -> Result:
-        """Masked, and with digests for secrets, since a baseline is meant to be committed."""
-        return self.rules.masked(result).edited(self._digests.value, self._digests.output)
+    def _rows(self, steps: Sequence[Step], fleet_turns: Sequence[Turn], dispatcher_turn: Turn) -> Spool[Row] | None:
+        """None if the fleet should have another turn first."""
+        rows = Spool[Row]()
+        for index, step in enumerate(steps):
+            samples = [self._comparable(turn.results[index], self.fleet) for turn in fleet_turns]
+            given = self._comparable(dispatcher_turn.results[index], self.dispatcher)
+            judgement = judge(step, samples, given, self.criteria)
+            if self._is_worth_another_turn(step, judgement, len(fleet_turns)):
+                return None
+            rows.add(self.ledger.row(step, judgement, samples[0], given))
+        return rows
 
-    def _result(self, role: str, turn: Turn, at: int) -> Result | None:
-        result = turn.results[at]
-        meets_baseline = self._has_baseline and not self.stage.plan.sides[role].baseline
-        return self.as_saved(result) if result and meets_baseline else result
+    def _comparable(self, result: Result | None, side: Side) -> Result | None:
+        """A result that meets a baseline takes the form in which it would have been saved."""
+        meets_baseline = (self.fleet.baseline or self.dispatcher.baseline) and not side.baseline
+        if result and meets_baseline:
+            return as_saved(result, self.criteria, self.digests)
+        return result
 
     def _is_worth_another_turn(self, step: Step, judgement: Judgement, turns: int) -> bool:
-        if judgement.status != "mismatch" or step.lacks_command or self.stage.plan.sides[FLEET].baseline:
+        if judgement.status != "mismatch" or step.lacks_command or self.fleet.baseline:
             return False
         return turns == 1 or (judgement.may_be_noise and turns < _MOST_FLEET_TURNS)
 
 
-def _one_sided_files(steps: Sequence[Step], fleet: Turn, dispatcher: Turn) -> Iterator[Notice]:
-    if fleet.paths is None or dispatcher.paths is None or fleet.paths == dispatcher.paths:
+def as_saved(result: Result, criteria: Criteria, digests: Redactor) -> Result:
+    """Masked, and with digests for secrets, since a baseline is meant to be committed."""
+    return criteria.masked(result).edited(digests.value, digests.output)
+
+
+def _files_written_by_one_side(steps: Sequence[Step], fleet: Turn, dispatcher: Turn) -> Iterator[Notice]:
+    if fleet.written_paths is None or dispatcher.written_paths is None:
+        return
+    if fleet.written_paths == dispatcher.written_paths:
         return
     conversation = steps[0].event.conversation
-    named = re.compile(rf"(?<![^\W_]){re.escape(conversation)}(?![^\W_])" if conversation else "$^")
-    old, new = (
-        {re.sub(r"\d{3,}", "0", path): named.sub("<conversation>", path) for path in sorted(paths)}
-        for paths in (fleet.paths, dispatcher.paths)
-    )
-    for role, own, other in ((FLEET, old, new), (DISPATCHER, new, old)):
-        yield from (notice("files-differ", role, path) for key, path in own.items() if key not in other)
+    fleets = _by_shape(fleet.written_paths, conversation)
+    dispatchers = _by_shape(dispatcher.written_paths, conversation)
+    for shape in fleets.keys() - dispatchers.keys():
+        yield notice("files-differ", FLEET, fleets[shape])
+    for shape in dispatchers.keys() - fleets.keys():
+        yield notice("files-differ", DISPATCHER, dispatchers[shape])
 
 
-def _leaked(row: Row, path: str | None) -> Row:
-    if path is None:
-        return row
-    reason = f"a hook keeps state in {path}, where one side finds what the other left; use --sandbox"
-    return replace(row, status="unchecked", match=False, group=cause_id("leak"), obstacle="leak", reason=reason)
+def _by_shape(paths: frozenset[str], conversation: str) -> dict[str, str]:
+    """Each path as a warning shows it, by the shape that it would have in another run too."""
+    shown = {}
+    for path in sorted(paths):
+        shape = _LONG_NUMBER.sub("0", path)
+        if conversation:
+            # One warning then serves every conversation.
+            path = re.sub(rf"(?<![^\W_]){re.escape(conversation)}(?![^\W_])", "<conversation>", path)
+        shown[shape] = path
+    return shown

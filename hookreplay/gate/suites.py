@@ -1,4 +1,4 @@
-"""Running one suite or several, and gating on them all."""
+"""One call: running one suite or several, and gating on them all."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -7,56 +7,60 @@ from pathlib import Path
 
 from hookreplay.errors import HookreplayError, describe
 from hookreplay.gate import saving
-from hookreplay.gate.suite import Progress, Session
+from hookreplay.gate.replaying import Progress, replay
+from hookreplay.gate.suite import PlannedSuite, plan_suite
 from hookreplay.options import Options, names_in
 from hookreplay.plan import selection
 from hookreplay.report.assemble import assemble
 from hookreplay.report.model import Acceptance, Part, Report, Suite
-from hookreplay.run.pool import scratch_folder
+from hookreplay.system.scratch import scratch_folder
 
 UNNAMED = ""
 
 
 def run(suites: Mapping[str, Options], acceptances: Sequence[Acceptance], progress: Progress | None = None) -> Report:
     """A named suite that cannot run is part of the report. For the unnamed one, that is an error."""
+    # Until its turn comes, a suite counts as interrupted.
     parts = {name: Part(Suite(name, complete=False)) for name in _chosen(suites)}
     try:
-        with ExitStack() as stack:
-            sessions = []
-            for name in parts:
+        with ExitStack() as scratch_folders:
+            for suite in _plan_all(suites, parts, scratch_folders):
                 try:
-                    sessions.append(Session(name, suites[name], stack.enter_context(scratch_folder())))
+                    parts[suite.name] = replay(suite, progress)
                 except (HookreplayError, OSError) as error:
-                    parts[name] = _failed(name, error)
-            kept = _narrowed(sessions, suites, are_all_read=len(sessions) == len(parts))
-            for session in sessions:
-                if session not in kept:
-                    del parts[session.name]
-            for session in kept:
-                try:
-                    parts[session.name] = session.run(progress)
-                except (HookreplayError, OSError) as error:
-                    parts[session.name] = _failed(session.name, error)
-                if not parts[session.name].suite.complete:
+                    parts[suite.name] = _failed(suite.name, error)
+                if not parts[suite.name].suite.complete:
                     break
     except KeyboardInterrupt:
-        parts = {name: replace(part, suite=replace(part.suite, complete=False)) for name, part in parts.items()}
+        for name, part in parts.items():
+            parts[name] = replace(part, suite=replace(part.suite, complete=False))
     return assemble(list(parts.values()), acceptances)
 
 
 def save(
-    suites: Mapping[str, Options],
-    path: Path,
-    acceptances: Sequence[Acceptance],
-    progress: Progress | None = None,
+    suites: Mapping[str, Options], path: Path, acceptances: Sequence[Acceptance], progress: Progress | None = None
 ) -> Report:
     name, *others = _chosen(suites)
     if others:
         raise HookreplayError(f"--save-baseline saves one suite; choose it with --only {name}")
     with scratch_folder() as scratch:
-        session = Session(name, suites[name], scratch, fleet_alone=True)
-        _narrowed([session], suites, are_all_read=True)
-        return saving.save(session, path, acceptances, progress)
+        planned = plan_suite(name, suites[name], scratch, fleet_alone=True)
+        [suite] = _narrowed([planned], suites, are_all_read=True)
+        return saving.save(suite, path, acceptances, progress)
+
+
+def _plan_all(suites: Mapping[str, Options], parts: dict[str, Part], scratch_folders: ExitStack) -> list[PlannedSuite]:
+    """The suites to replay. In `parts`, one that fails gets its error, and one that is filtered out goes."""
+    planned = []
+    for name in parts:
+        try:
+            planned.append(plan_suite(name, suites[name], scratch_folders.enter_context(scratch_folder())))
+        except (HookreplayError, OSError) as error:
+            parts[name] = _failed(name, error)
+    kept = _narrowed(planned, suites, are_all_read=len(planned) == len(parts))
+    for name in {suite.name for suite in planned} - {suite.name for suite in kept}:
+        del parts[name]
+    return kept
 
 
 def _failed(name: str, error: Exception) -> Part:
@@ -65,39 +69,46 @@ def _failed(name: str, error: Exception) -> Part:
     return Part(Suite(name, error=describe(error)))
 
 
-def _names(options: Options) -> tuple[set[str], set[str]]:
-    return {each.lower() for each in names_in(options.only)}, {each.lower() for each in names_in(options.skip)}
-
-
 def _lower(names: Iterable[str]) -> set[str]:
     return {name.lower() for name in names}
 
 
 def _chosen(suites: Mapping[str, Options]) -> list[str]:
+    """The names of the suites that --only and --skip leave."""
     chosen = []
     for name, options in suites.items():
-        only, skip = _names(options)
-        if name.lower() not in skip and (name.lower() in only or only.isdisjoint(_lower(suites))):
+        wanted_suites = _lower(names_in(options.only)) & _lower(suites)
+        is_wanted = not wanted_suites or name.lower() in wanted_suites
+        if is_wanted and name.lower() not in _lower(names_in(options.skip)):
             chosen.append(name)
     if not chosen:
         raise HookreplayError("--only and --skip leave no suite to run")
     return chosen
 
 
-def _narrowed(sessions: Sequence[Session], suites: Mapping[str, Options], *, are_all_read: bool) -> list[Session]:
-    """Those that still have something to replay."""
-    known = _lower(suites).union(*(selection.names_of(session.plan) for session in sessions))
+def _narrowed(planned: Sequence[PlannedSuite], suites: Mapping[str, Options], are_all_read: bool) -> list[PlannedSuite]:
+    """Those that still have something to replay. A name can be called unknown only if all suites were read."""
+    if are_all_read:
+        _check_names(planned, suites)
     kept = []
-    for session in sessions:
-        for flag, given in (("only", session.options.only), ("skip", session.options.skip)):
-            unknown = [name for name in names_in(given) if name.lower() not in known]
-            if unknown and are_all_read:
-                raise HookreplayError(f"--{flag} {unknown[0]} matches no suite, hook, event or pack tag")
-        only, skip = (names - _lower(suites) for names in _names(session.options))
-        was_empty = not session.plan.steps
-        session.narrow(only, skip, other_suites_left_out=len(sessions) < len(suites))
-        if session.plan.steps or was_empty:
-            kept.append(session)
+    for suite in planned:
+        only = _lower(names_in(suite.options.only)) - _lower(suites)
+        skip = _lower(names_in(suite.options.skip)) - _lower(suites)
+        narrowed = suite.narrowed(only, skip, other_suites_left_out=len(planned) < len(suites))
+        # A suite that was empty from the start stays, so that it fails the gate.
+        if narrowed.plan.steps or not suite.plan.steps:
+            kept.append(narrowed)
     if are_all_read and not kept:
         raise HookreplayError("--only and --skip leave no event to replay")
     return kept
+
+
+def _check_names(planned: Sequence[PlannedSuite], suites: Iterable[str]) -> None:
+    known = _lower(suites)
+    for suite in planned:
+        known |= selection.names_of(suite.plan)
+    for suite in planned:
+        for flag, given in (("only", suite.options.only), ("skip", suite.options.skip)):
+            for name in names_in(given):
+                if name.lower() not in known:
+                    raise HookreplayError(f"--{flag} {name} matches no suite, hook, event or pack tag")

@@ -1,55 +1,70 @@
-"""--only, --skip, --until and --shard: which of a plan's steps are taken."""
+"""--only, --skip, --until and --shard: each gives a plan with fewer steps."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from hookreplay.errors import HookreplayError
-from hookreplay.options import shard_of
-from hookreplay.plan.plan import Plan, Step
+from hookreplay.model.step import Step
+from hookreplay.plan.plan import Plan
 from hookreplay.support.notices import notice
 
 
 def names_of(plan: Plan) -> set[str]:
-    declared = (name.lower() for hooks in plan.declared.values() for name in hooks)
-    return {*declared, *_all_names(plan.steps)}
+    """All that --only and --skip can name, in lower case."""
+    names = _all_names(plan.steps)
+    for hooks in plan.declared.values():
+        names.update(map(str.lower, hooks))
+    return names
 
 
-def narrow(plan: Plan, only: Collection[str], skip: Collection[str]) -> None:
+def narrowed(plan: Plan, only: Collection[str], skip: Collection[str]) -> Plan:
     if not (only or skip):
-        return
-    before = _all_names(plan.steps)
-    wanted = [step for step in plan.steps if not only or not _names(step).isdisjoint(only)]
-    wanted = [step for step in wanted if _kinds(step).isdisjoint(skip)]
-    # A hook that only shares its events with a skipped one was not excused from coverage.
-    _excuse(plan, {*skip, *((names_of(plan) if only else before) - _all_names(wanted))})
-    plan.steps = [step for step in wanted if _names(step).isdisjoint(skip)]
-    plan.notices[notice("filtered")] = None
+        return plan
+    wanted = [step for step in plan.steps if _kinds(step).isdisjoint(skip)]
+    candidates = _all_names(plan.steps)
+    if only:
+        wanted = [step for step in wanted if not _names(step).isdisjoint(only)]
+        candidates = names_of(plan)
+    # This comes before hooks are skipped: one that only shares its events with a skipped one is not excused.
+    plan = _excusing(plan, {*skip, *(candidates - _all_names(wanted))})
+    steps = tuple(step for step in wanted if _names(step).isdisjoint(skip))
+    return replace(plan, steps=steps, notices=(*plan.notices, notice("filtered")))
 
 
-def end_at(plan: Plan, key: str) -> None:
-    last = next((step for step in reversed(plan.steps) if step.event.key == key), None)
-    if last is None:
+def ending_at(plan: Plan, key: str) -> Plan:
+    """Just the conversation of the event with that key, up to it."""
+    with_key = [step for step in plan.steps if step.event.key == key]
+    if not with_key:
         raise HookreplayError(f"--until {key}: no event has that key")
-    steps = [it for it in plan.steps if it.order <= last.order and _conversation(it) == _conversation(last)]
-    _excuse(plan, names_of(plan) - _all_names(steps))
-    plan.steps = steps
+    last = with_key[-1]
+    steps = tuple(step for step in plan.steps if step.order <= last.order and _group(step) == _group(last))
+    plan = _excusing(plan, names_of(plan) - _all_names(steps))
+    return replace(plan, steps=steps)
 
 
-def take_shard(plan: Plan, shard: str) -> None:
-    index, count = shard_of(shard)
-    taken = by_conversation(plan.steps)[index - 1 :: count]
-    plan.steps = sorted((step for steps in taken for step in steps), key=lambda step: step.order)
+def sharded(plan: Plan, index: int, count: int) -> Plan:
+    """Every `count`th conversation, starting with number `index`, counted from 1."""
+    steps: list[Step] = []
+    for conversation in by_conversation(plan.steps)[index - 1 :: count]:
+        steps += conversation
+    return replace(plan, steps=tuple(sorted(steps, key=lambda step: step.order)))
 
 
 def by_conversation(steps: Iterable[Step], *, afresh: bool = False) -> list[list[Step]]:
     """With `afresh`, each event stands alone."""
-    grouped: dict[object, list[Step]] = {}
+    if afresh:
+        return [[step] for step in steps]
+    grouped: dict[tuple[str, str], list[Step]] = {}
     for step in steps:
-        grouped.setdefault(step.order if afresh else _conversation(step), []).append(step)
+        grouped.setdefault(_group(step), []).append(step)
     return list(grouped.values())
 
 
-def _conversation(step: Step) -> tuple[str, str]:
-    return step.event.conversation, "" if step.event.conversation else step.event.key
+def _group(step: Step) -> tuple[str, str]:
+    """An event without a conversation stands alone."""
+    if step.event.conversation:
+        return "conversation", step.event.conversation
+    return "event", step.event.key
 
 
 def _kinds(step: Step) -> set[str]:
@@ -57,15 +72,19 @@ def _kinds(step: Step) -> set[str]:
 
 
 def _names(step: Step) -> set[str]:
-    hooks = (hook.name for side in step.hooks.values() for hook in side)
-    return _kinds(step) | {name.lower() for name in (*hooks, *step.saved_hooks)}
+    names = _kinds(step) | set(map(str.lower, step.saved_hooks))
+    for hooks in step.hooks.values():
+        names.update(hook.name.lower() for hook in hooks)
+    return names
 
 
 def _all_names(steps: Iterable[Step]) -> set[str]:
-    return {name for step in steps for name in _names(step)}
+    return set[str]().union(*map(_names, steps))
 
 
-def _excuse(plan: Plan, names: Collection[str]) -> None:
+def _excusing(plan: Plan, names: Collection[str]) -> Plan:
     """A hook that was filtered out is not one that the corpus fails to cover."""
+    declared = {}
     for role, hooks in plan.declared.items():
-        plan.declared[role] = {name: hook for name, hook in hooks.items() if name.lower() not in names}
+        declared[role] = {name: hook for name, hook in hooks.items() if name.lower() not in names}
+    return replace(plan, declared=declared)

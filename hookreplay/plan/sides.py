@@ -5,189 +5,198 @@ import re
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
-from hookreplay.agents.model import Hook, Setup
+from hookreplay.agents.model import Hook
 from hookreplay.errors import HookreplayError
 from hookreplay.plan import settings
 from hookreplay.plan.baseline import Baseline, read_baseline
-from hookreplay.plan.naming import names_for, only_records
+from hookreplay.plan.naming import names_for
 from hookreplay.plan.settings import Source
+from hookreplay.plan.side import IN_PROJECT, Side
 from hookreplay.system import git
 from hookreplay.system.private import is_too_wide
-from hookreplay.system.shell import command_line
 
-IN_PROJECT = "."
 _LABELLED = re.compile(r"([\w.-]+)=(.*)", re.DOTALL)
 _FILE_SUFFIXES = (".json", ".jsonl", ".toml")
 
 
-@dataclass
-class Side:
-    role: str
-    readings: list[str] = field(default_factory=list)
-    """How each value was read."""
-    commands: list[Hook] = field(default_factory=list)
-    labelled: bool = False
-    sources: list[Source] = field(default_factory=list)
-    tree: Path | None = None
-    """The folder that stands in for the project's files."""
-    plugins: dict[str, Path] = field(default_factory=dict)
-    """By their place in the world."""
-    baseline: Baseline | None = None
-
-    @property
-    def description(self) -> str:
-        return ", ".join(self.readings)
-
-    @property
-    def has_settings(self) -> bool:
-        return not self.commands
-
-    def setup(self, agent: Agent) -> Setup:
-        if self.commands:
-            return Setup(tuple(self.commands))
-        loaded = agent.load([source.config for source in self.sources if source.serves(agent)])
-        hooks = [hook for hook in loaded.hooks if not only_records(command_line(hook))]
-        names = names_for(command_line(hook) for hook in hooks if hook.kind == "command" and not hook.name)
-        named = (replace(hook, name=hook.name or names.get(command_line(hook), hook.kind)) for hook in hooks)
-        return replace(loaded, hooks=tuple(named))
+def read_side(role: str, values: Sequence[str], project: Path, scratch: Path, agent: Agent | None = None) -> Side:
+    """A git ref's files are written into `scratch`. `agent` is the one that --agent forces."""
+    if not values:
+        raise HookreplayError(f"--{role} is missing: give a settings file, a folder, git:REF or a command")
+    reader = _Reader(role, project, scratch, agent)
+    for value in values:
+        reader.add(value)
+    side = reader.side()
+    if side.baseline and len(values) > 1:
+        raise HookreplayError(f"--{role}: a baseline stands in for the whole side, so give nothing else")
+    if side.commands and side.sources:
+        raise HookreplayError(f"--{role} mixes commands with settings; give one kind")
+    if side.sources and not any(map(_has_entries, side.sources)):
+        names = ", ".join(f"{source.config.name}:1" for source in side.sources)
+        raise HookreplayError(f"{names}: no hooks: {_why_no_hooks(side.sources[0])}")
+    return side
 
 
-@dataclass(frozen=True)
-class SideReader:
-    project: Path
-    scratch: Path
-    agent: Agent | None
+class _Reader:
+    """Gathers the parts of one side, a value at a time."""
 
-    def read(self, role: str, values: Sequence[str]) -> Side:
-        if not values:
-            raise HookreplayError(f"--{role} is missing: give a settings file, a folder, git:REF or a command")
-        side = Side(role)
-        for value in values:
-            self._add(side, value)
-        if side.baseline and len(values) > 1:
-            raise HookreplayError(f"--{role}: a baseline stands in for the whole side, so give nothing else")
-        if side.commands and side.sources:
-            raise HookreplayError(f"--{role} mixes commands with settings; give one kind")
-        if side.sources and not any(_has_entries(source) for source in side.sources):
-            names = ", ".join(f"{source.config.name}:1" for source in side.sources)
-            raise HookreplayError(f"{names}: no hooks: {_why_no_hooks(side.sources[0])}")
-        _name_commands(side)
-        return side
+    def __init__(self, role: str, project: Path, scratch: Path, agent: Agent | None) -> None:
+        self._role = role
+        self._project = project
+        self._scratch = scratch
+        self._agent = agent
+        self._readings: list[str] = []
+        self._commands: list[Hook] = []
+        self._labelled = False
+        self._sources: list[Source] = []
+        self._tree: Path | None = None
+        self._plugins: dict[str, Path] = {}
+        self._baseline: Baseline | None = None
 
-    def _add(self, side: Side, value: str) -> None:
+    def side(self) -> Side:
+        names = names_for(hook.command for hook in self._commands)
+        return Side(
+            role=self._role,
+            description=", ".join(self._readings),
+            commands=tuple(replace(hook, name=hook.name or names[hook.command]) for hook in self._commands),
+            labelled=self._labelled,
+            sources=tuple(self._sources),
+            tree=self._tree,
+            plugins=self._plugins,
+            baseline=self._baseline,
+        )
+
+    def add(self, value: str) -> None:
+        """Reads the value as the first form that fits."""
         path = os.path.expanduser(value)
         is_file_name = value.lower().endswith(_FILE_SUFFIXES)
         labelled = _LABELLED.fullmatch(value)
         if value.startswith("cmd:"):
-            _add_command(side, "", value[4:])
+            self._add_command("", value.removeprefix("cmd:"))
         elif value.startswith("git:"):
-            self._add_ref(side, value)
+            self._add_ref(value)
         elif os.path.isdir(path):
-            side.readings.append(f"folder {value}")
-            self._add_folder(side, Path(path).resolve(), f"{value.rstrip('/')}/", self.project)
+            self._readings.append(f"folder {value}")
+            self._add_folder(Path(path).resolve(), f"{value.rstrip('/')}/", self._project)
         elif is_file_name and os.path.exists(path):
-            self._add_file(side, Path(path), value)
-            side.readings.append(f"{'baseline' if side.baseline else 'settings'} {value}")
+            self._add_file(Path(path), value)
+            kind = "baseline" if self._baseline else "settings"
+            self._readings.append(f"{kind} {value}")
         elif labelled:
-            _add_command(side, labelled[1], labelled[2])
+            self._add_command(labelled[1], labelled[2])
         elif is_file_name and not re.search(r"\s", value):
-            raise HookreplayError(f"--{side.role} {value}: no such file; to run it as a command, write cmd:{value}")
-        elif re.fullmatch(r"[\w/-]+", value) and not shutil.which(value) and git.is_ref(self.project, value):
-            raise HookreplayError(f"--{side.role} {value} is no command; did you mean git:{value}?")
+            raise HookreplayError(f"--{self._role} {value}: no such file; to run it as a command, write cmd:{value}")
+        elif re.fullmatch(r"[\w/-]+", value) and not shutil.which(value) and git.is_ref(self._project, value):
+            raise HookreplayError(f"--{self._role} {value} is no command; did you mean git:{value}?")
         else:
-            _add_command(side, "", value)
+            self._add_command("", value)
 
-    def _add_file(self, side: Side, path: Path, name: str) -> None:
-        if path.suffix.lower() == ".jsonl":
-            side.baseline = read_baseline(path, name)
-            side.commands, side.labelled = side.baseline.commands, side.baseline.header.form == "labelled"
-        else:
-            plugin = settings.plugin_of(path)
-            place = self._mount(side, plugin) if plugin else ""
-            side.sources.append(settings.read_file(path, name, self.agent, place))
-
-    def _add_folder(self, side: Side, folder: Path, name: str, root: Path) -> None:
-        """`root` is the folder that this side's project would otherwise come from."""
-        found = list(settings.read_project(folder, name, self.agent))
-        if found and folder != self.project:
-            found = list(settings.read_project(folder, name, self.agent, self._ignored_settings()))
-        if found or folder == root:
-            self._use_tree(side, folder)
-        if any(settings.read_plugin(folder, name, IN_PROJECT)):
-            found += settings.read_plugin(folder, name, self._mount(side, folder))
-        if not found:
-            agents = [self.agent] if self.agent else list(AGENTS.values())
-            wanted = [file for each in agents for file in (*each.project_files[:1], each.plugin_file) if file]
+    def _add_command(self, label: str, command: str) -> None:
+        if not command.strip():
+            given = f"{label}=" if label else ""
+            raise HookreplayError(f"--{self._role} {given}: the command is empty")
+        if self._commands and self._labelled != bool(label):
             raise HookreplayError(
-                f"--{side.role} {name.rstrip(':')}: no hooks: it has none of {', '.join(dict.fromkeys(wanted))} "
-                f"(the project is {self.project}; --cwd names another)"
+                f"--{self._role} mixes LABEL=COMMAND with plain commands; cmd: marks one that starts with NAME="
             )
-        side.sources += found
+        if label and any(hook.name == label for hook in self._commands):
+            raise HookreplayError(f"--{self._role} has two commands labelled {label}")
+        self._labelled = bool(label)
+        self._commands.append(Hook(command, label))
+        self._readings.append(f"label {label}" if label else f"command `{command}`")
 
-    def _add_ref(self, side: Side, value: str) -> None:
-        ref, _, inner = value[4:].partition(":")
-        top = git.top_of(self.project)
+    def _add_file(self, path: Path, name: str) -> None:
+        if path.suffix.lower() == ".jsonl":
+            self._baseline = read_baseline(path, name)
+            self._commands = self._baseline.commands
+            self._labelled = self._baseline.header.form == "labelled"
+            return
+        plugin = settings.plugin_of(path)
+        place = self._mount(plugin) if plugin else ""
+        self._sources.append(settings.read_file(path, name, self._agent, place))
+
+    def _add_folder(self, folder: Path, name: str, root: Path) -> None:
+        """`root` is the folder that this side's project would otherwise come from."""
+        found = list(settings.read_project(folder, name, self._agent))
+        if found and folder != self._project:
+            found = list(settings.read_project(folder, name, self._agent, self._ignored_settings()))
+        if found or folder == root:
+            self._use_tree(folder)
+        if any(settings.read_plugin(folder, name, IN_PROJECT)):
+            found += settings.read_plugin(folder, name, self._mount(folder))
+        if not found:
+            raise HookreplayError(
+                f"--{self._role} {name.rstrip(':')}: no hooks: it has none of {', '.join(self._settings_names())} "
+                f"(the project is {self._project}; --cwd names another)"
+            )
+        self._sources += found
+
+    def _add_ref(self, value: str) -> None:
+        ref, _, inner = value.removeprefix("git:").partition(":")
+        top = git.top_of(self._project)
         if top is None:
-            raise HookreplayError(f"{value}: {self.project} is not in a git repository; --cwd names another")
-        copy = Path(tempfile.mkdtemp(prefix="ref-", dir=self.scratch))
-        within = self.project.relative_to(top)
-        paths = [os.path.normpath(each) for each in (within / inner, inner)]
-        paths = [each for each in paths if not each.startswith(("/", ".."))] if inner else [str(within)]
-        git.export(top, ref, [str(within), *paths], copy)
-        path = next((copy / each for each in paths if (copy / each).exists()), None)
-        if path is None:
-            raise HookreplayError(f"{value}: {ref} has no {inner or within}")
-        side.readings.append(f"git ref {value[4:]}")
-        if path.is_dir():
-            self._add_folder(side, path, f"{value.rstrip('/')}{'/' if inner else ':'}", copy / within)
+            raise HookreplayError(f"{value}: {self._project} is not in a git repository; --cwd names another")
+        export = Path(tempfile.mkdtemp(prefix="ref-", dir=self._scratch))
+        project_in_top = self._project.relative_to(top)
+        candidates = _paths_meant(inner, project_in_top)
+        git.export(top, ref, [str(project_in_top), *candidates], export)
+        present = [export / path for path in candidates if (export / path).exists()]
+        if not present:
+            raise HookreplayError(f"{value}: {ref} has no {inner or project_in_top}")
+        self._readings.append(f"git ref {value.removeprefix('git:')}")
+        refs_project = export / project_in_top
+        if present[0].is_dir():
+            separator = "/" if inner else ":"
+            self._add_folder(present[0], value.rstrip("/") + separator, refs_project)
         else:
-            self._add_file(side, path, value)
-        if side.tree is None and not side.baseline and (copy / within).is_dir():
-            side.tree = copy / within
+            self._add_file(present[0], value)
+        if self._tree is None and not self._baseline and refs_project.is_dir():
+            self._tree = refs_project
 
-    def _use_tree(self, side: Side, folder: Path) -> None:
+    def _use_tree(self, folder: Path) -> None:
         if is_too_wide(folder):
             return
-        if side.tree not in (None, folder):
-            raise HookreplayError(f"--{side.role} names two projects; a side has one, and any number of plugins")
-        side.tree = folder
+        if self._tree not in (None, folder):
+            raise HookreplayError(f"--{self._role} names two projects; a side has one, and any number of plugins")
+        self._tree = folder
 
-    def _mount(self, side: Side, plugin: Path) -> str:
-        if plugin == (side.tree or self.project):
+    def _mount(self, plugin: Path) -> str:
+        """The plugin's place in the world."""
+        if plugin == (self._tree or self._project):
             return IN_PROJECT
-        place = f"plugins/{len(side.plugins)}"
-        side.plugins[place] = plugin
+        place = f"plugins/{len(self._plugins)}"
+        self._plugins[place] = plugin
         return place
 
     def _ignored_settings(self) -> list[Path]:
-        patterns = (pattern for agent in AGENTS.values() for pattern in agent.project_files)
-        present = [path for pattern in patterns for path in self.project.glob(pattern)]
-        ignored = git.ignored(self.project) if present and git.top_of(self.project) else []
-        return [path for path in present if any(path.is_relative_to(self.project / each) for each in ignored)]
+        """The project's git-ignored settings files, which no ref or checkout has."""
+        present: list[Path] = []
+        for agent in AGENTS.values():
+            for pattern in agent.project_files:
+                present += self._project.glob(pattern)
+        if not (present and git.top_of(self._project)):
+            return []
+        ignored = [self._project / name for name in git.ignored(self._project)]
+        return [path for path in present if any(map(path.is_relative_to, ignored))]
+
+    def _settings_names(self) -> list[str]:
+        names: list[str] = []
+        for agent in [self._agent] if self._agent else AGENTS.values():
+            names += [*agent.project_files[:1], agent.plugin_file]
+        return list(dict.fromkeys(filter(None, names)))
 
 
-def _add_command(side: Side, label: str, command: str) -> None:
-    if not command.strip():
-        raise HookreplayError(f"--{side.role} {label}{'=' if label else ''}: the command is empty")
-    if side.commands and side.labelled != bool(label):
-        raise HookreplayError(
-            f"--{side.role} mixes LABEL=COMMAND with plain commands; cmd: marks one that starts with NAME="
-        )
-    if label and any(hook.name == label for hook in side.commands):
-        raise HookreplayError(f"--{side.role} has two commands labelled {label}")
-    side.labelled = bool(label)
-    side.commands.append(Hook(command, label))
-    side.readings.append(f"label {label}" if label else f"command `{command}`")
-
-
-def _name_commands(side: Side) -> None:
-    names = names_for(hook.command for hook in side.commands)
-    side.commands = [replace(hook, name=hook.name or names[hook.command]) for hook in side.commands]
+def _paths_meant(inner: str, project_in_top: Path) -> list[str]:
+    """The PATH of git:REF:PATH may start at the project or, as in git, at the repository's top."""
+    if not inner:
+        return [str(project_in_top)]
+    paths = [os.path.normpath(project_in_top / inner), os.path.normpath(inner)]
+    return [path for path in paths if not path.startswith(("/", ".."))]
 
 
 def _has_entries(source: Source) -> bool:
@@ -197,7 +206,11 @@ def _has_entries(source: Source) -> bool:
 
 def _why_no_hooks(source: Source) -> str:
     data = source.config.data
+    if isinstance(data.get("hooks"), dict):
+        return "`hooks` is empty"
     if "hooks" in data:
-        return "`hooks` is empty" if isinstance(data["hooks"], dict) else "`hooks` must be an object"
-    near = next((key for key in data if key.lower().strip() in ("hook", "hooks")), None)
-    return f"`{near}` must be spelled `hooks`" if near else "there is no `hooks` key"
+        return "`hooks` must be an object"
+    for key in data:
+        if key.lower().strip() in ("hook", "hooks"):
+            return f"`{key}` must be spelled `hooks`"
+    return "there is no `hooks` key"

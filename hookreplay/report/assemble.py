@@ -6,15 +6,17 @@ from dataclasses import replace
 
 from hookreplay.compare.causes import cause_id
 from hookreplay.compare.model import STATUSES, Status
+from hookreplay.model.obstacles import Code, Obstacle
 from hookreplay.report.coverage import Tally, dead_hooks, unnoticed
 from hookreplay.report.groups import Groups
 from hookreplay.report.model import SCHEMA, Acceptance, Coverage, Overall, Part, Report, Row, Suite
+from hookreplay.report.rows import reconsidered
 from hookreplay.support.notices import Notice, notice
 from hookreplay.support.spool import Spool
 
 EXIT_CODES: dict[Overall, int] = {"match": 0, "mismatch": 1, "unchecked": 2}
 INTERRUPTED = 130
-_DEAD = "dead-hook"
+_DEAD: Code = "dead-hook"
 _MOST_WARNINGS = 20
 
 
@@ -102,10 +104,10 @@ def _unjudged(row: Row) -> Row:
 
 def _with_dead_hooks(row: Row, dead: dict[str, str]) -> Row:
     hooks = [run.hook for run in row.fleet.runs if run.hook in dead]
-    if row.status != "match" or not hooks:
+    if not hooks:
         return row
     reason = "; ".join(f"{hook} failed on every payload it got: it {dead[hook]}" for hook in hooks)
-    return replace(row, status="unchecked", match=False, group=cause_id(_DEAD, *hooks), obstacle=_DEAD, reason=reason)
+    return reconsidered(row, Obstacle(_DEAD, reason), cause_id(_DEAD, *hooks))
 
 
 def _problems(suite: Suite, tally: Tally, gaps: dict[Coverage, Notice]) -> Iterator[str]:

@@ -7,12 +7,15 @@ from functools import lru_cache
 from typing import Any
 
 from hookreplay.agents.model import Answer, Run, Text
-from hookreplay.compare import effects, judge, outputs
-from hookreplay.compare.criteria import Rules
-from hookreplay.compare.judge import Judgement
+from hookreplay.compare import coverage, effects, outputs
+from hookreplay.compare.causes import Causes
+from hookreplay.compare.criteria import Criteria
+from hookreplay.compare.judge import Judgement, overturns
 from hookreplay.compare.model import Difference
+from hookreplay.corpus.payload import fields_of
+from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import FLEET, Result
-from hookreplay.plan.plan import Step
+from hookreplay.model.step import Step
 from hookreplay.report.model import Outcome, Row, RunView, SideView
 from hookreplay.run.diagnosis import last_line
 from hookreplay.support import jsonvalue, limits
@@ -20,12 +23,16 @@ from hookreplay.support.secrets import Redactor
 
 
 class RowMaker:
-    def __init__(self, suite: str, rules: Rules, redactor: Redactor) -> None:
-        self._suite, self._rules, self._redactor = suite, rules, redactor
+    """For one suite. Every text in a row has passed through `text`, which hides secrets and cuts it to size."""
+
+    def __init__(self, suite: str, criteria: Criteria, redactor: Redactor) -> None:
+        self._suite = suite
+        self._criteria = criteria
+        self._redactor = redactor
         # Both sides mostly say the same, and commands never change.
         self.text = lru_cache(maxsize=32)(self._text)
 
-    def row(self, step: Step, judgement: Judgement, fleet: Result, dispatcher: Result, cause: str | None) -> Row:
+    def row(self, step: Step, judgement: Judgement, fleet: Result, dispatcher: Result) -> Row:
         sides = self._side(step, fleet), self._side(step, dispatcher)
         fields = list(dict.fromkeys(each.field for each in judgement.differences))
         is_block = "verdict" in fields and sides[0].block != sides[1].block
@@ -49,13 +56,13 @@ class RowMaker:
             tool=self.text(step.occasion.tool),
             about=self.text(step.about),
             selected=tuple(hook.name for hook in step.hooks[FLEET]) or tuple(run.hook for run in fleet.runs),
-            spoke=tuple(run.hook for run, answer in pairs if judge.spoke(run, answer, self._rules)),
-            guarded=tuple(judge.guarding(step, fleet, self._rules)),
+            spoke=tuple(run.hook for run, answer in pairs if coverage.spoke(run, answer, self._criteria)),
+            guarded=tuple(coverage.guarding(step, fleet, self._criteria)),
             noise=judgement.noise,
             ignored=judgement.ignored,
-            group=cause,
-            obstacle=judgement.obstacle and judgement.obstacle[0],
-            reason=judgement.obstacle and self.text(judgement.obstacle[1]),
+            group=_cause(step, judgement),
+            obstacle=judgement.obstacle and judgement.obstacle.code,
+            reason=judgement.obstacle and self.text(judgement.obstacle.reason),
         )
 
     def _side(self, step: Step, result: Result) -> SideView:
@@ -97,7 +104,7 @@ class RowMaker:
             return "timed_out" if run.timed_out is not None or "timed_out" in run.hidden_crash else "crashed"
         if answer.verdict == "block":
             return "blocked"
-        return "spoke" if judge.spoke(run, answer, self._rules) else "silent"
+        return "spoke" if coverage.spoke(run, answer, self._criteria) else "silent"
 
     def _difference(self, found: Difference) -> Difference:
         # The key can be all that shows a value to be a secret.
@@ -122,6 +129,19 @@ class RowMaker:
     def _text(self, text: str) -> str:
         # The margin keeps a secret that straddles the cut in one piece.
         return _fitted(self._redactor.text(text[: limits.SHOWN_CHARACTERS + 8192]), len(text))
+
+
+def reconsidered(row: Row, obstacle: Obstacle, group: str) -> Row:
+    """The row in the light of an obstacle that only the whole replay shows."""
+    if not overturns(obstacle, row.status):
+        return row
+    return replace(row, status="unchecked", match=False, group=group, obstacle=obstacle.code, reason=obstacle.reason)
+
+
+def _cause(step: Step, judgement: Judgement) -> str | None:
+    if judgement.status == "match":
+        return None
+    return Causes(fields_of(step.event.payload), step.root).id(judgement.obstacle, judgement.differences)
 
 
 def _fitted(text: str, length: int = 0) -> str:

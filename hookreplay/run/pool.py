@@ -1,81 +1,86 @@
-"""Conversations in parallel, each worker with a world of its own."""
+"""Work in parallel, each worker with a world of its own."""
 
 import itertools
 import os
-import shutil
-import tempfile
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from pathlib import Path
+import queue
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import TypeVar
 
-from hookreplay.plan.plan import Step
-from hookreplay.run.worker import Player
+from hookreplay.model.options import RunOptions
+from hookreplay.run.worker import Worker
 from hookreplay.shim.recorder import IN_REPLAY
 from hookreplay.system import process
+from hookreplay.system.launcher import Launcher, Stopped
 from hookreplay.world.stage import Stage
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+class Pool:
+    """Keeps its workers from one `map` to the next, since a world costs more to make than to reset."""
+
+    def __init__(self, stage: Stage, options: RunOptions, launcher: Launcher, name: str) -> None:
+        self._stage = stage
+        self._options = options
+        self._launcher = launcher
+        self._name = name
+        self._numbers = itertools.count()
+        self._idle = queue.LifoQueue[Worker]()
+        # There is only one real project to run in.
+        self._jobs = 1 if stage.is_in_place else options.jobs or _cores()
+
+    def map(self, work: Callable[[Worker, Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+        """The outcomes are in the order of the items. The first error ends all other work."""
+        waiting = list(enumerate(items))[::-1]
+        outcomes: dict[int, Outcome] = {}
+
+        def work_off() -> None:
+            worker = self._worker()
+            try:
+                while not self._launcher.stopped:
+                    try:
+                        index, item = waiting.pop()
+                    except IndexError:
+                        return
+                    outcomes[index] = work(worker, item)
+            except Stopped:
+                pass
+            finally:
+                self._idle.put(worker)
+
+        with ThreadPoolExecutor(self._jobs) as threads:
+            try:
+                futures = [threads.submit(work_off) for _ in range(min(self._jobs, len(waiting)))]
+                for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+                    future.result()
+            except BaseException:
+                self._launcher.stop()
+                raise
+        return [outcomes[index] for index in sorted(outcomes)]
+
+    def _worker(self) -> Worker:
+        try:
+            return self._idle.get_nowait()
+        except queue.Empty:
+            root = f"{self._stage.scratch}/{self._name}{next(self._numbers):03}"
+            return Worker(self._stage, root, self._launcher, self._options)
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="hookreplay-")).resolve()
+def open_pool(stage: Stage, options: RunOptions, name: str = "w") -> Iterator[Pool]:
+    """No process is left when the block ends. `name` tells the worlds of one pool from those of another."""
+    launcher = process.Spawner()
     try:
-        yield folder
-    finally:
-        try:
-            _remove(folder)
-        except KeyboardInterrupt:
-            _remove(folder)
-            raise
-
-
-def for_each(
-    stage: Stage,
-    conversations: Sequence[Sequence[Step]],
-    work: Callable[[Player, Sequence[Step]], None],
-    prefix: str = "w",
-) -> None:
-    """No process is left when this returns or raises. `prefix` tells one set of worlds from another."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    jobs = 1 if stage.options.in_place else min(stage.options.jobs or cores, len(conversations)) or 1
-    # The longest goes first, so that no worker is left alone with it at the end.
-    waiting = sorted(conversations, key=len)
-    launcher, numbers, lock = process.Launcher(), itertools.count(), threading.Lock()
-
-    def worker() -> None:
-        try:
-            player = Player(stage, f"{stage.scratch}/{prefix}{next(numbers):03}", launcher)
-            while not launcher.stopped:
-                with lock:
-                    if not waiting:
-                        return
-                    steps = waiting.pop()
-                work(player, steps)
-        except process.Stopped:
-            pass
-        except BaseException:
-            launcher.stop()
-            raise
-
-    try:
-        with ThreadPoolExecutor(jobs) as pool:
-            try:
-                for future in [pool.submit(worker) for _ in range(jobs)]:
-                    future.result()
-            finally:
-                launcher.stop()
+        yield Pool(stage, options, launcher, name)
     finally:
         process.end_strays(f"{IN_REPLAY}={stage.scratch}/")
-    launcher.close()
+        launcher.close()
 
 
-def _remove(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    # A hook may have left a folder that cannot be listed or emptied.
-    for parent, names, _ in os.walk(folder):
-        for path in (os.path.join(parent, name) for name in names):
-            with suppress(OSError):
-                if not os.path.islink(path):
-                    os.chmod(path, 0o700)
-    shutil.rmtree(folder, ignore_errors=True)
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -4,136 +4,184 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hookreplay.agents.model import Hook, Places, Run
-from hookreplay.plan.plan import Step
-from hookreplay.plan.sides import IN_PROJECT
+from hookreplay.model.step import Step
+from hookreplay.plan.side import IN_PROJECT, Side
 from hookreplay.run import diagnosis
 from hookreplay.run.findings import Channels
 from hookreplay.shim.names import safe_name
-from hookreplay.support.paths import PathMap
-from hookreplay.system import git, shell
-from hookreplay.system.process import Capture, Launcher, Request
-from hookreplay.world import clock, environment
+from hookreplay.support import jsonvalue
+from hookreplay.system import shell
+from hookreplay.system.launcher import Capture, Launcher, Request
+from hookreplay.world import clock
+from hookreplay.world.environment import FINDINGS, METRICS
 from hookreplay.world.scene import Scene
 from hookreplay.world.stage import Stage
 
 _PLUGIN_VARIABLE = re.compile(r"\$\{?(\w*PLUGIN_ROOT)\b")
+# A conversation's id comes from a payload and goes into a variable, which cannot hold just any text.
+_NOT_IN_A_VARIABLE = re.compile("[\0\ud800-\udfff]")
+_LONGEST_ID = 1000
 
 
 @dataclass(frozen=True)
 class _Start:
+    """A request, and what it takes to read its capture."""
+
     hook: Hook
     command: str
     """With its paths in the world."""
     request: Request
-    cwd: str
-    env: dict[str, str]
     exit_file: str
-    own_limit: bool
+    """Gets the exit code that a closing `|| true` would hide. Empty if the command has none."""
+    has_own_limit: bool
 
 
 class Runner:
-    def __init__(self, stage: Stage, role: str, root: str, launcher: Launcher) -> None:
-        self._stage, self._root, self._launcher = stage, root, launcher
-        self._from_settings = stage.plan.sides[role].has_settings
-        self._project = stage.project_in(root)
-        pairs = stage.real_paths(role, root)
-        self._into_world, self._in_shell = PathMap(pairs), PathMap.for_shell(pairs)
-        self._environments: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
+    """Runs one side's hooks in one world."""
+
+    def __init__(self, stage: Stage, side: Side, root: str, launcher: Launcher, timeout: float) -> None:
+        self.paths = stage.paths(side.role, root)
+        self._stage = stage
+        self._from_settings = side.has_settings
+        self._launcher = launcher
+        self._timeout = timeout
+        self._jail = stage.sandbox.around(root) if stage.sandbox else None
+        self._base_environments: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
 
     def run(self, hooks: Sequence[Hook], step: Step, scene: Scene, channels: Channels, offset: float) -> list[Run]:
         """Runs them at once, with the clock moved by `offset` seconds."""
-        starts = [self._start(hook, step, scene, at, len(hooks) > 1, offset) for at, hook in enumerate(hooks)]
-        for start in starts:
-            channels.prepare(start.env[environment.FINDINGS], start.env[environment.METRICS])
+        starts = []
+        for index, hook in enumerate(hooks):
+            env = self._channels_of(hook, index, has_company=len(hooks) > 1)
+            channels.prepare(env[FINDINGS], env[METRICS])
+            starts.append(self._start(hook, index, step, scene, env, offset))
         captures = self._launcher.run([start.request for start in starts])
-        for capture in captures if self._stage.clock and not self._stage.sandbox else ():
-            clock.tidy_after(capture.pid)
-        return [_run(start, capture, channels) for start, capture in zip(starts, captures, strict=True)]
+        runs = []
+        for start, capture in zip(starts, captures, strict=True):
+            if self._stage.clock and not self._jail:
+                clock.tidy_after(capture.pid)
+            runs.append(self._with_stable_names(_read(start, capture, channels)))
+        return runs
 
-    def _start(self, hook: Hook, step: Step, scene: Scene, at: int, has_company: bool, offset: float) -> _Start:
-        stage, root = self._stage, self._root
-        if hook.args is None:
-            moved = replace(hook, command=self._in_shell(hook.command), cwd=self._into_world(hook.cwd))
-        else:
-            moved = replace(hook, command=self._into_world(hook.command), args=tuple(map(self._into_world, hook.args)))
-        command, exit_file = shell.command_line(moved), ""
-        if hook.args is None and (strict := shell.without_forgiveness(command)) is not None:
-            exit_file, operator = f"{root}/run/exit-{at}", ";" if command[len(strict)] == ";" else "||"
+    def _channels_of(self, hook: Hook, index: int, has_company: bool) -> dict[str, str]:
+        metrics = f"{self.paths.root}/metrics"
+        if has_company:
+            # A shared log would not tell which of several hooks wrote a row.
+            metrics += f"/{index}-{safe_name(hook.name)}"
+        return {FINDINGS: f"{self.paths.root}/run/findings-{index}.json", METRICS: metrics}
+
+    def _start(
+        self, hook: Hook, index: int, step: Step, scene: Scene, channels: dict[str, str], offset: float
+    ) -> _Start:
+        moved = self._moved(hook)
+        command = shell.command_line(moved)
+        exit_file = ""
+        strict = shell.without_forgiveness(command) if hook.args is None else None
+        if strict is not None:
+            exit_file = f"{self.paths.root}/run/exit-{index}"
+            operator = ";" if command[len(strict)] == ";" else "||"
             moved = replace(moved, command=f"{strict}{operator} echo $? >{shlex.quote(exit_file)}")
         process = step.agent.process(moved, step.occasion, self._places(hook, step, scene))
         for folder in process.folders:
             os.makedirs(folder, exist_ok=True)
-        cwd = process.cwd if self._from_settings and self._is_inside(process.cwd) else self._project
-        env = {**self._environment(hook), **process.env, "PWD": cwd}
-        for name in () if self._from_settings else _PLUGIN_VARIABLE.findall(command):
-            env.setdefault(name, self._into_world(os.environ.get(name, self._project)))
-        env[environment.FINDINGS] = f"{root}/run/findings-{at}.json"
-        # A shared log would not tell which of several hooks wrote a row.
-        env[environment.METRICS] = f"{root}/metrics" + (f"/{at}-{safe_name(hook.name)}" if has_company else "")
-        if stage.clock:
-            env |= stage.clock.variables(offset, env.get("PYTHONPATH", ""))
-        agents_limit = hook.timeout if hook.timeout is not None else step.agent.default_timeout(step.occasion)
-        own_limit = hook.timeout is not None or (self._from_settings and agents_limit <= stage.options.timeout)
-        argv = stage.sandbox.wrap(process.argv, root, cwd, env) if stage.sandbox else process.argv
-        timeout = agents_limit if own_limit else stage.options.timeout
-        request = Request(argv, cwd, {} if stage.sandbox else env, scene.payload, process.socket, timeout)
-        return _Start(hook, command, request, cwd, env, exit_file, own_limit)
+        cwd = self.paths.project
+        if self._from_settings and self.paths.holds(process.cwd):
+            cwd = process.cwd
+        env = {**self._plugin_roots(command), **self._base_environment(hook), **process.env, **channels, "PWD": cwd}
+        if self._stage.clock:
+            env |= self._stage.clock.variables(offset, env.get("PYTHONPATH", ""))
+        own_limit = self._own_limit(hook, step)
+        request = Request(process.argv, cwd, env, scene.payload, process.socket, own_limit or self._timeout, self._jail)
+        return _Start(hook, command, request, exit_file, has_own_limit=own_limit is not None)
+
+    def _moved(self, hook: Hook) -> Hook:
+        """With its paths in the world."""
+        in_text = self.paths.in_text
+        if hook.args is None:
+            return replace(hook, command=self.paths.in_command(hook.command), cwd=in_text(hook.cwd))
+        return replace(hook, command=in_text(hook.command), args=tuple(map(in_text, hook.args)))
+
+    def _own_limit(self, hook: Hook, step: Step) -> float | None:
+        """When the agent itself would stop the hook. None if --timeout would come first."""
+        if hook.timeout is not None:
+            return hook.timeout
+        agents_limit = step.agent.default_timeout(step.occasion)
+        if self._from_settings and agents_limit <= self._timeout:
+            return agents_limit
+        return None
 
     def _places(self, hook: Hook, step: Step, scene: Scene) -> Places:
+        paths = self.paths
         return Places(
-            project=self._project,
-            home=f"{self._root}/home",
-            cwd=scene.cwd if self._from_settings else self._project,
-            plugin=self._project if hook.plugin == IN_PROJECT else f"{self._root}/{hook.plugin}",
-            env_file=f"{self._root}/state/session-env.sh",
+            project=paths.project,
+            home=paths.home,
+            cwd=scene.cwd if self._from_settings else paths.project,
+            plugin=paths.project if hook.plugin == IN_PROJECT else f"{paths.root}/{hook.plugin}",
+            env_file=f"{paths.root}/state/session-env.sh",
             transcript=scene.transcript,
-            conversation=re.sub("[\0\ud800-\udfff]", "", step.event.conversation)[:1000],
+            conversation=_NOT_IN_A_VARIABLE.sub("", step.event.conversation)[:_LONGEST_ID],
         )
 
-    def _is_inside(self, cwd: str) -> bool:
-        return f"{os.path.normpath(cwd)}/".startswith((f"{self._root}/", f"{self._project}/"))
+    def _plugin_roots(self, command: str) -> dict[str, str]:
+        """A plugin's command, pasted on the command line, has no agent to set these."""
+        if self._from_settings:
+            return {}
+        names = _PLUGIN_VARIABLE.findall(command)
+        return {name: self.paths.in_text(os.environ.get(name, self.paths.project)) for name in names}
 
-    def _environment(self, hook: Hook) -> dict[str, str]:
-        stage, key = self._stage, tuple(hook.env.items())
-        if key not in self._environments:
-            env = environment.in_world(self._root, stage.outer, stage.chosen, hook.env, self._into_world)
-            if imports := [self._into_world(path) for path in stage.imports]:
-                env["PYTHONPATH"] = os.pathsep.join(filter(None, (env.get("PYTHONPATH"), *imports)))
-            if git.is_in_repository(stage.scratch):
-                env["GIT_CEILING_DIRECTORIES"] = str(stage.scratch)
-            self._environments[key] = env
-        return self._environments[key]
+    def _base_environment(self, hook: Hook) -> dict[str, str]:
+        key = tuple(hook.env.items())
+        if key not in self._base_environments:
+            self._base_environments[key] = self._stage.variables.in_world(self.paths.root, hook.env, self.paths.in_text)
+        return self._base_environments[key]
+
+    def _with_stable_names(self, run: Run) -> Run:
+        if not (run.stdout or run.stderr or run.findings or run.cannot_start):
+            return run
+        stable = self.paths.stable
+        return replace(
+            run,
+            stdout=stable(run.stdout),
+            stderr=stable(run.stderr),
+            cannot_start=stable(run.cannot_start),
+            hidden_crash=stable(run.hidden_crash),
+            findings=jsonvalue.map_strings(run.findings, stable),
+        )
 
 
-def _run(start: _Start, capture: Capture, channels: Channels) -> Run:
-    findings, logged_crash = channels.collect(start.env[environment.FINDINGS], start.env[environment.METRICS])
+def _read(start: _Start, capture: Capture, channels: Channels) -> Run:
+    request = start.request
+    findings, logged_crash = channels.collect(request.env[FINDINGS], request.env[METRICS])
     run = Run(
         hook=start.hook.name,
         command=shell.command_line(start.hook),
         stdout=capture.stdout.decode(errors="surrogateescape"),
         stderr=capture.stderr.decode(errors="surrogateescape"),
         exit_code=capture.exit_code,
-        timed_out=start.request.timeout if capture.timed_out else None,
-        own_limit=capture.timed_out and start.own_limit,
+        timed_out=request.timeout if capture.timed_out else None,
+        own_limit=capture.timed_out and start.has_own_limit,
         flooded=capture.flooded,
         suppressed_exit=_suppressed_exit(start.exit_file),
         findings=findings,
         duration_ms=round(capture.seconds * 1000),
     )
-    cannot_start = capture.start_error or diagnosis.cannot_start(run, start.command, start.cwd, start.env)
-    crash = logged_crash or diagnosis.hidden_crash(run, start.command)
-    return replace(run, cannot_start=cannot_start, hidden_crash=crash) if cannot_start or crash else run
+    cannot_start = capture.start_error or diagnosis.cannot_start(run, start.command, request.cwd, request.env)
+    hidden_crash = logged_crash or diagnosis.hidden_crash(run, start.command)
+    if cannot_start or hidden_crash:
+        return replace(run, cannot_start=cannot_start, hidden_crash=hidden_crash)
+    return run
 
 
 def _suppressed_exit(exit_file: str) -> int | None:
-    with suppress(OSError, ValueError):
-        if exit_file:
-            code = Path(exit_file).read_bytes()
-            os.unlink(exit_file)
-            return int(code) or None
-    return None
+    if not exit_file:
+        return None
+    try:
+        code = Path(exit_file).read_bytes()
+        os.unlink(exit_file)
+        return int(code) or None
+    except (OSError, ValueError):
+        return None

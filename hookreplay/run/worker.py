@@ -1,20 +1,23 @@
-"""Taking one side through one conversation, in one world."""
+"""Taking one side through some steps, in one world."""
 
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hookreplay.agents.model import Run
+from hookreplay.agents.model import Hook, Run
 from hookreplay.corpus.payload import fields_of
+from hookreplay.model.options import RunOptions
 from hookreplay.model.result import Result
-from hookreplay.plan.plan import Step
+from hookreplay.model.step import Step
+from hookreplay.plan.baseline import Baseline
+from hookreplay.plan.side import Side
 from hookreplay.run.findings import Channels
 from hookreplay.run.runner import Runner
 from hookreplay.support import jsonvalue
 from hookreplay.support.spool import Spool
-from hookreplay.system.process import Launcher
+from hookreplay.system.launcher import Launcher
 from hookreplay.world import clock
 from hookreplay.world.scene import Scene, set_scene
 from hookreplay.world.stage import Stage
@@ -23,96 +26,114 @@ from hookreplay.world.world import World
 from hookreplay.world.written import written
 
 
-@dataclass
+@dataclass(frozen=True)
 class Turn:
-    results: Spool[Result | None] = field(default_factory=Spool)
+    """One side's way through some steps."""
+
+    results: Sequence[Result | None]
     """One for each step; None where a baseline lacks the event."""
-    paths: frozenset[str] | None = frozenset()
-    """The files that were written; None if that is not known."""
+    written_paths: frozenset[str] | None
+    """None if that is not known, as of a baseline."""
 
 
-class Player:
-    def __init__(self, stage: Stage, root: str, launcher: Launcher) -> None:
-        self._stage, self._world, self._launcher = stage, World(root), launcher
-        self._runners = {role: Runner(stage, role, root, launcher) for role in stage.layouts}
-        names = {f"{root}/{stage.project.place}": "<project>", f"{root}/home": "<home>", root: "<world>"}
-        self._names = [*names.items(), *((path.replace("/", "\\/"), name) for path, name in names.items())]
+class Worker:
+    """Owns one world, and so belongs to one thread at a time. Both sides use it in turn, and see the same paths."""
 
-    def play(self, role: str, steps: Sequence[Step]) -> Turn:
-        if baseline := self._stage.plan.sides[role].baseline:
-            saved = (baseline.result(it.event.key, it.hooks[role], it.agent, it.occasion) for it in steps)
-            return Turn(Spool(saved), None)
-        turn, with_files = Turn(), self._stage.options.files
-        if not any(step.hooks[role] for step in steps):
-            return Turn(Spool(Result(files={} if with_files and it is steps[-1] else None) for it in steps))
-        self._world.reset(self._stage.layouts[role])
+    def __init__(self, stage: Stage, root: str, launcher: Launcher, options: RunOptions) -> None:
+        self._stage = stage
+        self._world = World(root)
+        self._launcher = launcher
+        self._reads_files = options.reads_files
+        self._runners = {}
+        for role, blueprint in stage.blueprints.items():
+            self._runners[role] = Runner(stage, blueprint.side, root, launcher, options.timeout)
+
+    def run(self, side: Side, steps: Sequence[Step]) -> Turn:
+        """Starts in a fresh world, whose state lasts from each step to the next."""
+        if side.baseline:
+            return Turn(Spool(_saved(side.baseline, side.role, steps)), None)
+        if not any(step.hooks[side.role] for step in steps):
+            return self._idle_turn(len(steps))
+        self._world.reset(self._stage.blueprints[side.role].layout)
         self._launcher.await_starts()
-        in_parallel = False
-        for step, result in zip(steps, self._results(role, steps), strict=True):
-            in_parallel |= len(result.runs) > 1
-            if step is steps[-1]:
-                files = written(self._world, self._stable, with_files)
-                turn.paths = frozenset(files)
-                result = replace(result, files=files, in_any_order=in_parallel) if with_files else result
-            turn.results.add(result)
-        return turn
+        visit = _Visit(self._stage, self._world, self._runners[side.role], side.role)
+        results = Spool[Result | None](map(visit.take, steps[:-1]))
+        last = visit.take(steps[-1])
+        files = written(self._world, self._runners[side.role].paths.stable, self._reads_files)
+        if self._reads_files:
+            last = replace(last, files=files, in_any_order=visit.ran_in_parallel)
+        results.add(last)
+        return Turn(results, frozenset(files))
 
     def keep(self, folder: Path) -> None:
         """Copies the world as the last side left it."""
         if self._world.layout:
             shutil.copytree(self._world.root, folder, symlinks=True, copy_function=_copy_if_file)
 
-    def _results(self, role: str, steps: Sequence[Step]) -> Iterator[Result]:
-        transcripts, channels = Transcripts(f"{self._world.root}/transcripts"), Channels()
-        for step in steps:
-            if not step.hooks[role]:
-                yield Result()
-                continue
-            scene = set_scene(self._stage, step, self._world.root, transcripts)
-            began, offset = time.time(), clock.offset_to(step.delivery.time)
-            runs = [self._with_stable_names(run) for run in self._runs(role, step, scene, channels, offset)]
-            if self._stage.clock:
-                self._world.shift_times(began, offset)
-            pairs = list(zip(step.hooks[role], runs, strict=False))
-            waits = [run.duration_ms for hook, run in pairs if not hook.is_async]
-            yield Result(
-                tuple(runs),
-                tuple(step.agent.read(hook, run, step.occasion) for hook, run in pairs),
-                sum(waits) if step.agent.in_sequence(step.hooks[role]) else max(waits, default=0),
-            )
+    def _idle_turn(self, length: int) -> Turn:
+        results = [Result()] * length
+        if self._reads_files:
+            results[-1] = Result(files={})
+        return Turn(results, frozenset())
 
-    def _runs(self, role: str, step: Step, scene: Scene, channels: Channels, offset: float) -> Iterator[Run]:
-        hooks, agent, runner = step.hooks[role], step.agent, self._runners[role]
-        if len(hooks) == 1 or not agent.in_sequence(hooks):
-            yield from runner.run(hooks, step, scene, channels, offset)
-            return
+
+class _Visit:
+    """One side's stay in a world, from one reset to the next."""
+
+    def __init__(self, stage: Stage, world: World, runner: Runner, role: str) -> None:
+        self._stage = stage
+        self._world = world
+        self._runner = runner
+        self._role = role
+        self._transcripts = Transcripts(f"{world.root}/transcripts")
+        self._channels = Channels()
+        self.ran_in_parallel = False
+
+    def take(self, step: Step) -> Result:
+        hooks = step.hooks[self._role]
+        if not hooks:
+            return Result()
+        scene = set_scene(self._stage, step, self._runner.paths, self._transcripts)
+        began = time.time()
+        offset = clock.offset_to(step.delivery.time)
+        in_sequence = step.agent.in_sequence(hooks)
+        if in_sequence and len(hooks) > 1:
+            runs = list(self._one_by_one(hooks, step, scene, offset))
+        else:
+            runs = self._runner.run(hooks, step, scene, self._channels, offset)
+        if self._stage.clock:
+            self._world.shift_times(began, offset)
+        self.ran_in_parallel |= len(runs) > 1
+        answers = []
+        waits = [0]
+        # A sequence can end before its last hook.
+        for hook, run in zip(hooks, runs, strict=False):
+            answers.append(step.agent.read(hook, run, step.occasion))
+            if not hook.is_async:
+                waits.append(run.duration_ms)
+        return Result(tuple(runs), tuple(answers), sum(waits) if in_sequence else max(waits))
+
+    def _one_by_one(self, hooks: Sequence[Hook], step: Step, scene: Scene, offset: float) -> Iterator[Run]:
+        """Each hook sees the edits of those before it."""
+        agent = step.agent
         for hook in hooks:
-            [run] = runner.run([hook], step, scene, channels, offset)
+            [run] = self._runner.run([hook], step, scene, self._channels, offset)
             yield run
-            answer, fields = agent.read(hook, run, step.occasion), fields_of(scene.payload)
+            answer = agent.read(hook, run, step.occasion)
             if agent.ends_sequence(answer, step.occasion):
                 return
-            if edits := agent.edits(answer, step.occasion, fields):
+            fields = fields_of(scene.payload)
+            edits = agent.edits(answer, step.occasion, fields)
+            if edits:
                 scene = replace(scene, payload=jsonvalue.compact(fields | edits))
 
-    def _with_stable_names(self, run: Run) -> Run:
-        if not (run.stdout or run.stderr or run.findings or run.cannot_start):
-            return run
-        return replace(
-            run,
-            stdout=self._stable(run.stdout),
-            stderr=self._stable(run.stderr),
-            cannot_start=self._stable(run.cannot_start),
-            hidden_crash=self._stable(run.hidden_crash),
-            findings=jsonvalue.map_strings(run.findings, self._stable),
-        )
 
-    def _stable(self, text: str) -> str:
-        for path, name in self._names if self._stage.scratch.name in text else ():
-            text = text.replace(path, name)
-        return text
+def _saved(baseline: Baseline, role: str, steps: Sequence[Step]) -> Iterator[Result | None]:
+    for step in steps:
+        yield baseline.result(step.event.key, step.hooks[role], step.agent, step.occasion)
 
 
 def _copy_if_file(source: str, target: str) -> None:
+    """A hook may have left a named pipe or a socket."""
     if Path(source).is_file():
         shutil.copy2(source, target)

@@ -9,46 +9,21 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from hookreplay.errors import describe
 from hookreplay.support import limits
+from hookreplay.system.launcher import Capture, Request, Stopped
 
-_CHUNK = 65536
+_CHUNK = 65536  # A pipe's capacity on Linux.
 # Output can still be on its way, through `tee` for one, when the hook itself has exited.
 _GRACE = 0.5
+# Where no descriptor signals an exit: short beside the few milliseconds that the quickest hook takes.
 _EXIT_POLL = 0.002
 
 
-class Stopped(Exception):
-    """The replay was interrupted."""
-
-
-@dataclass(frozen=True)
-class Request:
-    argv: tuple[str, ...]
-    cwd: str
-    env: Mapping[str, str]
-    stdin: bytes
-    socket: bool
-    timeout: float
-
-
-@dataclass(frozen=True)
-class Capture:
-    stdout: bytes = b""
-    stderr: bytes = b""
-    exit_code: int | None = None
-    timed_out: bool = False
-    flooded: bool = False
-    start_error: str = ""
-    seconds: float = 0
-    pid: int = 0
-
-
-class Launcher:
-    """Runs hooks for any number of threads, until it is stopped."""
+class Spawner:
+    """The launcher that starts a new process for each request."""
 
     def __init__(self) -> None:
         self._stop_reader, self._stop_writer = os.pipe()
@@ -70,7 +45,6 @@ class Launcher:
                 pass
 
     def run(self, requests: Sequence[Request]) -> list[Capture]:
-        """Runs them at once. Each process group has ended when this returns or raises."""
         poll = select.poll()
         poll.register(self._stop_reader, select.POLLIN)
         children: list[_Child] = []
@@ -91,6 +65,8 @@ class Launcher:
 
 
 class _Child:
+    """One running process: feeds its stdin, collects its output, and ends its group at a limit."""
+
     def __init__(self, request: Request, poll: "select.poll") -> None:
         self._poll, self._open, self._process = poll, set[int](), None
         self._unsent = memoryview(request.stdin)
@@ -105,14 +81,17 @@ class _Child:
         self._watch(self._stdout, select.POLLIN)
         self._watch(self._stderr, select.POLLIN)
         self._exit_signal = -1
+        argv, cwd, env = request.argv, request.cwd, request.env
+        if request.jail:
+            argv, cwd, env = request.jail.command(argv, cwd, env), "/", {}
         try:
             self._process = subprocess.Popen(
-                request.argv,
+                argv,
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
-                cwd=request.cwd,
-                env=request.env,
+                cwd=cwd,
+                env=env,
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:

@@ -3,11 +3,11 @@
 import os
 import re
 import site
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from hookreplay.agents import AGENTS
-from hookreplay.errors import HookreplayError
 from hookreplay.shim.recorder import IN_REPLAY
 from hookreplay.support.secrets import is_secret_name
 from hookreplay.world.home import TOOLCHAINS
@@ -42,51 +42,54 @@ _PASSWORD_IN_URL = re.compile(r"://[^/\s:@]*:[^/\s@]+@")
 _FINDS_CODE = re.compile(r".*(PATH|_ROOT)|VIRTUAL_ENV")
 
 
-def requested(values: Iterable[str]) -> dict[str, str]:
-    """What --env passes or sets."""
-    chosen = {}
-    for value in values:
-        name, is_set, text = value.partition("=")
-        if not re.fullmatch(r"[^\s=\0]+", name):
-            raise HookreplayError(f"--env {value!r} must be NAME or NAME=VALUE")
-        if is_set or name in os.environ:
-            chosen[name] = text if is_set else os.environ[name]
-    return chosen
+@dataclass(frozen=True)
+class Variables:
+    """What every hook's environment starts from."""
 
+    inherited: dict[str, str]
+    passed: dict[str, str]
+    """From --env."""
+    imports: tuple[str, ...]
+    """The project's folders that Python environments outside it import from."""
+    git_ceiling: str
+    """Where git must stop looking for a repository, if the worlds lie within one."""
 
-def secret_values(chosen: Mapping[str, str]) -> list[str]:
-    return [value for name, value in chosen.items() if is_secret_name(name)]
+    def in_world(self, root: str, declared: Mapping[str, str], into_world: Callable[[str], str]) -> dict[str, str]:
+        """`declared` is from the agent's settings."""
+        env = {}
+        for name, value in {**self.inherited, **declared}.items():
+            if is_state_variable(name):
+                env[name] = f"{root}/state/{name}"
+            elif not _NEVER.fullmatch(name):
+                env[name] = into_world(value)
+        for name, place in PLACES.items():
+            env[name] = f"{root}/{place}"
+        # Both would write into an environment that lies outside the world.
+        env |= {"PYTHONDONTWRITEBYTECODE": "1", "UV_NO_SYNC": "1"}
+        for name, value in self.passed.items():
+            # As in the agent, its settings win over its own environment.
+            if name not in declared:
+                env[name] = into_world(value) if finds_code(name) else value
+        if self.imports:
+            folders = [env.get("PYTHONPATH", ""), *map(into_world, self.imports)]
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+        if self.git_ceiling:
+            env["GIT_CEILING_DIRECTORIES"] = self.git_ceiling
+        env[IN_REPLAY] = root
+        return env
 
 
 def inherited() -> dict[str, str]:
-    kept = {
-        name: value
-        for name, value in os.environ.items()
-        if not (_NOT_INHERITED.fullmatch(name) or is_secret_name(name) or _PASSWORD_IN_URL.search(value))
-    }
+    """The caller's environment, less its secrets and its ways out of a world."""
+    env = {"PYTHONUSERBASE": site.getuserbase()}
     # These tools look in HOME unless they are told where they are.
-    tools = {name: Path.home() / folder for name, folder in TOOLCHAINS.items()}
-    found = {name: str(path) for name, path in tools.items() if os.path.isdir(path)}
-    return found | {"PYTHONUSERBASE": site.getuserbase()} | kept
-
-
-def in_world(
-    root: str,
-    outer: Mapping[str, str],
-    chosen: Mapping[str, str],
-    declared: Mapping[str, str],
-    into_world: Callable[[str], str],
-) -> dict[str, str]:
-    """`outer` is inherited, `chosen` is from --env, and `declared` is from the agent's settings."""
-    env = {name: into_world(value) for name, value in {**outer, **declared}.items() if not _NEVER.fullmatch(name)}
-    env |= {name: f"{root}/state/{name}" for name in env if is_state_variable(name)}
-    env |= {name: f"{root}/{place}" for name, place in PLACES.items()}
-    env |= {"PYTHONDONTWRITEBYTECODE": "1", "UV_NO_SYNC": "1"}
-    for name, value in chosen.items():
-        # As in the agent, its settings win over its own environment.
-        if name not in declared:
-            env[name] = into_world(value) if finds_code(name) else value
-    return env | {IN_REPLAY: root}
+    for name, folder in TOOLCHAINS.items():
+        if os.path.isdir(Path.home() / folder):
+            env[name] = str(Path.home() / folder)
+    for name, value in os.environ.items():
+        if not (_NOT_INHERITED.fullmatch(name) or is_secret_name(name) or _PASSWORD_IN_URL.search(value)):
+            env[name] = value
+    return env
 
 
 def is_state_variable(name: str) -> bool:

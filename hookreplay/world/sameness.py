@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import xxhash
 
 from hookreplay.model.result import DISPATCHER, FLEET
-from hookreplay.plan.sides import IN_PROJECT
+from hookreplay.plan.plan import Plan
+from hookreplay.plan.side import IN_PROJECT
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.shim.recorder import PROJECT_VARIABLES
 from hookreplay.support.notices import Notice, notice
@@ -18,52 +19,76 @@ from hookreplay.system import shell
 from hookreplay.world.stage import Stage
 
 
-def sameness(stage: Stage) -> Iterator[Notice]:
-    baselines = [side.baseline for side in stage.plan.sides.values() if side.baseline]
-    if baselines[1:] and baselines[0].digest.digest() == baselines[1].digest.digest():
-        yield notice("identical-sides")
-    for baseline in baselines:
-        if unused := baseline.events - {event.key for event in stage.plan.corpus.events}:
-            yield notice("baseline-unused", baseline.name, len(unused))
-    if baselines:
+@dataclass(frozen=True)
+class _Script:
+    real_path: str
+    is_sides_own: bool
+    """Whether the side's own tree supplies it."""
+
+
+def sameness(plan: Plan, stage: Stage) -> Iterator[Notice]:
+    if plan.baselines:
+        yield from _of_baselines(plan)
         return
-    same_hooks = all(step.hooks[FLEET] == step.hooks[DISPATCHER] for step in stage.plan.steps)
-    if same_hooks and stage.layouts[FLEET] == stage.layouts[DISPATCHER]:
+    same_hooks = all(step.hooks[FLEET] == step.hooks[DISPATCHER] for step in plan.steps)
+    if same_hooks and stage.blueprints[FLEET].layout == stage.blueprints[DISPATCHER].layout:
         yield notice("identical-sides")
-    fleet, dispatcher = ({path for path, is_own in _scripts(stage, it) if not is_own} for it in stage.layouts)
-    for path in sorted(fleet & dispatcher):
-        is_inside = is_within(path, str(stage.project.real))
-        yield notice("shared-scripts", os.path.relpath(path, stage.project.real) if is_inside else path)
+    project = str(stage.project.real)
+    for path in sorted(_borrowed(plan, stage, FLEET) & _borrowed(plan, stage, DISPATCHER)):
+        shown = os.path.relpath(path, project) if is_within(path, project) else path
+        yield notice("shared-scripts", shown)
 
 
-def fingerprint(stage: Stage) -> str:
+def fingerprint(plan: Plan, stage: Stage) -> str:
     """The same on every machine that has the same hooks, wherever its checkout is."""
-    digest, anywhere = xxhash.xxh64(), PathMap({str(stage.project.real): "."})
-    for role, side in stage.plan.sides.items():
+    digest = xxhash.xxh64()
+    anywhere = PathMap({str(stage.project.real): "."})
+    for role, side in plan.sides.items():
         if side.baseline:
             digest.update(side.baseline.digest.digest())
             continue
-        hooks = {ascii(replace(hook, name="")) for step in stage.plan.steps for hook in step.hooks[role]}
+        hooks = {ascii(replace(hook, name="")) for step in plan.steps for hook in step.hooks[role]}
         digest.update(ascii(sorted(map(anywhere, hooks))).encode())
-        for folder in dict.fromkeys(Path(path).parent for path, _ in _scripts(stage, role)):
+        for folder in dict.fromkeys(Path(script.real_path).parent for script in _scripts(plan, stage, role)):
             # With the modules that a script may import from beside it.
             with suppress(OSError):
-                for path in sorted(each for each in folder.iterdir() if each.name.endswith(SCRIPT_SUFFIXES)):
-                    digest.update(path.read_bytes() if path.is_file() else b"")
+                for path in sorted(folder.iterdir()):
+                    if path.name.endswith(SCRIPT_SUFFIXES) and path.is_file():
+                        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 
-def _scripts(stage: Stage, role: str) -> Iterator[tuple[str, bool]]:
-    """The real files that a side's commands name, and whether its own tree supplies them."""
-    into_world, project = PathMap(stage.real_paths(role, "")), stage.project_in("")
-    env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), project) | {"HOME": "/home"}
-    hooks = {(shell.command_line(hook), hook.plugin) for step in stage.plan.steps for hook in step.hooks[role]}
-    for command, plugin in sorted(hooks):
-        env["CLAUDE_PLUGIN_ROOT"] = project if plugin in ("", IN_PROJECT) else f"/{plugin}"
-        for word in filter(lambda word: word.endswith(SCRIPT_SUFFIXES), shell.scripts(command)):
-            path = os.path.normpath(os.path.join(project, shell.expand(into_world(word), env)))
-            node = stage.layouts[role].get(path[1:])
+def _of_baselines(plan: Plan) -> Iterator[Notice]:
+    digests = [baseline.digest.digest() for baseline in plan.baselines]
+    if len(set(digests)) < len(digests):
+        yield notice("identical-sides")
+    keys = {event.key for event in plan.corpus.events}
+    for baseline in plan.baselines:
+        unused = baseline.events - keys
+        if unused:
+            yield notice("baseline-unused", baseline.name, len(unused))
+
+
+def _borrowed(plan: Plan, stage: Stage, role: str) -> set[str]:
+    return {script.real_path for script in _scripts(plan, stage, role) if not script.is_sides_own}
+
+
+def _scripts(plan: Plan, stage: Stage, role: str) -> Iterator[_Script]:
+    """The real files that a side's commands name."""
+    blueprint = stage.blueprints[role]
+    # In a world at the root of the file system, a path is its place with a slash before it.
+    paths = stage.paths(role, "")
+    env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), paths.project) | {"HOME": paths.home}
+    commands = {(shell.command_line(hook), hook.plugin) for step in plan.steps for hook in step.hooks[role]}
+    for command, plugin in sorted(commands):
+        env["CLAUDE_PLUGIN_ROOT"] = paths.project if plugin in ("", IN_PROJECT) else f"/{plugin}"
+        for word in shell.scripts(command):
+            if not word.endswith(SCRIPT_SUFFIXES):
+                continue
+            path = os.path.normpath(os.path.join(paths.project, shell.expand(paths.in_text(word), env)))
+            place = path.removeprefix("/")
+            node = blueprint.layout.get(place)
             if node and node.kind == "file":
-                yield node.source, path[1:] in stage.supplied[role]
+                yield _Script(node.source, place in blueprint.supplied)
             elif node is None and os.path.isfile(path):
-                yield os.path.realpath(path), False
+                yield _Script(os.path.realpath(path), is_sides_own=False)

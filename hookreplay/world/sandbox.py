@@ -4,11 +4,13 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.system import process
+from hookreplay.system.launcher import Jail
 
 _ISOLATION = (
     *("--unshare-all", "--die-with-parent", "--cap-drop", "ALL"),
@@ -20,6 +22,8 @@ _UNDER_TMP = re.compile(r"/tmp/[^/:]+")
 
 
 class Sandbox:
+    """Makes jails with no network, a read-only view of the machine, and a /tmp of their own."""
+
     def __init__(self, shared: Path, programs: Iterable[str], writable: Sequence[str]) -> None:
         """`programs` are the paths of what hooks run, which must show through each side's own /tmp."""
         self._program = shutil.which("bwrap") or ""
@@ -35,19 +39,20 @@ class Sandbox:
         self._binds = [word for top in (*sorted(tops), str(shared)) for word in ("--ro-bind-try", top, top)]
         self._binds += [word for path in writable for word in ("--bind", path, path)]
 
-    def wrap(self, argv: Sequence[str], root: str, cwd: str, env: Mapping[str, str]) -> tuple[str, ...]:
-        """`env` is set only inside, where it cannot disturb bubblewrap itself."""
-        world = ("--bind", f"{root}/tmp", "/tmp", *self._binds, "--bind", root, root, "--chdir", cwd)
-        variables = [word for name, value in env.items() for word in ("--setenv", name, value)]
-        return (
-            self._program,
-            *_ISOLATION,
-            *world,
-            *variables,
-            "--",
-            "/bin/sh",
-            "-c",
-            'exec "$@"',
-            "sh",
-            *argv,
-        )
+    def around(self, root: str) -> Jail:
+        """In which only the world at `root` can be written."""
+        mounts = ("--bind", f"{root}/tmp", "/tmp", *self._binds, "--bind", root, root)
+        return _Bubble((self._program, *_ISOLATION, *mounts))
+
+
+@dataclass(frozen=True)
+class _Bubble:
+    start: tuple[str, ...]
+
+    def command(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> tuple[str, ...]:
+        words = [*self.start, "--chdir", cwd]
+        # Variables are set only inside, where they cannot disturb bubblewrap itself.
+        for name, value in env.items():
+            words += ["--setenv", name, value]
+        # Through a shell, a program that is missing gives exit 127 and not a failure of bubblewrap.
+        return (*words, "--", "/bin/sh", "-c", 'exec "$@"', "sh", *argv)

@@ -12,7 +12,7 @@ from lab import SHIM, blocks, codes, on, pre, snapshot
 
 def commands(lab):
     corpus = read_corpus(lab.payloads)
-    return [json.loads(corpus.payload(event))["tool_input"]["command"] for event in corpus.events]
+    return [json.loads(event.payload)["tool_input"]["command"] for event in corpus.events]
 
 
 def test_a_damaged_journal_loses_no_payload(lab):

@@ -15,7 +15,7 @@ REBUILT = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"
 def imported(lab, *sources, **keywords):
     done = lab.cli("import", *sources, "--payload-dir", lab.payloads, **keywords)
     corpus = read_corpus(lab.payloads)
-    return done, [json.loads(corpus.payload(event)) for event in corpus.events]
+    return done, [json.loads(event.payload) for event in corpus.events]
 
 
 def lines(*values):

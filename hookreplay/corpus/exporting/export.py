@@ -56,7 +56,7 @@ def export(source: Path, destination: Path, patterns: Sequence[str]) -> Exported
         occurrences = Counter[str]()
         with open(Folder(str(folder)).journal, "wb") as journal:
             for (_, delivery, event), extent in zip(placed, extents, strict=True):
-                if b"\0" in (data := corpus.payload(event)):
+                if b"\0" in (data := event.payload):
                     done.warnings[f"{delivery.file} is not text that can be searched for secrets, and is left out"] = (
                         None
                     )
@@ -87,13 +87,13 @@ def _cleaner(corpus: Corpus, patterns: Sequence[Pattern]) -> Cleaner:
         users.add(getpass.getuser())
     for event in corpus.events:
         users.update(users_in("\n".join((event.cwd, event.transcript_path, event.first.root))))
-        known |= dict.fromkeys(_secrets_of(corpus, event)) if len(known) < _MOST_KNOWN else {}
+        known |= dict.fromkeys(_secrets_of(event)) if len(known) < _MOST_KNOWN else {}
     ids = {event.conversation for event in corpus.events}
     return Cleaner(secrets.Redactor(known), patterns, Pseudonyms(users, ids))
 
 
-def _secrets_of(corpus: Corpus, event: Event) -> Iterator[str]:
-    for text in jsonvalue.strings(fields_of(corpus.payload(event))):
+def _secrets_of(event: Event) -> Iterator[str]:
+    for text in jsonvalue.strings(fields_of(event.payload)):
         found = (text[start:end] for start, end, kind in secrets.found_in(text) if kind in ("password", "secret"))
         yield from filter(_RANDOM_LOOKING.fullmatch, found)
 

@@ -68,7 +68,7 @@ def _recorded(folder: Path) -> Iterator[Found]:
         ((order, each, event) for event in corpus.events for order, each in event.deliveries),
         key=lambda it: it[0],
     )
-    return ((replace(each, transcript=""), corpus.payload(event), event.conversation) for _, each, event in placed)
+    return ((replace(each, transcript=""), event.payload, event.conversation) for _, each, event in placed)
 
 
 def _tree(top: Path, target: Path) -> Iterator[Path]:

@@ -61,7 +61,7 @@ def _payload(suite: Suite, row: Row) -> str:
         folder = Path(suite.payload_dir).expanduser() if suite.payload_dir else None
         corpus = read_sources(folder, [value for flag, value in pairs if flag == "--pack"])
         for event in (each for each in corpus.events if each.uid == row.event_uid):
-            text = corpus.payload(event).decode(errors="surrogateescape")
+            text = event.payload.decode(errors="surrogateescape")
             value = jsonvalue.parse_structure(text)
             return json.dumps(Redactor().value(value), indent=2, ensure_ascii=False) if value else Redactor().text(text)
     return f"(not found in {suite.payload_dir}, from this folder)"

@@ -1,0 +1,28 @@
+"""What one result shows about each fleet hook: whether it spoke, and whether it mattered."""
+
+from hookreplay.agents.model import Answer, Run
+from hookreplay.compare.criteria import Criteria
+from hookreplay.model.result import Result
+from hookreplay.model.step import Step
+
+
+def spoke(run: Run, answer: Answer, criteria: Criteria) -> bool:
+    """Whether the hook gave anything that is compared."""
+    if run.cannot_start:
+        return False
+    if answer.speaks or run.findings:
+        return True
+    has_output = bool(run.stdout.strip() or run.stderr.strip())
+    return has_output and not run.failed and criteria.compare != "effect"
+
+
+def guarding(step: Step, fleet: Result, criteria: Criteria) -> list[str]:
+    """The hooks without which the result would change."""
+    speakers = [index for index, run in enumerate(fleet.runs) if spoke(run, fleet.answers[index], criteria)]
+    if not speakers:
+        return []
+    all_output_counts = criteria.compare != "effect" and not criteria.sets_aside
+    if len(fleet.runs) == 1 and all_output_counts:
+        return [fleet.runs[0].hook]
+    fleet = criteria.cleaned(fleet)
+    return [fleet.runs[index].hook for index in speakers if criteria.counted(step, fleet, fleet.without(index))]

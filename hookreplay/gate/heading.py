@@ -1,0 +1,77 @@
+"""What a report says of how a suite was run."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import xxhash
+
+from hookreplay.agents import AGENTS
+from hookreplay.agents.base import Agent
+from hookreplay.gate.suite import PlannedSuite
+from hookreplay.model.result import DISPATCHER, FLEET
+from hookreplay.options import listed, shard_of
+from hookreplay.report.model import Suite
+from hookreplay.support.secrets import is_secret_name
+from hookreplay.system.shell import command_line
+from hookreplay.world.sameness import fingerprint
+from hookreplay.world.stage import Stage
+
+# Shards that differ in one of these are not parts of one replay.
+_SAME_ON_EVERY_SHARD = ("agent", "files", "ignore", "mask", "env", "state", "clock", "sandbox", "only", "skip")
+
+
+def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> Suite:
+    """`shown` makes a text fit for a report."""
+    options, plan = suite.options, suite.plan
+    payload_dir = None
+    if suite.world_options.payload_dir:
+        payload_dir = shown(str(options.payload_dir or suite.world_options.payload_dir))
+    shard = None
+    if options.shard and shard_of(options.shard)[1] > 1:
+        shard = options.shard
+    agent_names = dict.fromkeys(step.agent.name for step in plan.steps)
+    return Suite(
+        name=suite.name,
+        payload_dir=payload_dir,
+        fleet=shown(plan.sides[FLEET].description),
+        dispatcher=shown(plan.sides[DISPATCHER].description),
+        compare=plan.compare,
+        agents=tuple(_title(AGENTS[name]) for name in agent_names),
+        isolation="sandbox" if stage.sandbox else "scratch",
+        state=options.state,
+        clock=options.clock,
+        ignore=tuple(listed(options.ignore)),
+        mask=tuple(map(shown, suite.criteria.masks)),
+        require_coverage=options.require_coverage,
+        allow_silent=options.allow_silent,
+        filtered=suite.is_filtered,
+        shard=shard,
+        corpus_id=plan.corpus.identity(),
+        sides_id=_sides_id(suite, stage),
+        events=len(plan.corpus.events),
+        hooks={name: shown(command_line(hook)) for name, hook in plan.declared[FLEET].items()},
+        arguments=tuple(map(shown, _arguments(suite))),
+    )
+
+
+def _title(agent: Agent) -> str:
+    if agent.events and not agent.version:
+        return f"{agent.title} (unverified)"
+    return agent.title
+
+
+def _sides_id(suite: PlannedSuite, stage: Stage) -> str:
+    asked: list[object] = [suite.plan.compare, float(suite.options.timeout)]
+    asked += [getattr(suite.options, name) or None for name in _SAME_ON_EVERY_SHARD]
+    return xxhash.xxh64_hexdigest(ascii([fingerprint(suite.plan, stage), asked]).encode())
+
+
+def _arguments(suite: PlannedSuite) -> list[str]:
+    """What `hookreplay show` repeats. A secret's value is left for the caller's environment to give."""
+    env = []
+    for value in listed(suite.options.env):
+        name = value.partition("=")[0]
+        env.append(name if is_secret_name(name) else value)
+    folder = suite.options.payload_dir or suite.world_options.payload_dir
+    whole = replace(suite.options, only=(), skip=(), until=None, shard=None, keep_worlds=False)
+    return replace(whole, payload_dir=folder, env=env, require_coverage=False).flags()

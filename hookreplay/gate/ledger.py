@@ -1,0 +1,61 @@
+"""The rows and warnings of one suite, as its conversations finish."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from hookreplay.compare import effects
+from hookreplay.compare.causes import cause_id
+from hookreplay.compare.judge import Judgement
+from hookreplay.model.obstacles import Obstacle
+from hookreplay.model.result import Result
+from hookreplay.model.step import Step
+from hookreplay.report.model import Row
+from hookreplay.report.rows import RowMaker, reconsidered
+from hookreplay.support.notices import Notice, notice
+from hookreplay.support.spool import Spool
+
+
+class Ledger:
+    """Any thread may add to it. Rows come out in the plan's order, whichever finished first."""
+
+    def __init__(self, maker: RowMaker) -> None:
+        self.notices: set[Notice] = set()
+        self._maker = maker
+        self._rows = Spool[Row]()
+        self._entries: dict[int, tuple[int, str]] = {}
+        """By a step's order: its row's place in the spool, and its conversation."""
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def warn(self, notices: Iterable[Notice]) -> None:
+        with self._lock:
+            self.notices.update(notices)
+
+    def row(self, step: Step, judgement: Judgement, fleet: Result | None, dispatcher: Result | None) -> Row:
+        """Makes a row, and keeps its warnings. The row itself counts only once it is added."""
+        results = (fleet or Result(), dispatcher or Result())
+        if any(_is_race(step, result) for result in results):
+            self.warn([notice("race", f"{step.occasion.event} {step.occasion.tool}".strip())])
+        if judgement.noise:
+            self.warn(notice("noise", f"the fleet's {field}") for field in judgement.noise)
+        return self._maker.row(step, judgement, *results)
+
+    def add(self, steps: Sequence[Step], rows: Sequence[Row]) -> None:
+        with self._lock:
+            for step, row in zip(steps, rows, strict=True):
+                self._entries[step.order] = (self._rows.add(row), step.event.conversation)
+
+    def rows(self, obstacles: Mapping[str, Obstacle]) -> Iterator[Row]:
+        """`obstacles` are those that showed only in the end, by conversation."""
+        for _, (place, conversation) in sorted(self._entries.items()):
+            row = self._rows[place]
+            if conversation in obstacles:
+                obstacle = obstacles[conversation]
+                row = reconsidered(row, obstacle, cause_id(obstacle.code))
+            yield row
+
+
+def _is_race(step: Step, result: Result) -> bool:
+    return len(result.answers) > 1 and effects.is_race(effects.outcomes(result.answers, step.agent, step.occasion))

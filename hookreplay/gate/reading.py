@@ -1,0 +1,76 @@
+"""Turning the options into the small values that the stages take."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hookreplay.compare.criteria import Criteria
+from hookreplay.errors import HookreplayError
+from hookreplay.model.options import RunOptions, WorldOptions
+from hookreplay.options import Options, folder_at, listed
+from hookreplay.plan.baseline import Baseline
+from hookreplay.support.secrets import is_secret_name
+
+
+def as_saved(options: Options, baselines: Iterable[Baseline]) -> Options:
+    """A baseline's results are comparable only under the options that it was saved with."""
+    for baseline in baselines:
+        if options.files and not baseline.header.files:
+            raise HookreplayError(f"{baseline.name} holds no files; save it with --files")
+        if baseline.header.files:
+            options = replace(options, files=True)
+        if baseline.header.clock == "recorded":
+            options = replace(options, clock="recorded")
+    return options
+
+
+def criteria(options: Options, compare: str, baselines: Sequence[Baseline]) -> Criteria:
+    masks = listed(options.mask)
+    for baseline in baselines:
+        masks += baseline.header.mask
+    return Criteria(compare, listed(options.ignore), masks, trusts_noise=not options.in_place)
+
+
+def world_options(options: Options, payload_dir: Path | None) -> WorldOptions:
+    return WorldOptions(
+        project=options.project,
+        project_as_given=os.fspath(options.cwd),
+        in_place=options.in_place,
+        home_seeds=tuple(folder_at(folder, "--home") for folder in listed(options.home)),
+        mapped_folders=dict(map(_mapped_folder, listed(options.map))),
+        passed_variables=_passed_variables(options),
+        recorded_clock=options.clock == "recorded",
+        sandbox=options.sandbox,
+        payload_dir=payload_dir,
+    )
+
+
+def run_options(options: Options) -> RunOptions:
+    return RunOptions(options.timeout, options.jobs, reads_files=options.files)
+
+
+def secret_values(options: WorldOptions) -> list[str]:
+    """What no report or baseline may show."""
+    return [value for name, value in options.passed_variables.items() if is_secret_name(name)]
+
+
+def _mapped_folder(value: str) -> tuple[str, Path]:
+    recorded, _, folder = value.partition("=")
+    if not recorded.startswith("/") or not folder:
+        raise HookreplayError(f"--map {value!r} must be RECORDED=DIR, with the recorded path in full")
+    return recorded.rstrip("/"), folder_at(folder, "--map")
+
+
+def _passed_variables(options: Options) -> dict[str, str]:
+    passed = {}
+    for value in listed(options.env):
+        name, is_set, text = value.partition("=")
+        if not re.fullmatch(r"[^\s=\0]+", name):
+            raise HookreplayError(f"--env {value!r} must be NAME or NAME=VALUE")
+        if is_set:
+            passed[name] = text
+        elif name in os.environ:
+            passed[name] = os.environ[name]
+    return passed

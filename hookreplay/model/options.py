@@ -1,0 +1,33 @@
+"""Each stage's share of the options. `gate/` makes these, so that nothing below it takes `Options`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class WorldOptions:
+    """What worlds are made of."""
+
+    project: Path
+    """With its symlinks resolved."""
+    project_as_given: str = "."
+    in_place: bool = False
+    home_seeds: tuple[Path, ...] = ()
+    mapped_folders: dict[str, Path] = field(default_factory=dict)
+    """By recorded path: the folder to copy in its place."""
+    passed_variables: dict[str, str] = field(default_factory=dict)
+    recorded_clock: bool = False
+    sandbox: bool = False
+    payload_dir: Path | None = None
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How hooks are run in them."""
+
+    timeout: float = 30
+    """In seconds, for a hook that has no limit of its own."""
+    jobs: int | None = None
+    """None is a worker for each core."""
+    reads_files: bool = False
+    """Whether a result holds the contents of the files that were written."""

@@ -1,0 +1,40 @@
+"""One event, with the hooks that each side runs on it."""
+
+from dataclasses import dataclass
+
+from hookreplay.agents.base import Agent
+from hookreplay.agents.model import Hook, Occasion
+from hookreplay.corpus.events import Event
+from hookreplay.corpus.journal import Delivery
+from hookreplay.model.obstacles import Obstacle
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """All that a worker needs to take a side through one event. In a replay, it becomes one row."""
+
+    order: int
+    event: Event
+    delivery: Delivery
+    root: str
+    """The project's root when the event was recorded."""
+    agent: Agent
+    occasion: Occasion
+    hooks: dict[str, tuple[Hook, ...]]
+    """By the side's role."""
+    about: str = ""
+    """A few words by which a person knows the event."""
+    saved_hooks: tuple[str, ...] = ()
+    """The names of the hooks that a baseline stands in for."""
+    not_replayed: tuple[str, ...] = ()
+    """The fleet's hooks that are not commands."""
+    obstacle: Obstacle | None = None
+    """What is known to keep the row from matching, before anything runs."""
+    lacks_command: str = ""
+    """The side that has no command for the label, which the other side has."""
+    rejected: tuple[str, ...] = ()
+    """What the agent rejects in the dispatcher's settings."""
+
+    @property
+    def runs_a_hook(self) -> bool:
+        return any(self.hooks.values())

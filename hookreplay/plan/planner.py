@@ -1,0 +1,236 @@
+"""Events become steps: whose event it is, and which hooks each side runs on it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import xxhash
+
+from hookreplay.agents import AGENTS, DEFAULT, GENERIC, agent_of_payload
+from hookreplay.agents.base import Agent
+from hookreplay.agents.generic import on_unknown_event
+from hookreplay.agents.model import Hook, Occasion, Setup
+from hookreplay.corpus.events import Event
+from hookreplay.corpus.journal import Delivery
+from hookreplay.corpus.payload import fields_of, summary_of
+from hookreplay.model.obstacles import Obstacle
+from hookreplay.model.result import DISPATCHER, FLEET
+from hookreplay.model.step import Step
+from hookreplay.plan.side import Side
+from hookreplay.shim.names import IMPORTED, RECORD_ONLY, WRITTEN, safe_name
+from hookreplay.support.jsonvalue import Object
+from hookreplay.support.notices import Notice, notice
+from hookreplay.support.paths import is_within
+
+# The labels of recordings that no hook in particular made.
+_NO_HOOK = (RECORD_ONLY, IMPORTED, WRITTEN)
+
+
+class Planner:
+    """Makes steps for a fleet, alone or with a dispatcher, from any events at any time."""
+
+    def __init__(self, sides: Sequence[Side], project: Path, compare: str = "effect", agent: Agent | None = None):
+        """`agent` is the one that --agent forces."""
+        self.sides = {side.role: side for side in sides}
+        self.compare = compare
+        self.is_paired = len(sides) > 1 and all(side.labelled for side in sides)
+        self._project = str(project)
+        self._forced = agent
+        self._has_settings = any(side.has_settings for side in sides)
+        self._setups: dict[tuple[str, str], Setup] = {}
+        self._notices: dict[Notice, None] = {}
+        self._declared = {side.role: _given_commands(side) for side in sides}
+        owners = {source.owner for side in sides for source in side.sources} - {None}
+        self._sole_owner = owners.pop() if len(owners) == 1 else None
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """About all that was planned so far."""
+        return tuple(self._notices)
+
+    def declared(self) -> dict[str, dict[str, Hook]]:
+        """By role: the side's commands, by name."""
+        # Hooks of an agent that has had no events are still hooks whose loss would go unnoticed.
+        for side in self.sides.values():
+            for source in side.sources:
+                if source.owner:
+                    self.setup(side, source.owner)
+        return {role: dict(hooks) for role, hooks in self._declared.items()}
+
+    def steps(self, events: Sequence[Event]) -> list[Step]:
+        """For the events of one conversation, in their order."""
+        steps: list[Step] = []
+        first_cwd = next((event.cwd for event in events if event.cwd.startswith("/")), "")
+        likely = next((AGENTS[event.first.agent] for event in events if event.first.agent in AGENTS), None)
+        for event in events:
+            fields = fields_of(event.payload)
+            likely = self._likely_agent(event, fields, likely)
+            agent = self._agent(event, likely)
+            order, delivery = event.deliveries[0]
+            occasion = Occasion(delivery.event or agent.event_name(fields) or event.name, event.tool)
+            root = self._recorded_root(event, first_cwd)
+            step = Step(order, event, delivery, root, agent, occasion, hooks={}, about=summary_of(fields))
+            if self.is_paired:
+                steps += self._for_each_label(step)
+            else:
+                steps.append(self._for_whole_event(step, fields))
+        return steps
+
+    def setup(self, side: Side, agent: Agent) -> Setup:
+        """What the agent makes of the side's settings."""
+        key = (side.role, agent.name)
+        if key not in self._setups:
+            self._setups[key] = side.setup(agent)
+            self._take_note_of(self._setups[key], side, agent)
+        return self._setups[key]
+
+    def _take_note_of(self, setup: Setup, side: Side, agent: Agent) -> None:
+        for problem in setup.problems:
+            self._note("config-rejected", f"{agent.title}, on the {side.role}", problem)
+        for hook in setup.hooks:
+            if hook.kind == "command":
+                self._declared[side.role].setdefault(hook.name, hook)
+            else:
+                self._note("not-replayable", f"a hook on {hook.event}", side.role, hook.kind)
+        if not any(either.serves(agent) for either in self.sides.values()):
+            self._note("no-config", agent.title)
+
+    def _recorded_root(self, event: Event, first_cwd: str) -> str:
+        for _, delivery in event.deliveries:
+            if delivery.root:
+                return delivery.root.rstrip("/")
+        guess = self._project if is_within(event.cwd, self._project) else first_cwd
+        return guess.rstrip("/")
+
+    def _likely_agent(self, event: Event, fields: Object, earlier: Agent | None) -> Agent | None:
+        """By the payload's shape, else by the conversation's earlier events, else by the settings files."""
+        by_shape = agent_of_payload(fields)
+        if by_shape:
+            return by_shape
+        for agent in (earlier, self._sole_owner):
+            if agent and event.name in ("", *agent.events):
+                return agent
+        return None
+
+    def _agent(self, event: Event, likely: Agent | None) -> Agent:
+        if self.compare != "effect" and not self._has_settings:
+            return self._forced or GENERIC
+        agent = self._forced or self._stored_agent(event) or likely or DEFAULT
+        if not (self._forced or event.first.agent in AGENTS):
+            self._note("agent-assumed", agent.title)
+        if not agent.version and agent is not GENERIC:
+            self._note("agent-unverified", agent.title)
+        return agent
+
+    def _stored_agent(self, event: Event) -> Agent | None:
+        """The one that the journal names, or else a baseline."""
+        names = [event.first.agent]
+        for side in self.sides.values():
+            line = side.baseline and side.baseline.line(event.key)
+            if line:
+                names.append(line.agent)
+        return next((AGENTS[name] for name in names if name in AGENTS), None)
+
+    def _for_each_label(self, step: Step) -> Iterator[Step]:
+        """With labels on both sides, each delivery is a step. An event that no label recorded goes to them all."""
+        deliveries = self._labelled_deliveries(step.event)
+        if not deliveries:
+            labels = {**self._declared[FLEET], **self._declared[DISPATCHER]}
+            deliveries = [(step.order, replace(step.delivery, hook=label)) for label in labels]
+        step = self._with_readable_event(step)
+        for order, delivery in deliveries:
+            hooks = {role: _with_labels(side, {delivery.hook}) for role, side in self.sides.items()}
+            lacking = [role for role in hooks if not hooks[role]]
+            labelled = replace(step, order=order, delivery=delivery, hooks=hooks)
+            if len(lacking) == len(hooks):
+                yield replace(labelled, obstacle=_no_command([delivery.hook]))
+            elif lacking:
+                yield replace(labelled, lacks_command=lacking[0])
+            else:
+                yield labelled
+
+    def _for_whole_event(self, step: Step, fields: Object) -> Step:
+        commands: dict[str, tuple[Hook, ...]] = {}
+        other_kinds: dict[str, tuple[str, ...]] = {}
+        for role, side in self.sides.items():
+            selected = self._selected(side, step, fields)
+            commands[role] = tuple(hook for hook in selected if hook.kind == "command")
+            other_kinds[role] = tuple(sorted(_fingerprint(hook) for hook in selected if hook.kind != "command"))
+            line = side.baseline and side.baseline.line(step.event.key)
+            if line:
+                other_kinds[role] = line.not_replayed
+                step = replace(step, saved_hooks=tuple(saved["hook"] for saved in line.hooks))
+        step = replace(
+            step, hooks=commands, not_replayed=other_kinds[FLEET], obstacle=self._obstacle(step, other_kinds)
+        )
+        if DISPATCHER in self.sides:
+            step = replace(step, rejected=self.setup(self.sides[DISPATCHER], step.agent).problems)
+        return self._with_readable_event(step)
+
+    def _selected(self, side: Side, step: Step, fields: Object) -> Sequence[Hook]:
+        labels = self._labels(step.event)
+        if side.labelled and labels:
+            return _with_labels(side, labels)
+        if side.commands:
+            return side.commands
+        on_event = [hook for hook in self.setup(side, step.agent).hooks if hook.event == step.occasion.event]
+        selection = step.agent.select(on_event, step.occasion, fields, step.root)
+        for condition in selection.unjudged:
+            self._note("if-not-judged", condition)
+        return selection.hooks
+
+    def _obstacle(self, step: Step, other_kinds: dict[str, tuple[str, ...]]) -> Obstacle | None:
+        """`other_kinds` has, by role, the selected hooks that are not commands."""
+        if self._has_settings and not step.occasion.event:
+            return Obstacle("no-event-name", "the payload names no event, so no hook can be selected for it")
+        fleets = other_kinds[FLEET]
+        dispatchers = other_kinds.get(DISPATCHER, fleets)
+        if fleets != dispatchers:
+            kinds = ", ".join(sorted(set(fleets) ^ set(dispatchers)))
+            return Obstacle("not-replayable", f"the sides differ in hooks that cannot be replayed: {kinds}")
+        for side in self.sides.values():
+            if side.labelled:
+                missing = [label for label in self._labels(step.event) if not _with_labels(side, {label})]
+                if missing:
+                    return _no_command(sorted(missing))
+        return None
+
+    def _labels(self, event: Event) -> set[str]:
+        return {delivery.hook for _, delivery in self._labelled_deliveries(event)}
+
+    def _labelled_deliveries(self, event: Event) -> list[tuple[int, Delivery]]:
+        declared = self._declared[FLEET]
+        return [
+            (order, delivery)
+            for order, delivery in event.deliveries
+            if delivery.hook not in _NO_HOOK or delivery.hook in declared
+        ]
+
+    def _with_readable_event(self, step: Step) -> Step:
+        """An event that the agent's model does not know is read by the generic rules."""
+        if step.agent is GENERIC or not step.occasion.event or step.occasion.event in step.agent.events:
+            return step
+        self._note("unknown-event", step.occasion.event, step.agent.title)
+        return replace(step, agent=on_unknown_event(step.agent))
+
+    def _note(self, code: str, *subjects: object) -> None:
+        self._notices[notice(code, *subjects)] = None
+
+
+def _given_commands(side: Side) -> dict[str, Hook]:
+    """Those that are known without asking an agent, by name."""
+    if side.baseline:
+        return {name: Hook(command, name) for name, command in side.baseline.header.hooks.items()}
+    return {hook.name: hook for hook in side.commands}
+
+
+def _with_labels(side: Side, labels: set[str]) -> tuple[Hook, ...]:
+    return tuple(hook for hook in side.commands if hook.name in labels or safe_name(hook.name) in labels)
+
+
+def _no_command(labels: Sequence[str]) -> Obstacle:
+    return Obstacle("no-command", f"the recordings' label {', '.join(labels)} has no command")
+
+
+def _fingerprint(hook: Hook) -> str:
+    return f"{hook.kind} hook {xxhash.xxh32_hexdigest(hook.command.encode(errors='replace'))}"

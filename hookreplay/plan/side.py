@@ -1,0 +1,68 @@
+"""A side: the fleet or the dispatcher, as its values were read."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from hookreplay.agents import AGENTS
+from hookreplay.agents.base import Agent
+from hookreplay.agents.model import Hook, Setup
+from hookreplay.plan.baseline import Baseline
+from hookreplay.plan.naming import names_for, only_records
+from hookreplay.plan.settings import Source
+from hookreplay.system.shell import command_line
+
+IN_PROJECT = "."
+"""The place of a plugin that is the project itself."""
+
+
+@dataclass(frozen=True)
+class Side:
+    """It has commands, or settings files, or a baseline that stands in for either."""
+
+    role: str
+    description: str = ""
+    """How each value was read."""
+    commands: tuple[Hook, ...] = ()
+    labelled: bool = False
+    sources: tuple[Source, ...] = ()
+    tree: Path | None = None
+    """The folder that stands in for the project's files."""
+    plugins: dict[str, Path] = field(default_factory=dict)
+    """By their place in the world."""
+    baseline: Baseline | None = None
+
+    @property
+    def has_settings(self) -> bool:
+        return not self.commands
+
+    def serves(self, agent: Agent) -> bool:
+        """Whether the side has anything to say to this agent's events."""
+        return bool(self.commands or self.baseline) or any(source.serves(agent) for source in self.sources)
+
+    def setup(self, agent: Agent) -> Setup:
+        """The hooks that the agent would load, each with a name, less our own recorder."""
+        if self.commands:
+            return Setup(self.commands)
+        loaded = agent.load([source.config for source in self.sources if source.serves(agent)])
+        hooks = [hook for hook in loaded.hooks if not only_records(command_line(hook))]
+        names = names_for(command_line(hook) for hook in hooks if hook.kind == "command" and not hook.name)
+        named = []
+        for hook in hooks:
+            name = hook.name or names.get(command_line(hook), hook.kind)
+            named.append(replace(hook, name=name))
+        return replace(loaded, hooks=tuple(named))
+
+    @cached_property
+    def runnable_hooks(self) -> tuple[Hook, ...]:
+        """All that any event of any agent could run. Worlds are laid out from these."""
+        if self.commands:
+            return self.commands
+        hooks: list[Hook] = []
+        for agent in AGENTS.values():
+            hooks += [hook for hook in self.setup(agent).hooks if hook.kind == "command"]
+        return tuple(hooks)
+
+    @property
+    def command_lines(self) -> list[str]:
+        return list(dict.fromkeys(map(command_line, self.runnable_hooks)))

@@ -1,0 +1,63 @@
+"""What it takes to run hooks' processes. Callers know this interface, and not how a process comes to be."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+class Stopped(Exception):
+    """The launcher was stopped while it ran something."""
+
+
+class Jail(Protocol):
+    """Confines a process."""
+
+    def command(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> tuple[str, ...]:
+        """What to start, from any folder and with no environment, to run `argv` inside."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A process as the agent would start it."""
+
+    argv: tuple[str, ...]
+    cwd: str
+    env: Mapping[str, str]
+    stdin: bytes
+    socket: bool
+    """Whether stdin is a socket, and not a pipe."""
+    timeout: float
+    jail: Jail | None = None
+
+
+@dataclass(frozen=True)
+class Capture:
+    """What came of a request. A process that could not start is a capture too."""
+
+    stdout: bytes = b""
+    stderr: bytes = b""
+    exit_code: int | None = None
+    """Negative for a signal; None if the process was stopped at a limit."""
+    timed_out: bool = False
+    flooded: bool = False
+    start_error: str = ""
+    seconds: float = 0
+    pid: int = 0
+
+
+class Launcher(Protocol):
+    """Runs requests for any number of threads, until it is stopped."""
+
+    stopped: bool
+
+    def run(self, requests: Sequence[Request]) -> list[Capture]:
+        """Runs them at once. Each process group has ended when this returns or raises."""
+
+    def await_starts(self) -> None:
+        """Returns once the files that this thread has just written can be executed."""
+
+    def stop(self) -> None:
+        """Makes every `run`, in any thread, raise Stopped."""
+
+    def close(self) -> None:
+        """Frees what the launcher holds, once no thread uses it."""

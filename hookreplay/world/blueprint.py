@@ -1,0 +1,124 @@
+"""What each side's fresh world holds. It follows from the side's declared hooks, and from no event."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hookreplay.errors import HookreplayError
+from hookreplay.model.options import WorldOptions
+from hookreplay.plan.side import Side
+from hookreplay.shim.names import safe_name
+from hookreplay.support import limits
+from hookreplay.support.notices import Notice, notice
+from hookreplay.support.paths import PathMap
+from hookreplay.system.private import is_too_wide
+from hookreplay.world import editable, environment
+from hookreplay.world.home import add_home
+from hookreplay.world.layout import FOLDER, WORLD, Budget, Builder, Layout, TooLarge, put
+from hookreplay.world.project import Project
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """For one side. Places are paths within a world."""
+
+    side: Side
+    layout: Layout
+    mounts: dict[str, str]
+    """Real folders, and their places."""
+    mapped: dict[str, str]
+    """The recorded folders that --map supplies, and their places."""
+    supplied: set[str]
+    """The places that the side's own tree fills."""
+
+
+class Architect:
+    """Draws up the sides' blueprints together, since they share all that neither side brings along."""
+
+    def __init__(self, sides: Sequence[Side], project: Project, options: WorldOptions, shared: Path) -> None:
+        """`shared` is for what all worlds read and none writes."""
+        self._sides = sides
+        self._project = project
+        self._options = options
+        self._commands = [command for side in sides for command in side.command_lines]
+        not_copied = {str(shared.parent), str(options.payload_dir)} - {str(project.real)}
+        self._base = Builder(shared, not_copied)
+
+    @property
+    def notices(self) -> list[Notice]:
+        return self._base.notices
+
+    def blueprints(self) -> dict[str, Blueprint]:
+        """By role."""
+        for place in self._empty_folders():
+            put(self._base.layout, place, FOLDER)
+        self._add_project()
+        mapped = self._add_mapped_folders()
+        add_home(self._base, self._commands, self._options.home_seeds, self._project.real)
+        self._base.finish()
+        blueprints = {side.role: self._blueprint(side, mapped) for side in self._sides}
+        if self._project.is_copied and blueprints:
+            self._project.hide_from_git(self._base, [blueprint.layout for blueprint in blueprints.values()])
+        return blueprints
+
+    def _empty_folders(self) -> Iterator[str]:
+        yield from environment.PLACES.values()
+        yield "run"
+        names = set(environment.inherited())
+        for side in self._sides:
+            for hook in side.runnable_hooks:
+                names.update(hook.env)
+        for name in filter(environment.is_state_variable, names):
+            yield f"state/{name}"
+
+    def _add_project(self) -> None:
+        if self._options.in_place:
+            self.notices.append(notice("in-place"))
+            return
+        commands = []
+        for side in self._sides:
+            if not self._has_own_tree(side):
+                commands += side.command_lines
+        self._project.add_to(self._base, commands)
+
+    def _add_mapped_folders(self) -> dict[str, str]:
+        places = {}
+        for index, (recorded, real) in enumerate(self._options.mapped_folders.items()):
+            if self._base.place_of(str(real)) is None:
+                _add_whole(self._base, real, f"mapped/{index}/{safe_name(real.name)}", f"--map {real}")
+            places[recorded] = str(self._base.place_of(str(real)))
+        return places
+
+    def _has_own_tree(self, side: Side) -> bool:
+        return side.tree not in (None, self._project.real)
+
+    def _blueprint(self, side: Side, mapped: dict[str, str]) -> Blueprint:
+        base = self._base
+        layout = base.layout
+        mounts = dict(base.mounts)
+        supplied: set[str] = set()
+        if side.tree and self._has_own_tree(side):
+            if self._options.in_place:
+                raise HookreplayError(f"--in-place has one project, but --{side.role} {side.description} is another")
+            layout, supplied = self._project.with_tree(base, side.tree, side.command_lines)
+            mounts[str(side.tree)] = self._project.place
+        if side.plugins:
+            builder = Builder(base.shared, base.skipped, mounts, dict(layout), base.notices)
+            for place, plugin in side.plugins.items():
+                mounts[str(plugin)] = place
+                _add_whole(builder, plugin, place, f"--{side.role} {plugin}")
+            layout = builder.finish()
+        into_world = PathMap({real: f"{WORLD}/{place}" for real, place in mounts.items()})
+        editable.redirect_environments(layout, into_world)
+        editable.redirect_scripts(layout, self._commands, into_world)
+        return Blueprint(side, layout, mounts, mapped, supplied)
+
+
+def _add_whole(builder: Builder, real: Path, place: str, name: str) -> None:
+    """For a folder that the user asked for by `name`, and that must therefore not be left out."""
+    if is_too_wide(real):
+        raise HookreplayError(f"{name} is HOME, the temp root or above them, and is not copied")
+    try:
+        builder.add(real, place, Budget(limits.PROJECT_BYTES, limits.PROJECT_FILES))
+    except TooLarge:
+        raise HookreplayError(f"{name} is too large to copy; see docs/limits.md") from None
