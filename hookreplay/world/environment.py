@@ -10,7 +10,7 @@ from pathlib import Path
 from hookreplay.agents import AGENTS
 from hookreplay.shim.recorder import IN_REPLAY
 from hookreplay.support.secrets import is_secret_name
-from hookreplay.world.home import TOOLCHAINS
+from hookreplay.world.contents.home import TOOLCHAINS
 
 METRICS = "CATSTACK_HOOK_METRICS_DIR"
 FINDINGS = "CATSTACK_HOOK_FINDINGS_FILE"

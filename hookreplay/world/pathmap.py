@@ -12,8 +12,8 @@ from hookreplay.model.step import Step
 from hookreplay.shim.names import safe_name
 from hookreplay.support.paths import PathMap, is_within
 from hookreplay.system import shell
-from hookreplay.world.blueprint import Blueprint
-from hookreplay.world.project import Project
+from hookreplay.world.contents.blueprint import Blueprint
+from hookreplay.world.contents.project import Project
 
 # As a prefix, `/` would be found in every path, so a `cwd` of `/` is replaced by its key.
 _ROOT_AS_CWD = re.compile(r'("cwd"\s*:\s*")\\?/(?=")')

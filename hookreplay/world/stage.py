@@ -11,12 +11,13 @@ from hookreplay.model.options import WorldOptions
 from hookreplay.plan.side import Side
 from hookreplay.support.notices import Notice
 from hookreplay.system import git, shell
-from hookreplay.world import editable, environment
-from hookreplay.world.blueprint import Architect, Blueprint
+from hookreplay.world import environment
 from hookreplay.world.clock import Clock
+from hookreplay.world.contents import editable
+from hookreplay.world.contents.blueprint import Architect, Blueprint
+from hookreplay.world.contents.project import Project
 from hookreplay.world.environment import Variables
 from hookreplay.world.pathmap import WorldPaths
-from hookreplay.world.project import Project
 from hookreplay.world.sandbox import Sandbox
 
 

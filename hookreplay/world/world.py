@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from hookreplay.support.limits import MIB
-from hookreplay.world.layout import WORLD, Layout, Node
+from hookreplay.world.contents.layout import WORLD, Layout, Node
 
 Stamp = tuple[int, ...]
 """What shows that an entry was touched: its mode, then for all but a folder its size and times.

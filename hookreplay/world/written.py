@@ -8,7 +8,7 @@ import stat
 from collections.abc import Callable
 
 from hookreplay.support import limits
-from hookreplay.world.layout import Node
+from hookreplay.world.contents.layout import Node
 from hookreplay.world.world import World
 
 # Our own files, bytecode, and what git rewrites when it is only asked to look.

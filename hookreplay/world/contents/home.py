@@ -11,7 +11,7 @@ from hookreplay.support.limits import MIB
 from hookreplay.support.notices import notice
 from hookreplay.system import git, shell
 from hookreplay.system.private import is_credential, is_too_wide
-from hookreplay.world.layout import Budget, Builder, Node, TooLarge, is_binary_program, put
+from hookreplay.world.contents.layout import Budget, Builder, Node, TooLarge, is_binary_program, put
 
 TOOLCHAINS = {
     "PYENV_ROOT": ".pyenv",

@@ -12,10 +12,11 @@ from hookreplay.support import limits
 from hookreplay.support.notices import Notice, notice
 from hookreplay.support.paths import PathMap
 from hookreplay.system.private import is_too_wide
-from hookreplay.world import editable, environment
-from hookreplay.world.home import add_home
-from hookreplay.world.layout import FOLDER, WORLD, Budget, Builder, Layout, TooLarge, put
-from hookreplay.world.project import Project
+from hookreplay.world import environment
+from hookreplay.world.contents import editable
+from hookreplay.world.contents.home import add_home
+from hookreplay.world.contents.layout import FOLDER, WORLD, Budget, Builder, Layout, TooLarge, put
+from hookreplay.world.contents.project import Project
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from hookreplay.support.notices import notice
 from hookreplay.support.paths import is_within
 from hookreplay.system import git, shell
 from hookreplay.system.private import is_too_wide
-from hookreplay.world.layout import FOLDER, Budget, Builder, Layout, Node, TooLarge, put
+from hookreplay.world.contents.layout import FOLDER, Budget, Builder, Layout, Node, TooLarge, put
 
 _SIZE = f"{limits.PROJECT_BYTES // limits.MIB} MiB or {limits.PROJECT_FILES:,} files"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.support.paths import PathMap, is_within
 from hookreplay.system import shell
-from hookreplay.world.layout import Layout, Node
+from hookreplay.world.contents.layout import Layout, Node
 
 _NAMES_A_PATH = re.compile(r"/bin/[^/]+$|-packages/(?:[^/]+\.(?:pth|egg-link)|_+editable[^/]*\.py)$")
 _FINDER_ENTRY = re.compile(r"'[\w.]+': '([^']+)'")

@@ -14,7 +14,7 @@ from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.support import limits
 from hookreplay.support.notices import Notice, notice
 from hookreplay.system.private import is_credential, is_too_wide
-from hookreplay.world import repository
+from hookreplay.world.contents import repository
 
 WORLD = "\0world\0"
 """Stands for the world's path in a text node."""

@@ -1,0 +1,1 @@
+"""What a fresh world holds, and where each thing comes from."""
