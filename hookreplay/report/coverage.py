@@ -23,6 +23,8 @@ def dead_hooks(rows: Iterable[Row]) -> dict[str, str]:
 
 
 class Tally:
+    """Counts the rows of one suite as they pass, so that none has to be kept."""
+
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._counts = defaultdict[str, Counter[str]](Counter, {hook: Counter() for hook in suite.hooks})
@@ -44,7 +46,7 @@ class Tally:
         for count, hooks in named.items():
             for hook in set(hooks):
                 self._counts[hook][count] += 1
-        blamed = {each.hook for each in row.differences if each.hook} or ran
+        blamed = {difference.hook for difference in row.differences if difference.hook} or ran
         for hook in ran | blamed:
             self._counts[hook][row.status if hook in blamed or row.obstacle else "match"] += 1
         if row.fleet.runs or row.dispatcher.runs:
@@ -56,24 +58,31 @@ class Tally:
         return [Coverage(hook, self._suite.name, **counts) for hook, counts in self._counts.items()]
 
     def timing(self) -> dict[str, Timing]:
-        ran = {role: sorted(waits) for role, waits in self._waits.items() if self._processes[role]}
-        return {
-            role: Timing(self._processes[role], round(statistics.median(it)), it[math.ceil(len(it) * 0.95) - 1])
-            for role, it in ran.items()
-        }
+        timings = {}
+        for role, waits in self._waits.items():
+            if self._processes[role]:
+                median = round(statistics.median(waits))
+                p95 = sorted(waits)[math.ceil(len(waits) * 0.95) - 1]
+                timings[role] = Timing(self._processes[role], median, p95)
+        return timings
 
 
 def unnoticed(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> dict[Coverage, Notice]:
     """The hooks whose loss no suite would notice. Across suites, a hook is the same if its command is."""
     commands = {suite.name: suite.hooks for suite in suites}
     alike: dict[tuple[str, str], list[Coverage]] = {}
-    for each in coverage:
-        alike.setdefault((each.hook, commands[each.suite].get(each.hook, "")), []).append(each)
+    for counts in coverage:
+        command = commands[counts.suite].get(counts.hook, "")
+        alike.setdefault((counts.hook, command), []).append(counts)
     gaps: dict[Coverage, Notice] = {}
-    for (hook, _), same in alike.items():
-        if not any(each.guarded for each in same):
-            spoke, ran = any(each.spoke for each in same), any(each.ran for each in same)
-            gaps |= dict.fromkeys(
-                same, notice("not-guarded" if spoke else "never-spoke" if ran else "no-recordings", hook)
-            )
+    for (hook, _), in_each_suite in alike.items():
+        if any(counts.guarded for counts in in_each_suite):
+            continue
+        if any(counts.spoke for counts in in_each_suite):
+            warning = notice("not-guarded", hook)
+        elif any(counts.ran for counts in in_each_suite):
+            warning = notice("never-spoke", hook)
+        else:
+            warning = notice("no-recordings", hook)
+        gaps |= dict.fromkeys(in_each_suite, warning)
     return gaps

@@ -18,8 +18,10 @@ _NOUNS = {
 
 
 class Groups:
+    """Gathers rows by cause and status. The gravest row of each group, or else the first, is its example."""
+
     def __init__(self) -> None:
-        self._first: dict[tuple[str, str], tuple[Group, tuple[int, ...]]] = {}
+        self._examples: dict[tuple[str, str], tuple[Group, tuple[int, ...]]] = {}
         self._rows: dict[tuple[str, str], list[int]] = {}
 
     def add(self, index: int, row: Row) -> None:
@@ -28,12 +30,12 @@ class Groups:
         key = (row.group, row.status)
         self._rows.setdefault(key, []).append(index)
         rank = (_STATUS_ORDER.index(row.status), _gravity(row), row.follows is not None, index)
-        if key not in self._first or rank < self._first[key][1]:
-            hooks = tuple(dict.fromkeys(each.hook for each in row.differences if each.hook))
-            self._first[key] = Group(row.group, (), row.status, title(row), hooks, index, row.why), rank
+        if key not in self._examples or rank < self._examples[key][1]:
+            hooks = tuple(dict.fromkeys(difference.hook for difference in row.differences if difference.hook))
+            self._examples[key] = Group(row.group, (), row.status, title(row), hooks, index, row.why), rank
 
     def worst_first(self) -> Iterator[Group]:
-        for key, (group, _) in sorted(self._first.items(), key=lambda item: item[1][1]):
+        for key, (group, _) in sorted(self._examples.items(), key=lambda item: item[1][1]):
             yield replace(group, rows=tuple(self._rows[key]))
 
 
@@ -58,6 +60,7 @@ def _change(difference: Difference) -> str:
 
 
 def _gravity(row: Row) -> int:
+    """Lower is worse: a lost block, then a new one, then the fields in their order."""
     if "block" in row.mismatches:
         return -2 if row.fleet.block else -1
     return FIELDS.index(row.differences[0].field) if row.differences else 0

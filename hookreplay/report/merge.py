@@ -26,13 +26,14 @@ def merge(reports: Iterable[tuple[str, Report]]) -> Report:
             shards.setdefault(suite.name, []).append((name, Part(suite, rows)))
     if len(set(map(tuple, suites.values()))) > 1:
         raise HookreplayError(f"{', '.join(suites)} do not hold the same suites")
-    return assemble([_joined(each) for each in shards.values()], list(acceptances))
+    return assemble([_joined(of_one_suite) for of_one_suite in shards.values()], list(acceptances))
 
 
 def _joined(shards: Sequence[tuple[str, Part]]) -> Part:
     parts = [part for _, part in shards]
-    if failed := next((part for part in parts if part.suite.error), None):
-        return Part(replace(failed.suite, shard=None))
+    for part in parts:
+        if part.suite.error:
+            return Part(replace(part.suite, shard=None))
     _check(shards)
     suite = replace(
         parts[0].suite,
@@ -40,13 +41,15 @@ def _joined(shards: Sequence[tuple[str, Part]]) -> Part:
         seconds=round(sum(part.suite.seconds for part in parts), 2),
         require_coverage=any(part.suite.require_coverage for part in parts),
         allow_silent=all(part.suite.allow_silent for part in parts),
-        warnings=tuple(capped(each for part in parts for each in part.suite.warnings)),
+        warnings=tuple(capped(warning for part in parts for warning in part.suite.warnings)),
     )
     return Part(suite, Spool(heapq.merge(*(part.rows for part in parts), key=lambda row: row.order)))
 
 
 def _check(shards: Sequence[tuple[str, Part]]) -> None:
-    (first_name, first), seen = shards[0], dict[int, str]()
+    """Refuses anything but every shard of one replay, once each."""
+    first_name, first = shards[0]
+    seen: dict[int, str] = {}
     count = shard_of(first.suite.shard or "1/1")[1]
     for name, part in shards:
         index, its_count = shard_of(part.suite.shard or "1/1")
@@ -59,5 +62,6 @@ def _check(shards: Sequence[tuple[str, Part]]) -> None:
         if index in seen:
             raise HookreplayError(f"shard {index}/{count} is doubled: {seen[index]} and {name}")
         seen[index] = name
-    if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]:
+    missing = [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]
+    if missing:
         raise HookreplayError(f"shard {', '.join(missing)} is missing")

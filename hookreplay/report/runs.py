@@ -17,7 +17,7 @@ _COMPLETE = re.compile(rb'\{\s*"schema": \d+,\s*"match": \w+,\s*"status": "\w+",
 def add_run(folder: Path, report: Report, keep: int) -> None:
     with files.locked(files.lock_for(folder)):
         stamp = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
-        taken = [number for at, number, _ in _runs(folder) if at == stamp]
+        taken = [number for run_stamp, number, _ in _runs(folder) if run_stamp == stamp]
         for number in itertools.count(max(taken, default=0) + 1):
             path = folder / f"replay_run_{stamp}{f'-{number}' if number > 1 else ''}.json"
             if not (path.exists() or path.with_suffix(".md").exists()):
@@ -29,15 +29,20 @@ def add_run(folder: Path, report: Report, keep: int) -> None:
         ):
             with files.replacing(target) as file:
                 file.writelines(text)
-        others = [each for _, _, each in sorted(_runs(folder)) if each != path and _is_complete(each)]
+        others = [other for _, _, other in sorted(_runs(folder)) if other != path and _is_complete(other)]
         for old in others[: max(len(others) + report.complete - keep, 0)]:
             old.unlink()
             old.with_suffix(".md").unlink()
 
 
 def _runs(folder: Path) -> list[tuple[str, int, Path]]:
-    named = ((_NAME.fullmatch(path.name), path) for path in folder.iterdir())
-    return [(found[1], int(found[2] or 1), path) for found, path in named if found]
+    """Each run's time, its number within that second, and its JSON report."""
+    runs = []
+    for path in folder.iterdir():
+        found = _NAME.fullmatch(path.name)
+        if found:
+            runs.append((found[1], int(found[2] or 1), path))
+    return runs
 
 
 def _is_complete(path: Path) -> bool:

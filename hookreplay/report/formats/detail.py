@@ -21,6 +21,7 @@ _EFFECT = (
     *("updated_input", "other_output", "messages", "findings"),
 )
 _MOST_LINES = 60
+# Two such columns and the field's name fit in 120 characters.
 _COLUMN = 48
 
 
@@ -39,18 +40,20 @@ def find_row(report: Report, name: str) -> int:
 
 def render(report: Report, index: int) -> Iterator[str]:
     row = report.rows[index]
-    suite = next(each for each in report.suites if each.name == row.suite)
+    suite = next(suite for suite in report.suites if suite.name == row.suite)
     status = style(row.status.upper(), fg=table.COLOURS[row.status], bold=True)
     yield f"{status} {words.about(index, row)}{f' (group {words.safe(row.group)})' if row.group else ''}"
-    yield from (f"  {words.safe(each)}" for each in (row.reason, row.why and f"accepted: {row.why}") if each)
+    if row.reason:
+        yield f"  {words.safe(row.reason)}"
+    if row.why:
+        yield "  " + words.safe(f"accepted: {row.why}")
     yield from table.coloured(words.details(row, most=100, lines=40))
     yield style(f"\npayload {words.safe(row.payload)}", bold=True)
     yield from _block(_payload(suite, row), "  ")
     for role, side in (("fleet", row.fleet), ("dispatcher", row.dispatcher)):
         yield style(f"\n{role}", bold=True)
         yield from _runs(side)
-    lines = [[name, *(_cell(getattr(side, name)) for side in (row.fleet, row.dispatcher))] for name in _EFFECT]
-    yield f"\n{table.grid(['effect', 'fleet', 'dispatcher'], [it for it in lines if any(it[1:])], 3)}"
+    yield f"\n{_effect_table(row)}"
     yield style("\nReplay the conversation up to this event, and keep both worlds:", bold=True)
     yield "  " + " ".join(map(_quoted, ("hookreplay", *suite.arguments, "--until", row.key, "--keep-worlds")))
 
@@ -60,7 +63,9 @@ def _payload(suite: Suite, row: Row) -> str:
     with suppress(HookreplayError, OSError):
         folder = Path(suite.payload_dir).expanduser() if suite.payload_dir else None
         corpus = read_sources(folder, [value for flag, value in pairs if flag == "--pack"])
-        for event in (each for each in corpus.events if each.uid == row.event_uid):
+        for event in corpus.events:
+            if event.uid != row.event_uid:
+                continue
             text = event.payload.decode(errors="surrogateescape")
             value = jsonvalue.parse_structure(text)
             return json.dumps(Redactor().value(value), indent=2, ensure_ascii=False) if value else Redactor().text(text)
@@ -85,9 +90,14 @@ def _block(text: str, prefix: str) -> Iterator[str]:
 
 
 def _cell(value: object) -> str:
-    items = value if isinstance(value, tuple) else [value] if value else []
-    lines = [words.safe(line) for item in items for line in words.as_text(item).split("\n")]
-    return "\n".join([piece for line in lines for piece in textwrap.wrap(line, _COLUMN)][:_MOST_LINES])
+    if not value:
+        return ""
+    items = value if isinstance(value, tuple) else (value,)
+    lines = []
+    for item in items:
+        for line in words.as_text(item).split("\n"):
+            lines += textwrap.wrap(words.safe(line), _COLUMN)
+    return "\n".join(lines[:_MOST_LINES])
 
 
 def _quoted(word: str) -> str:
@@ -95,3 +105,12 @@ def _quoted(word: str) -> str:
     if word.isprintable():
         return shlex.quote(word)
     return "\"$(printf '" + "".join(f"\\{byte:03o}" for byte in word.encode(errors="replace")) + "')\""
+
+
+def _effect_table(row: Row) -> str:
+    lines = []
+    for field in _EFFECT:
+        old, new = _cell(getattr(row.fleet, field)), _cell(getattr(row.dispatcher, field))
+        if old or new:
+            lines.append([field, old, new])
+    return table.grid(["effect", "fleet", "dispatcher"], lines, text_columns=3)

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from tabulate import tabulate
 
 from hookreplay.report.formats import words
-from hookreplay.report.model import Group, Report
+from hookreplay.report.model import Group, Report, Suite
 
 # GitHub takes 65,536 characters in a comment.
 _MOST_BYTES = 60_000
+# So that no one section takes the room of those after it.
 _MOST_GROUPS = 20
 _MOST_LINES = 100
 _CUT = "\n_Cut to fit. The JSON report has the rest._\n"
@@ -28,20 +29,21 @@ def render(report: Report) -> Iterator[str]:
 
 def _blocks(report: Report) -> Iterator[str]:
     yield f"## hookreplay: {words.verdict(report)}"
-    yield from (f"**Problem:** {_plain(words.safe(each))}" for each in report.problems)
+    for problem in report.problems:
+        yield f"**Problem:** {_plain(words.safe(problem))}"
     if report.suites[0].name:
         yield _grid(*words.suite_table(report))
     shown, rest = words.shown_groups(report.groups, _MOST_GROUPS)
-    yield from (_group(report, group) for group in shown)
+    for group in shown:
+        yield _group(report, group)
     if rest:
         yield _list(f"Also {line}" for line in words.left_out(rest))
-    for suite in (each for each in report.suites if not each.error):
-        yield f"### {f'Suite {_plain(words.safe(suite.name))}' if suite.name else 'Hooks'}"
-        yield _list([*(f"{label}: {text}" for label, text in words.heading(suite)), *words.timing(suite)])
-        yield _grid(*words.coverage_table(report, suite))
+    for suite in report.suites:
+        if not suite.error:
+            yield from _suite(report, suite)
     if report.warnings:
         yield "### Warnings"
-        yield _list(words.safe(each.message, 400) for each in report.warnings[:_MOST_LINES])
+        yield _list(words.safe(warning.message, 400) for warning in report.warnings[:_MOST_LINES])
 
 
 def _group(report: Report, group: Group) -> str:
@@ -76,3 +78,13 @@ def _plain(text: str) -> str:
     """No markup, no link, and no mention of a person or an issue."""
     text = _MARKUP.sub(r"\\\g<0>", text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"[@#](?=\w)", r"\g<0>&#8203;", text)
+
+
+def _suite(report: Report, suite: Suite) -> Iterator[str]:
+    if suite.name:
+        yield f"### Suite {_plain(words.safe(suite.name))}"
+    else:
+        yield "### Hooks"
+    heading = [f"{label}: {text}" for label, text in words.heading(suite)]
+    yield _list([*heading, *words.timing(suite)])
+    yield _grid(*words.coverage_table(report, suite))

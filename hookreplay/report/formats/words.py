@@ -7,12 +7,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hookreplay.compare.model import Difference
-from hookreplay.report.model import Coverage, Group, Report, Row, Suite
+from hookreplay.report.model import Group, Report, Row, Suite
 
 # Control characters, and those that reorder or hide the text around them.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 _PROCESS_FIELDS = ("stdout", "stderr", "exit_code")
+# Two lines of a narrow terminal.
 _WIDTH = 160
+# Diffing takes quadratic time.
+_MOST_DIFFED_LINES = 2000
+# Two examples are enough to show how like causes differ.
 _GROUPS_OF_A_SHAPE = 2
 
 
@@ -37,8 +41,10 @@ def heading(suite: Suite) -> Iterator[tuple[str, str]]:
     yield "dispatcher", safe(suite.dispatcher, 300)
     how = [f"{suite.compare} for {', '.join(suite.agents) or 'no agent'}", count(suite.events, "event")]
     how.append("in a sandbox" if suite.isolation == "sandbox" else "in scratch worlds")
-    how += [f"shard {suite.shard}"] if suite.shard else []
-    how += ["on the recorded clock"] if suite.clock == "recorded" else []
+    if suite.shard:
+        how.append(f"shard {suite.shard}")
+    if suite.clock == "recorded":
+        how.append("on the recorded clock")
     yield "comparing", ", ".join(how)
     for label, values in (("ignoring", suite.ignore), ("masking", suite.mask)):
         if values:
@@ -48,23 +54,27 @@ def heading(suite: Suite) -> Iterator[tuple[str, str]]:
 
 
 def coverage_table(report: Report, suite: Suite) -> tuple[list[str], list[list[str]]]:
+    """The headers, and a line for each fleet hook."""
+    hooks = [coverage for coverage in report.coverage if coverage.suite == suite.name]
     columns = ["ran", "spoke", "guarded", "failed", "match", "mismatch", "accepted", "unchecked"]
-    hooks: list[Coverage] = [each for each in report.coverage if each.suite == suite.name]
-    columns = [it for it in columns if it not in ("failed", "accepted") or any(getattr(h, it) for h in hooks)]
-    lines = [[safe(each.hook, 40), *(f"{getattr(each, column):,}" for column in columns)] for each in hooks]
+    for rare_column in ("failed", "accepted"):
+        if not any(getattr(coverage, rare_column) for coverage in hooks):
+            columns.remove(rare_column)
+    lines = []
+    for coverage in hooks:
+        line = [safe(coverage.hook, 40)]
+        for column in columns:
+            line.append(f"{getattr(coverage, column):,}")
+        lines.append(line)
     return ["hook", "events", *columns[1:]], lines
 
 
 def suite_table(report: Report) -> tuple[list[str], list[list[str]]]:
-    lines = [
-        [
-            safe(it.name),
-            "cannot run" if it.error else it.status,
-            *map(str, it.summary.values()),
-            f"{it.seconds:.1f} s",
-        ]
-        for it in report.suites
-    ]
+    """The headers, and a line for each suite."""
+    lines = []
+    for suite in report.suites:
+        status = "cannot run" if suite.error else suite.status
+        lines.append([safe(suite.name), status, *map(str, suite.summary.values()), f"{suite.seconds:.1f} s"])
     return ["suite", "status", *report.summary, "time"], lines
 
 
@@ -80,8 +90,10 @@ def shown_groups(groups: Sequence[Group], most: int) -> tuple[list[Group], list[
     shown, rest = list[Group](), list[Group]()
     for group in groups:
         shapes.append((group.title[:40], group.hooks))
-        is_shown = len(shown) < most and shapes[-200:].count(shapes[-1]) <= _GROUPS_OF_A_SHAPE
-        (shown if is_shown else rest).append(group)
+        if len(shown) < most and shapes[-200:].count(shapes[-1]) <= _GROUPS_OF_A_SHAPE:
+            shown.append(group)
+        else:
+            rest.append(group)
     return shown, rest
 
 
@@ -102,26 +114,39 @@ def group_name(group: Group) -> str:
 
 
 def about(index: int, row: Row) -> str:
-    event = " ".join(filter(None, (row.event, row.tool))) or row.payload
-    suite = f" of suite {row.suite}" if row.suite else ""
-    return safe(f"row {index}{suite}, {event}{': ' if row.about else ''}{row.about}", _WIDTH)
+    line = f"row {index}"
+    if row.suite:
+        line += f" of suite {row.suite}"
+    event = " ".join(filter(None, (row.event, row.tool)))
+    line += f", {event or row.payload}"
+    if row.about:
+        line += f": {row.about}"
+    return safe(line, _WIDTH)
 
 
 def details(row: Row, most: int = 4, lines: int = 6) -> Iterator[str]:
     """A row's differences as a diff: `-` is the fleet, and `+` the dispatcher."""
     if row.follows is not None:
         yield f"(may follow from row {row.follows}, the conversation's first mismatch)"
-    # With the effect shown, the output that carried it would only say the same again.
-    of_effect = [each for each in row.differences if each.field not in _PROCESS_FIELDS]
-    shown = (of_effect if of_effect and most <= len(row.differences) else row.differences)[:most]
-    has_several_hooks = len({each.hook for each in row.differences}) > 1
+    shown = _most_telling(row.differences, most)
+    has_several_hooks = len({difference.hook for difference in row.differences}) > 1
     for difference in shown:
         where = " ".join(filter(None, (difference.field, difference.path)))
-        yield safe(f"{where} ({difference.hook})" if difference.hook and has_several_hooks else where, _WIDTH)
+        if difference.hook and has_several_hooks:
+            where += f" ({difference.hook})"
+        yield safe(where, _WIDTH)
         yield from _diff(difference, lines)
-    if others := [each.field for each in row.differences if not any(each is it for it in shown)]:
-        yield f"also: {', '.join(dict.fromkeys(others))}"
-    yield from dict.fromkeys(f"why: {safe(each.explanation, 400)}" for each in row.differences if each.explanation)
+    shown_ids = set(map(id, shown))
+    other_fields = []
+    explanations = []
+    for difference in row.differences:
+        if id(difference) not in shown_ids:
+            other_fields.append(difference.field)
+        if difference.explanation:
+            explanations.append(f"why: {safe(difference.explanation, 400)}")
+    if other_fields:
+        yield f"also: {', '.join(dict.fromkeys(other_fields))}"
+    yield from dict.fromkeys(explanations)
 
 
 def as_text(value: Any) -> str:
@@ -129,31 +154,65 @@ def as_text(value: Any) -> str:
 
 
 def _diff(difference: Difference, most: int) -> list[str]:
-    values = (difference.fleet, difference.dispatcher)
-    # Quotes and escapes show what would otherwise look the same.
-    same_words = as_text(values[0]).split() == as_text(values[1]).split()
-    texts = [json.dumps(each, ensure_ascii=False) if same_words else as_text(each) for each in values]
-    old, new = (text.rstrip("\n").split("\n")[:2000] if text else [] for text in texts)
-    old, new = (
-        [] if difference.change in ("added", "repeated") else old,
-        [] if difference.change == "lost" else new,
-    )
+    old_text, new_text = as_text(difference.fleet), as_text(difference.dispatcher)
+    if old_text.split() == new_text.split():
+        # Quotes and escapes show what would otherwise look the same.
+        old_text = json.dumps(difference.fleet, ensure_ascii=False)
+        new_text = json.dumps(difference.dispatcher, ensure_ascii=False)
+    old, new = _lines_to_diff(old_text), _lines_to_diff(new_text)
+    if difference.change in ("added", "repeated"):
+        old = []
+    elif difference.change == "lost":
+        new = []
     lines = []
-    for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if kind != "equal":
-            skip = _far_start(old[start:end], new[new_start:new_end])
-            lines += _marked("-", old[start:end], skip, most) + _marked("+", new[new_start:new_end], skip, most)
-    return lines if len(lines) <= most + 2 else [*lines[: most + 2], "  …"]
+            removed, added = old[old_start:old_end], new[new_start:new_end]
+            skip = _far_start(removed, added)
+            lines += _marked("-", removed, skip, most)
+            lines += _marked("+", added, skip, most)
+    # Each side may end with a line that counts the rest.
+    room = most + 2
+    if len(lines) > room:
+        return [*lines[:room], "  …"]
+    return lines
 
 
 def _far_start(old: Sequence[str], new: Sequence[str]) -> int:
     """How much of two long lines to leave out, so that their first difference shows."""
-    pairs = zip(old[0], new[0], strict=False) if old and new else ()
-    first = next((at for at, (one, other) in enumerate(pairs) if one != other), min(map(len, (*old[:1], *new[:1]))))
-    return first - 30 if old and new and first > _WIDTH - 40 else 0
+    if not old or not new:
+        return 0
+    shared_length = 0
+    for old_character, new_character in zip(old[0], new[0], strict=False):
+        if old_character != new_character:
+            break
+        shared_length += 1
+    # A difference needs some 40 characters after it to be read, and 30 before it to be placed.
+    if shared_length <= _WIDTH - 40:
+        return 0
+    return shared_length - 30
 
 
 def _marked(sign: str, lines: Sequence[str], skip: int, most: int) -> list[str]:
-    cut = [f"…{line[skip:]}" if skip and not at else line for at, line in enumerate(lines[: max(most // 2, 1)])]
-    more = [f"{sign} … {count(len(lines) - len(cut), 'more line')}"] if len(lines) > len(cut) else []
-    return [*(f"{sign} {safe(line, _WIDTH)}" for line in cut), *more]
+    """One side's half of the `most` lines of a diff."""
+    shown = list(lines[: max(most // 2, 1)])
+    if skip:
+        shown[0] = f"…{shown[0][skip:]}"
+    marked = [f"{sign} {safe(line, _WIDTH)}" for line in shown]
+    if len(lines) > len(shown):
+        marked.append(f"{sign} … {count(len(lines) - len(shown), 'more line')}")
+    return marked
+
+
+def _most_telling(differences: Sequence[Difference], most: int) -> Sequence[Difference]:
+    """With the effect shown, the output that carried it would only say the same again."""
+    of_effect = [difference for difference in differences if difference.field not in _PROCESS_FIELDS]
+    if of_effect and len(differences) >= most:
+        return of_effect[:most]
+    return differences[:most]
+
+
+def _lines_to_diff(text: str) -> list[str]:
+    if not text:
+        return []
+    return text.rstrip("\n").split("\n")[:_MOST_DIFFED_LINES]
