@@ -17,6 +17,7 @@ from hookreplay.world.contents import editable
 from hookreplay.world.contents.home import add_home
 from hookreplay.world.contents.layout import FOLDER, WORLD, Budget, Builder, Layout, TooLarge, put
 from hookreplay.world.contents.project import Project
+from hookreplay.world.contents.reach import Tracer
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Blueprint:
     """The recorded folders that --map supplies, and their places."""
     supplied: set[str]
     """The places that the side's own tree fills."""
+    tracer: Tracer
+    """Tells what each hook reads."""
 
 
 class Architect:
@@ -109,10 +112,12 @@ class Architect:
                 mounts[str(plugin)] = place
                 _add_whole(builder, plugin, place, f"--{side.role} {plugin}")
             layout = builder.finish()
+        variables = environment.inherited() | self._options.passed_variables
+        tracer = Tracer(dict(layout), mounts, self._project.place, variables)
         into_world = PathMap({real: f"{WORLD}/{place}" for real, place in mounts.items()})
         editable.redirect_environments(layout, into_world)
         editable.redirect_scripts(layout, self._commands, into_world)
-        return Blueprint(side, layout, mounts, mapped, supplied)
+        return Blueprint(side, layout, mounts, mapped, supplied, tracer)
 
 
 def _add_whole(builder: Builder, real: Path, place: str, name: str) -> None:

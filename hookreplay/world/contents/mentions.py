@@ -1,0 +1,58 @@
+"""The files, folders and modules that a text names, in any language. It errs on the side of too many."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_COMMENT_LINE = re.compile(r"^[ \t]*(?:#(?!!)|//|/?\*[ */]).*", re.MULTILINE)
+_QUOTED = re.compile(r"""(["'`])([^"'`\n]{1,300})\1""")
+_BARE = re.compile(r"(?:\\ |[\w@+~./-])++")
+_PYTHON_IMPORT = re.compile(
+    r"(?:^|;|:)[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[\w., \t]+)|\s-m\s+([\w.]+)", re.MULTILINE
+)
+# Whatever comes before the last of these is known only when the hook runs.
+_UP_TO_A_VARIABLE = re.compile(r".*(?:\$\w+|[})])", re.DOTALL)
+_LISTS_A_FOLDER = re.compile(
+    r"glob|listdir|iterdir|scandir|\bwalk|iter_modules|readdir|/\*|\bfind |\bls |run-parts", re.I
+)
+_MODULE_ENDINGS = (".py", "/__init__.py", "/__main__.py")
+
+
+@dataclass(frozen=True)
+class Mention:
+    path: str
+    is_sure: bool
+    """False for a bare word, which is far more likely a command or a name in the code than a file."""
+
+
+def without_comments(text: str) -> str:
+    """Only whole lines go, so that no string is mistaken for a comment."""
+    return _COMMENT_LINE.sub("", text)
+
+
+def lists_folders(text: str) -> bool:
+    """Whether the code may read files that it does not name."""
+    return bool(_LISTS_A_FOLDER.search(text))
+
+
+def mentions(text: str) -> list[Mention]:
+    found: dict[str, bool] = {}
+    for word in _BARE.findall(text):
+        found[word.replace("\\ ", " ")] = "/" in word or "." in word
+    for quoted in _QUOTED.finditer(text):
+        literal = _UP_TO_A_VARIABLE.sub("", quoted[2])
+        found[literal] = "/" in literal or "." in literal
+    for module in _python_modules(text):
+        for ending in _MODULE_ENDINGS:
+            found[module + ending] = True
+    return [Mention(path, is_sure) for path, is_sure in found.items() if path.strip("./~ ")]
+
+
+def _python_modules(text: str) -> Iterator[str]:
+    """As paths without an ending. In `from a import b`, `b` may be a module too."""
+    for package, names, run_module in _PYTHON_IMPORT.findall(text):
+        folder = (package or run_module).strip(".").replace(".", "/")
+        if folder:
+            yield folder
+        for name in re.findall(r"[\w.]+", names):
+            yield f"{folder}/{name.replace('.', '/')}".lstrip("/")
