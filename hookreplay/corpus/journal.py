@@ -27,6 +27,12 @@ class Delivery:
     marks: str = ""
     """Comma-separated: `rebuilt`, `redacted`, `written`."""
     tags: str = ""
+    branch: str = ""
+    """The branch that was checked out where the event happened: `HEAD` if none was, empty if that is unknown."""
+    staged: str = ""
+    """Files that are changed and staged at the event: paths within the project, joined by newlines."""
+    present: str = ""
+    """Files that exist at the event, in the same form."""
 
     def line(self) -> bytes:
         facts = asdict(self)

@@ -11,7 +11,7 @@ from hookreplay.report.coverage import Tally, dead_hooks, unnoticed
 from hookreplay.report.groups import Groups
 from hookreplay.report.model import SCHEMA, Acceptance, Coverage, Overall, Part, Report, Row, Suite
 from hookreplay.report.rows import reconsidered
-from hookreplay.support.notices import Notice, notice
+from hookreplay.support.notices import GAPS, Notice, notice
 from hookreplay.support.spool import Spool
 
 EXIT_CODES: dict[Overall, int] = {"match": 0, "mismatch": 1, "unchecked": 2}
@@ -127,6 +127,8 @@ def _problems(suite: Suite, tally: Tally, gaps: dict[Coverage, Notice]) -> Itera
             yield "no fleet hook spoke, so agreement proves little; add a --pack, or pass --allow-silent"
         if suite.require_coverage and (missing := [each.hook for each in coverage if each in gaps]):
             yield f"--require-coverage: the loss of {', '.join(missing)} would go unnoticed"
+        if suite.require_coverage:
+            yield from (f"--require-coverage: {gap.message}" for gap in suite.warnings if gap.code in GAPS)
 
 
 def _overall(summary: dict[str, int], problems: Sequence[str]) -> Overall:

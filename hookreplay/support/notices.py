@@ -36,6 +36,11 @@ _TEXTS = {
     "unused-acceptance": "the acceptance of {0} ({1}) no longer matches anything",
 }
 
+GAPS = (
+    "other-cwd",
+)  # fmt: skip
+"""The warnings which say that hooks ran without something that they look at. --require-coverage fails on each."""
+
 
 @dataclass(frozen=True)
 class Notice:
