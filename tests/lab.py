@@ -1,5 +1,6 @@
 """A project, a HOME and a payload folder to try things in, and short ways to write events and hooks."""
 
+import functools
 import json
 import os
 import shlex
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import hookreplay
+import warm
 
 REPOSITORY = Path(__file__).parent.parent
 CAPTURED = REPOSITORY / "tests/payloads"
@@ -20,6 +22,7 @@ SHIM = str(BIN / "hookreplay-run")
 RECORDED_ROOT = "/home/user/project"
 FINDINGS = '>"$CATSTACK_HOOK_FINDINGS_FILE"'
 METRICS = '>>"$CATSTACK_HOOK_METRICS_DIR/runs.jsonl"'
+_warm_server = functools.cache(warm.Server)
 
 
 def _works(*command):
@@ -145,10 +148,12 @@ class Lab:
     def argv(self, *arguments):
         return [str(BIN / "hookreplay"), *map(str, arguments)]
 
-    def cli(self, *arguments, env=(), **keywords):
-        return subprocess.run(
-            self.argv(*arguments), capture_output=True, text=True, env=os.environ | dict(env), timeout=90, **keywords
-        )
+    def cli(self, *arguments, env=(), installed=False, **keywords):
+        """Runs the command in a child process: a warm fork, unless the call needs the `installed` program."""
+        argv, env = self.argv(*arguments), os.environ | dict(env)
+        if installed or keywords or not warm.can_serve(env):
+            return subprocess.run(argv, capture_output=True, text=True, env=env, timeout=warm.TIME_LIMIT, **keywords)
+        return _warm_server().run(argv, env)
 
     def gate(self, fleet, dispatcher, *flags, **keywords):
         return self.cli(

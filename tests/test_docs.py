@@ -16,6 +16,14 @@ def commands_of(page):
     return [line for block in blocks_of(page, "sh") for line in block.replace("\\\n", "").splitlines()]
 
 
+def keep_telling_events(folder):
+    """Most of the samples' ordinary conversation sets no hook off, and the guide would replay it ten times."""
+    for path in folder.glob("*.json"):
+        payload = json.loads(path.read_text())
+        if payload["session_id"].startswith("7c60") and payload["hook_event_name"] != "SessionStart":
+            path.unlink()
+
+
 def test_the_readme_passes_the_faithful_dispatcher_and_shows_real_output_for_the_faulty_one(lab):
     shutil.copytree(REPOSITORY / "samples", lab.project / "samples")
     faithful = commands_of("README.md")[0].removeprefix("bin/")
@@ -28,6 +36,7 @@ def test_the_readme_passes_the_faithful_dispatcher_and_shows_real_output_for_the
 
 def test_the_guide_works_from_start_to_finish(lab):
     shutil.copytree(REPOSITORY / "samples", lab.project, dirs_exist_ok=True)
+    keep_telling_events(lab.project / "payloads")
     for command in commands_of("docs/migration.md"):
         if "GROUP" in command:
             command = command.replace("GROUP", json.loads((lab.project / "report.json").read_text())["groups"][0]["id"])
