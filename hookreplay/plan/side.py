@@ -10,6 +10,7 @@ from hookreplay.agents.model import Hook, Setup
 from hookreplay.plan.baseline import Baseline
 from hookreplay.plan.naming import names_for, only_records
 from hookreplay.plan.settings import Source
+from hookreplay.system.checkout import Checkout
 from hookreplay.system.shell import command_line
 
 IN_PROJECT = "."
@@ -28,6 +29,8 @@ class Side:
     sources: tuple[Source, ...] = ()
     tree: Path | None = None
     """The folder that stands in for the project's files."""
+    checkout: Checkout | None = None
+    """The git ref that `tree` is a part of."""
     plugins: dict[str, Path] = field(default_factory=dict)
     """By their place in the world."""
     baseline: Baseline | None = None

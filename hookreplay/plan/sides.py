@@ -18,6 +18,7 @@ from hookreplay.plan.naming import names_for
 from hookreplay.plan.settings import Source
 from hookreplay.plan.side import IN_PROJECT, Side
 from hookreplay.system import git
+from hookreplay.system.checkout import Checkout, check_out
 from hookreplay.system.private import is_too_wide
 
 _LABELLED = re.compile(r"([\w.-]+)=(.*)", re.DOTALL)
@@ -55,6 +56,7 @@ class _Reader:
         self._labelled = False
         self._sources: list[Source] = []
         self._tree: Path | None = None
+        self._checkout: Checkout | None = None
         self._plugins: dict[str, Path] = {}
         self._baseline: Baseline | None = None
 
@@ -67,6 +69,7 @@ class _Reader:
             labelled=self._labelled,
             sources=tuple(self._sources),
             tree=self._tree,
+            checkout=self._checkout,
             plugins=self._plugins,
             baseline=self._baseline,
         )
@@ -144,7 +147,7 @@ class _Reader:
         export = Path(tempfile.mkdtemp(prefix="ref-", dir=self._scratch))
         project_in_top = self._project.relative_to(top)
         candidates = _paths_meant(inner, project_in_top)
-        git.export(top, ref, [str(project_in_top), *candidates], export)
+        checkout = check_out(top, ref, export)
         present = [export / path for path in candidates if (export / path).exists()]
         if not present:
             raise HookreplayError(f"{value}: {ref} has no {inner or project_in_top}")
@@ -157,6 +160,8 @@ class _Reader:
             self._add_file(present[0], value)
         if self._tree is None and not self._baseline and refs_project.is_dir():
             self._tree = refs_project
+        if self._tree and self._tree.is_relative_to(export):
+            self._checkout = checkout
 
     def _use_tree(self, folder: Path) -> None:
         if is_too_wide(folder):

@@ -7,6 +7,7 @@ _TEXTS = {
     "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "config-rejected": "{0}: {1}",
+    "edit-hidden": "one side lacks {0}, so git showed neither side your unstaged change to it; stage or commit it",
     "evicted": "recordings were removed while the folder was being read, and are left out",
     "files-differ": "only the {0} wrote {1}; --files makes that a mismatch",
     "filtered": "only some events were replayed, so hooks lack the state that the others would have left",
@@ -32,6 +33,8 @@ _TEXTS = {
     "skipped-file": "{0} is not a payload, and was skipped",
     "transcript-gone": "the transcript of some events is gone or shorter than recorded; hooks saw what is left of it",
     "transcript-length": "the transcript's length at some events is unknown; hooks saw all of it",
+    "uncommitted-left-out": "the {0} ran without {1}, which is not committed and which a hook names",
+    "uncommitted-shared": "a hook lists changes through git, so the {0} too got your uncommitted {1}",
     "unknown-event": "{0} is not a known event of {1}, and was read by the generic rules",
     "unused-acceptance": "the acceptance of {0} ({1}) no longer matches anything",
 }

@@ -1,8 +1,10 @@
 """Reading the user's repository. Its checkout, index and refs are never written."""
 
 import os
+import re
+import shlex
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,19 +20,41 @@ _SWITCHED_OFF = (
     "core.sparseCheckout=false",
     "core.hooksPath=/dev/null",
 )
+# Containers name their trusted folders through these, where there is no HOME to hold a config.
+_CONFIG_VARIABLE = re.compile(r"GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)")
 _SUBMODULE_MODE = "160000"
 _MERGED_STAGE = "0"
 """A file with a conflict is listed under stages 1 to 3 instead."""
 
 
+class Untrusted(HookreplayError):
+    """Git will not read a repository that belongs to another user."""
+
+
 @dataclass(frozen=True)
-class _IndexEntry:
+class IndexEntry:
     """A line of `git ls-files --stage`."""
 
     mode: str
     object_id: str
     stage: str
     name: str
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == _SUBMODULE_MODE
+
+
+@dataclass(frozen=True)
+class Status:
+    """What the user has not committed, by paths from the repository's top. Submodules are not entered."""
+
+    untracked: set[str]
+    staged: set[str]
+    edited: set[str]
+    """Changed or deleted since they were last staged."""
+    announced: set[str]
+    """The edited files that `git add -N` named, for which the index holds no content."""
 
 
 def top_of(folder: Path) -> Path | None:
@@ -49,28 +73,8 @@ def is_in_repository(folder: Path) -> bool:
 
 def is_ref(folder: Path, name: str) -> bool:
     with suppress(HookreplayError):
-        return bool(top_of(folder) and _git(folder, "rev-parse", "--verify", "--end-of-options", name))
+        return bool(top_of(folder) and run(folder, "rev-parse", "--verify", "--end-of-options", name))
     return False
-
-
-def export(top: Path, ref: str, paths: Sequence[str], into: Path) -> None:
-    """Unlike `git archive`, this leaves nothing out."""
-    try:
-        commit = _git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").strip()
-    except HookreplayError as error:
-        raise HookreplayError(
-            f"git:{ref}: cannot find that commit in {top} ({error}); in CI, fetch it and name it as origin/BRANCH"
-        ) from None
-    into.mkdir(parents=True, exist_ok=True)
-    index = into.with_name(f"{into.name}.hookreplay-index")
-    _git(top, "read-tree", commit, index=index)
-    entries = _index_entries(top, "--", *paths, index=index)
-    names = [entry.name for entry in entries]
-    _git(top, "checkout-index", f"--prefix={into}/", "-z", "--stdin", index=index, paths=names)
-    index.unlink()
-    for entry in entries:
-        if entry.mode == _SUBMODULE_MODE and (top / entry.name / ".git").exists():
-            export(top / entry.name, entry.object_id, ["."], into / entry.name)
 
 
 def ignored(folder: Path) -> list[str]:
@@ -79,61 +83,88 @@ def ignored(folder: Path) -> list[str]:
     return [name.rstrip("/") for name in found]
 
 
-def uncommitted(folder: Path) -> list[str]:
-    """The files that are untracked, or staged as new."""
-    added = _git(folder, "diff", "--cached", "--relative", "--no-renames", "--diff-filter=A", "--name-only", "-z")
-    return _listing(folder, "--others", "--exclude-standard") + added.split("\0")[:-1]
+def status(top: Path) -> Status:
+    found = Status(set(), set(), set(), set())
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+    for line in run(top, "status", *options).split("\0")[:-1]:
+        in_index, in_work_tree, name = line[0], line[1], line[3:].rstrip("/")
+        if in_index == "?":
+            found.untracked.add(name)
+            continue
+        if in_index != " ":
+            found.staged.add(name)
+        if in_work_tree != " ":
+            found.edited.add(name)
+        if in_work_tree == "A":
+            found.announced.add(name)
+    return found
 
 
-def tracked(top: Path) -> list[str]:
+def files(top: Path) -> list[str]:
+    """All that is tracked or could be, with the files of the submodules that are checked out."""
+    untracked = _listing(top, "--others", "--exclude-standard")
+    return _listing(top, "--recurse-submodules") + [name.rstrip("/") for name in untracked]
+
+
+def tracked(top: Path, index: Path | None = None) -> list[IndexEntry]:
     """The files in the index, less those with a conflict."""
-    return [entry.name for entry in _index_entries(top) if entry.stage == _MERGED_STAGE]
-
-
-def own_files(top: Path) -> tuple[Path, Path]:
-    """Where the index and the list of excluded paths are."""
-    index, exclude = _git(top, "rev-parse", "--git-path", "index", "--git-path", "info/exclude").splitlines()
-    return (top / index).resolve(), (top / exclude).resolve()
-
-
-def write_blind_index(top: Path, paths: Iterable[str], target: Path) -> None:
-    """A copy of the index with which git does not look at `paths` in the work tree."""
-    index, _ = own_files(top)
-    shutil.copy2(index, target)
-    _git(top, "update-index", "--skip-worktree", "-z", "--stdin", index=target, paths=paths)
-
-
-def _index_entries(top: Path, *arguments: str, index: Path | None = None) -> list[_IndexEntry]:
     entries = []
-    for line in _listing(top, "--stage", *arguments, index=index):
+    for line in _listing(top, "--stage", index=index):
         facts, name = line.split("\t", 1)
         mode, object_id, stage = facts.split()
-        entries.append(_IndexEntry(mode, object_id, stage, name))
+        if stage == _MERGED_STAGE:
+            entries.append(IndexEntry(mode, object_id, stage, name))
     return entries
 
 
-def _listing(folder: Path, *arguments: str, index: Path | None = None) -> list[str]:
-    return _git(folder, "ls-files", "-z", *arguments, index=index).split("\0")[:-1]
+def own_file(top: Path, name: str) -> Path:
+    """Where git keeps one of its own files, such as `index`. A linked work tree shares some with the main one."""
+    return (top / run(top, "rev-parse", "--git-path", name).removesuffix("\n")).resolve()
 
 
-def _git(folder: Path, *arguments: str, index: Path | None = None, paths: Iterable[str] = ()) -> str:
-    """Git's stdout. `index` stands in for the real index, and `paths` go to stdin."""
+def write_index(top: Path, target: Path, unseen: Iterable[str], reread: Collection[IndexEntry]) -> None:
+    """A copy of the index with which git never looks at the `unseen` files, and always reads the `reread` ones."""
+    shutil.copy2(own_file(top, "index"), target)
+    if reread:
+        # An entry that is written this way has no size or time by which its file could pass as unchanged.
+        lines = [f"{entry.mode} {entry.object_id}\t{entry.name}" for entry in reread]
+        run(top, "update-index", "-z", "--index-info", index=target, paths=lines)
+    run(top, "update-index", "--skip-worktree", "-z", "--stdin", index=target, paths=unseen)
+
+
+def run(
+    folder: Path, *arguments: str, index: Path | None = None, paths: Iterable[str] = (), settings: Iterable[str] = ()
+) -> str:
+    """Git's stdout. `index` stands in for the real index, `paths` go to stdin, and `settings` to `-c`."""
     if not shutil.which("git"):
         raise HookreplayError("git is not installed")
     command = ["git", "-C", str(folder)]
-    for setting in _SWITCHED_OFF:
+    for setting in (*_SWITCHED_OFF, *settings):
         command += ["-c", setting]
     stdin = b"".join(os.fsencode(path) + b"\0" for path in paths)
     done = process.call([*command, *arguments], _environment(index), stdin)
-    if done.returncode:
-        first_line = os.fsdecode(done.stderr).strip().partition("\n")[0]
-        raise HookreplayError(f"git {arguments[0]}: {first_line}")
-    return os.fsdecode(done.stdout)
+    if not done.returncode:
+        return os.fsdecode(done.stdout)
+    message = os.fsdecode(done.stderr).strip()
+    # Git's sentence is translated and has changed, but it always names the setting.
+    if "safe.directory" in message:
+        top = top_of(folder) or folder
+        remedy = f"git config --global --add safe.directory {shlex.quote(str(top))}"
+        raise Untrusted(f"git will not read {top}, which belongs to another user; if you trust it, run `{remedy}`")
+    first_line = message.partition("\n")[0]
+    raise HookreplayError(f"git {arguments[0]}: {first_line}")
+
+
+def _listing(folder: Path, *arguments: str, index: Path | None = None) -> list[str]:
+    return run(folder, "ls-files", "-z", *arguments, index=index).split("\0")[:-1]
 
 
 def _environment(index: Path | None) -> dict[str, str]:
     # A git hook that calls us passes on GIT_DIR and GIT_INDEX_FILE.
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env = {}
+    for name, value in os.environ.items():
+        if not name.startswith("GIT_") or _CONFIG_VARIABLE.fullmatch(name):
+            env[name] = value
     # Git must not refresh the real index, download large files, or read a file's name as a pattern.
     env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_LITERAL_PATHSPECS": "1"}
     if index:

@@ -13,11 +13,12 @@ from hookreplay.support.notices import Notice, notice
 from hookreplay.support.paths import PathMap
 from hookreplay.system.private import is_too_wide
 from hookreplay.world import environment
-from hookreplay.world.contents import editable
+from hookreplay.world.contents import absent, editable, gitview
 from hookreplay.world.contents.home import add_home
 from hookreplay.world.contents.layout import FOLDER, WORLD, Budget, Builder, Layout, TooLarge, put
 from hookreplay.world.contents.project import Project
 from hookreplay.world.contents.reach import Tracer
+from hookreplay.world.contents.trees import Trees
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Architect:
         self._commands = [command for side in sides for command in side.command_lines]
         not_copied = {str(shared.parent), str(options.payload_dir)} - {str(project.real)}
         self._base = Builder(shared, not_copied)
+        self._trees = Trees(project, self._base, sides, environment.inherited() | options.passed_variables)
 
     @property
     def notices(self) -> list[Notice]:
@@ -62,7 +64,13 @@ class Architect:
         self._base.finish()
         blueprints = {side.role: self._blueprint(side, mapped) for side in self._sides}
         if self._project.is_copied and blueprints:
-            self._project.hide_from_git(self._base, [blueprint.layout for blueprint in blueprints.values()])
+            reaches = []
+            for blueprint in blueprints.values():
+                reached = [blueprint.tracer.reach(hook) for hook in blueprint.side.runnable_hooks]
+                absent.refuse_if_reached(self._project, blueprint.side, reached)
+                reaches += reached
+            layouts = [blueprint.layout for blueprint in blueprints.values()]
+            gitview.show_users_state(self._project, self._base, layouts, reaches)
         return blueprints
 
     def _empty_folders(self) -> Iterator[str]:
@@ -78,12 +86,14 @@ class Architect:
     def _add_project(self) -> None:
         if self._options.in_place:
             self.notices.append(notice("in-place"))
+            gitview.pass_on_trust(self._project, self._base.layout)
             return
         commands = []
         for side in self._sides:
             if not self._has_own_tree(side):
                 commands += side.command_lines
         self._project.add_to(self._base, commands)
+        self._trees.add_surroundings()
 
     def _add_mapped_folders(self) -> dict[str, str]:
         places = {}
@@ -104,7 +114,7 @@ class Architect:
         if side.tree and self._has_own_tree(side):
             if self._options.in_place:
                 raise HookreplayError(f"--in-place has one project, but --{side.role} {side.description} is another")
-            layout, supplied = self._project.with_tree(base, side.tree, side.command_lines)
+            layout, supplied = self._trees.layout_with(side, side.tree)
             mounts[str(side.tree)] = self._project.place
         if side.plugins:
             builder = Builder(base.shared, base.skipped, mounts, dict(layout), base.notices)

@@ -1,7 +1,8 @@
-"""The files by which a copy of a repository could reach the real one."""
+"""The text of git's own files in a copy of a repository, none of which may lead to the real one."""
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 # HOME is empty in a world, and the repository's own name still wins.
@@ -45,3 +46,31 @@ def anchor_alternates(store: Path, copy: Path) -> None:
     if alternates.is_file():
         lines = alternates.read_bytes().splitlines()
         alternates.write_bytes(b"".join(os.path.join(bytes(store), line) + b"\n" for line in lines))
+
+
+def trusting(top: Path) -> str:
+    """A user's config with which git reads that repository, whoever owns it."""
+    return f"[safe]\n\tdirectory = {_quoted(str(top))}\n"
+
+
+def filter_config(copies: Path) -> str:
+    """Defines a filter through which git reads a file's namesake in `copies`, and not the file itself."""
+    folder = shlex.quote(f"{copies}/").replace("%", "%%")
+    # Git puts the file's path, quoted for the shell, in place of %f.
+    command = f"cat >/dev/null; cat {folder}%f"
+    return f'[filter "hookreplay"]\n\tclean = {_quoted(command)}'
+
+
+def filter_attribute(name: str) -> str:
+    """The line of `info/attributes` that applies that filter to one file."""
+    return f"{_quoted(pattern_for(f'/{name}'))} filter=hookreplay"
+
+
+def pattern_for(path: str) -> str:
+    """A gitignore pattern for just this path. A pattern cannot hold a newline, so `?` stands for one."""
+    return re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?")
+
+
+def _quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return f'"{escaped}"'

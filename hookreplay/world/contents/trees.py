@@ -1,0 +1,198 @@
+"""What a side holds when it is a git ref or another folder: its own files, and those of the user's that stay."""
+
+import filecmp
+import posixpath
+import stat
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from hookreplay.agents import AGENTS
+from hookreplay.errors import HookreplayError
+from hookreplay.plan.side import Side
+from hookreplay.shim.names import SCRIPT_SUFFIXES
+from hookreplay.shim.recorder import PROJECT_VARIABLES
+from hookreplay.support.notices import notice
+from hookreplay.support.paths import is_within
+from hookreplay.system import git, shell
+from hookreplay.world.contents import gitview, surroundings
+from hookreplay.world.contents.layout import FOLDER, Builder, Layout, Node, TooLarge, put
+from hookreplay.world.contents.project import SIZE_LIMIT, Project, project_budget
+from hookreplay.world.contents.reach import Reach, Tracer
+
+
+class Trees:
+    """Lays out each side's own version of the project, over the `base` that holds the user's."""
+
+    def __init__(self, project: Project, base: Builder, sides: Sequence[Side], variables: Mapping[str, str]) -> None:
+        self._project = project
+        self._base = base
+        self._sides = sides
+        self._variables = variables
+        self._hooks = [hook for side in sides for hook in side.runnable_hooks]
+        # What the worlds hold of the repository around the project, as paths from its top.
+        self._parts: list[str] = []
+
+    def add_surroundings(self) -> None:
+        """For a project in a sub-folder: adds what any side's hooks need from the rest of the repository."""
+        project = self._project
+        if project.top is None or project.top == project.real:
+            return
+        needed: set[str] = set()
+        for top in {project.top, *filter(None, map(self._top_of, self._sides))}:
+            # If git cannot list the files, a ref was refused already, and other sides share what lies outside.
+            with suppress(HookreplayError):
+                needed |= surroundings.needed_files(project, self._base, top, self._hooks, self._variables)
+        self._parts = surroundings.add_parts(project, self._base, project.top, needed)
+
+    def layout_with(self, side: Side, tree: Path) -> tuple[Layout, set[str]]:
+        """The layout in which `tree` stands in for the project's files, and the places that it supplies."""
+        folders = {self._project.place: tree}
+        top = self._top_of(side)
+        if top:
+            folders |= {self._project.place_of(part): top / part for part in self._parts}
+        layout = self._own_files(folders)
+        supplied = set(layout)
+        ignored = self._ignored_places()
+        self._carry_over(layout, _state(self._base.layout, set(folders), ignored))
+        if self._project.top:
+            shared = self._users_work(side, layout, git.status(self._project.top))
+            for place in shared:
+                layout.pop(place, None)
+            supplied -= shared
+            self._carry_over(layout, [place for place in self._base.layout if _is_in_any(place, shared)])
+        return layout, supplied
+
+    def _top_of(self, side: Side) -> Path | None:
+        """The side's own version of the whole repository: a ref's, or that of another checkout."""
+        project = self._project
+        if side.checkout:
+            return side.checkout.top
+        if side.tree is None or project.top is None:
+            return None
+        top = git.top_of(side.tree)
+        if top and top != project.top and side.tree == top / project.real.relative_to(project.top):
+            return top
+        return None
+
+    def _own_files(self, folders: Mapping[str, Path]) -> Layout:
+        """`folders` are the side's own, by their places."""
+        base = self._base
+        tree = folders[self._project.place]
+        mounts = base.mounts | {str(real): place for place, real in folders.items()}
+        builder = Builder(base.shared, base.skipped | {f"{tree}/.git"}, mounts, notices=base.notices)
+        budget = project_budget()
+        try:
+            for place, real in folders.items():
+                if real.exists() or real.is_symlink():
+                    builder.add(real, place, budget)
+        except TooLarge:
+            raise HookreplayError(f"{tree} is over the limit of {SIZE_LIMIT}") from None
+        layout = builder.finish()
+        # Equal nodes cost nothing when a world switches from one side's layout to the other's.
+        for place, node in layout.items():
+            if _is_same_file(node, base.layout.get(place)):
+                layout[place] = base.layout[place]
+        return layout
+
+    def _ignored_places(self) -> set[str]:
+        if self._project.top is None:
+            return set()
+        return {self._project.place_of(name) for name in git.ignored(self._project.top)}
+
+    def _carry_over(self, layout: Layout, places: Iterable[str]) -> None:
+        """Adds the user's version of those places that the layout lacks."""
+        for place in places:
+            if place in layout:
+                continue
+            # The tree may have a file or a link where the project has a folder.
+            if all(layout.get(parent, FOLDER).kind == "folder" for parent in _parents(place)):
+                put(layout, place, self._base.layout[place])
+
+    def _users_work(self, side: Side, layout: Layout, status: git.Status) -> set[str]:
+        """The uncommitted places that hooks work on and are not made of, so that this side gets them too."""
+        untracked = set(map(self._project.place_of, status.untracked))
+        changed = set(map(self._project.place_of, status.staged | status.edited))
+        if not (untracked or changed):
+            return set()
+        reaches = self._reaches(layout)
+        named = {source.place for reach in reaches for source in reach.sources}
+        hook_folders = self._hook_folders()
+        untracked = {place for place in untracked - layout.keys() if not _is_in_any(place, hook_folders)}
+        changed = {place for place in changed if not _is_in_any(place, hook_folders)}
+        listed = set()
+        if gitview.lists_changes(reaches):
+            listed = changed - named
+        if gitview.lists_untracked(reaches):
+            # As in `git status | grep .env`, which names the file to look for it.
+            listed |= {place for place in untracked & named if not place.endswith(SCRIPT_SUFFIXES)}
+        users = self._base.layout
+        # A folder is no file of the user's: it holds the side's own.
+        listed = {place for place in listed if place not in layout or layout[place].kind != "folder"}
+        self._warn("uncommitted-shared", side, [place for place in listed if layout.get(place) != users.get(place)])
+        left_out = ((untracked | changed) & named) - listed - layout.keys()
+        self._warn("uncommitted-left-out", side, [place for place in left_out if not place.endswith(SCRIPT_SUFFIXES)])
+        # A linter must find the new file that a payload names.
+        return listed | (untracked - named)
+
+    def _reaches(self, layout: Layout) -> list[Reach]:
+        """Of both sides' hooks, through both versions of the files. Either may name one that only the other has."""
+        users = self._base.layout
+        reaches = []
+        for merged in (users | layout, layout | users):
+            tracer = Tracer(merged, self._base.mounts, self._project.place, self._variables)
+            reaches += [tracer.reach(hook) for hook in self._hooks]
+        return reaches
+
+    def _hook_folders(self) -> set[str]:
+        """The places of the agents' folders, and of those below the project's root that hold a command's script."""
+        project = self._project
+        env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), str(project.real))
+        folders = set()
+        for hook in self._hooks:
+            for word in shell.scripts(shell.command_line(hook)):
+                script = posixpath.normpath(project.real / shell.expand(word, env))
+                folder = self._base.place_of(posixpath.dirname(script))
+                if folder and not is_within(project.place, folder):
+                    folders.add(folder)
+        for agent in AGENTS.values():
+            for name in agent.folders:
+                folders.add(f"{project.place}/{name}")
+        return folders
+
+    def _warn(self, code: str, side: Side, places: Sequence[str]) -> None:
+        if places:
+            self._base.notices.append(notice(code, side.role, self._project.listing(places)))
+
+
+def _state(users: Layout, own_folders: set[str], ignored: set[str]) -> list[str]:
+    """What no commit holds: all that is outside the side's own folders, git's folder, and the ignored files."""
+    places = []
+    for place in users:
+        if "/.git/" in f"{place}/" or not _is_in_any(place, own_folders) or _is_in_any(place, ignored):
+            places.append(place)
+    return places
+
+
+def _is_in_any(place: str, folders: set[str]) -> bool:
+    return place in folders or not folders.isdisjoint(_parents(place))
+
+
+def _parents(place: str) -> list[str]:
+    parents = []
+    parent = place.rpartition("/")[0]
+    while parent:
+        parents.append(parent)
+        parent = parent.rpartition("/")[0]
+    return parents
+
+
+def _is_same_file(node: Node, other: Node | None) -> bool:
+    if other is None or node.kind != other.kind:
+        return False
+    # Of a file's mode, git keeps only whether its owner may run it.
+    if (node.mode ^ other.mode) & stat.S_IXUSR:
+        return False
+    if node.kind == "file":
+        return filecmp.cmp(node.source, other.source, shallow=False)
+    return node.kind == "folder"
