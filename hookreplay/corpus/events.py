@@ -31,6 +31,7 @@ class Event:
     store: Sequence[bytes] = field(compare=False, repr=False)
     """Holds the payload, at `slot`, so that a large corpus need not be in memory."""
     slot: int = 0
+    agent_transcript_path: str = ""
 
     @classmethod
     def of(cls, payload: bytes, delivery: Delivery, order: int = 0) -> "Event":
@@ -46,6 +47,7 @@ class Event:
             cwd=cwd_of(fields),
             transcript_path=text_at(fields, *TRANSCRIPT_KEYS),
             store=(payload,),
+            agent_transcript_path=text_at(fields, "agent_transcript_path"),
         )
 
     @property

@@ -33,6 +33,13 @@ class Delivery:
     """Files that are changed and staged at the event: paths within the project, joined by newlines."""
     present: str = ""
     """Files that exist at the event, in the same form."""
+    checkout: str = ""
+    """The top of the checkout in which the event happened, if that is not the project's: mostly a linked worktree."""
+    root_branch: str = ""
+    """The branch that the project was on meanwhile."""
+    agent_transcript_bytes: int | None = None
+    agent_transcript: str = ""
+    """As `transcript_bytes` and `transcript`, for a subagent's own transcript."""
 
     def line(self) -> bytes:
         facts = asdict(self)
@@ -65,9 +72,20 @@ def read_journal(folder: Path) -> tuple[list[Delivery], list[Notice]]:
 
 def _delivery(entry: jsonvalue.Object) -> Delivery | None:
     texts = {key: jsonvalue.text_at(entry, key) for key in _TEXT_KEYS}
-    time, size = entry.get("time", ""), entry.get("transcript_bytes")
+    time = entry.get("time", "")
     if entry.get("v") != JOURNAL_VERSION or not (texts["file"] and texts["hook"]):
         return None
     if not (jsonvalue.is_number(time) and 0 <= time < _LAST_TIME):
         return None
-    return Delivery(time=time, transcript_bytes=size if isinstance(size, int) and size >= 0 else None, **texts)
+    return Delivery(
+        time=time,
+        transcript_bytes=_length(entry.get("transcript_bytes")),
+        agent_transcript_bytes=_length(entry.get("agent_transcript_bytes")),
+        **texts,
+    )
+
+
+def _length(value: object) -> int | None:
+    if isinstance(value, int) and value >= 0:
+        return value
+    return None

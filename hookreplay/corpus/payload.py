@@ -12,7 +12,8 @@ CONVERSATION_KEYS = ("session_id", "conversation_id", "sessionId")
 TRANSCRIPT_KEYS = ("transcript_path", "transcriptPath")
 _SUMMARY = 80
 _SALVAGED = re.compile(
-    r'"(session_id|conversation_id|sessionId|hook_event_name|tool_name|cwd|transcript_path)"\s*:\s*"([^"\\]*)"'
+    r'"(session_id|conversation_id|sessionId|hook_event_name|tool_name|cwd|(?:agent_)?transcript_path)"'
+    r'\s*:\s*"([^"\\]*)"'
 )
 
 

@@ -58,5 +58,13 @@ def _remove(path: Path, events: Sequence[Event]) -> None:
         for file in {each.file for each in gone} - {each.file for each in kept}:
             (path / file).unlink(missing_ok=True)
         folder.write(folder.journal, b"".join(each.line() for each in kept))
-        for name in {each.transcript for each in gone} - {"", *(each.transcript for each in kept)}:
+        for name in _transcripts(gone) - _transcripts(kept):
             (path / EXPORTED / Path(name).name).unlink(missing_ok=True)
+
+
+def _transcripts(deliveries: Sequence[Delivery]) -> set[str]:
+    """The names of an export's own copies."""
+    names = set()
+    for delivery in deliveries:
+        names |= {delivery.transcript, delivery.agent_transcript}
+    return names - {""}

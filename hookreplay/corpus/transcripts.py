@@ -27,10 +27,16 @@ class TranscriptFinder:
         self._sizes: dict[tuple[str, str], tuple[Path, int | None]] = {}
 
     def extent(self, event: Event, delivery: Delivery) -> Extent:
-        wanted = delivery.transcript_bytes
-        if not event.transcript_path or wanted == 0:
+        return self._extent(event.transcript_path, delivery.transcript, delivery.transcript_bytes)
+
+    def agent_extent(self, event: Event, delivery: Delivery) -> Extent:
+        """For a subagent's own transcript."""
+        return self._extent(event.agent_transcript_path, delivery.agent_transcript, delivery.agent_transcript_bytes)
+
+    def _extent(self, recorded: str, exported: str, wanted: int | None) -> Extent:
+        if not recorded or wanted == 0:
             return Extent()
-        key = (delivery.transcript, event.transcript_path)
+        key = (exported, recorded)
         if key not in self._sizes:
             self._sizes[key] = self._look(*key)
         source, size = self._sizes[key]

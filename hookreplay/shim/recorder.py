@@ -7,6 +7,7 @@ import os
 import time
 from _json import scanstring
 
+from hookreplay.shim.checkout import branch_of, top_of
 from hookreplay.shim.folder import Folder, journal_line
 from hookreplay.shim.names import RECORD_ONLY, payload_uid, safe_name
 
@@ -66,13 +67,16 @@ def _store(folder: Folder, payload: bytes, hook: str, agent: str, event: str) ->
             complain(f"the payload is over CATSTACK_HOOK_PAYLOAD_MAX_BYTES ({max_bytes()})")
             return None
         file = f"{payload_uid(payload)}-{hook}.json"
+        root = next(filter(None, map(os.environ.get, PROJECT_VARIABLES)), "")
         facts: dict[str, str | float | None] = {
             "time": now,
             "hook": hook,
-            "root": next(filter(None, map(os.environ.get, PROJECT_VARIABLES)), None),
-            "transcript_bytes": _transcript_bytes(payload),
+            "root": root,
+            "transcript_bytes": _size(_text_at(payload, b"transcript_path") or _text_at(payload, b"transcriptPath")),
+            "agent_transcript_bytes": _size(_text_at(payload, b"agent_transcript_path")),
             "agent": agent.lower(),
             "event": event,
+            **_branches(_text_at(payload, b"cwd"), root),
         }
         folder.record(file, payload, journal_line(file, facts), keep())
         return f"{folder.path}/{file}"
@@ -91,18 +95,38 @@ def _acquire(lock: int) -> None:
             time.sleep(0.002)
 
 
-def _transcript_bytes(payload: bytes) -> int | None:
-    rest = payload.partition(b'"transcript_path"')[2] or payload.partition(b'"transcriptPath"')[2]
+def _text_at(payload: bytes, key: bytes) -> str:
+    """The string after the key's first mention. To import a JSON parser would take too long."""
+    rest = payload.partition(b'"%b"' % key)[2]
     value = rest[:8192].lstrip(b": \t\r\n").decode(errors="surrogateescape")
     if not value.startswith('"'):
+        return ""
+    try:
+        return scanstring(value, 1)[0]
+    except Exception:
+        return ""
+
+
+def _size(transcript: str) -> int | None:
+    if not transcript:
         return None
     try:
-        return os.stat(os.path.expanduser(scanstring(value, 1)[0])).st_size
+        return os.stat(os.path.expanduser(transcript)).st_size
     except FileNotFoundError:
         # The first events of a conversation come before its transcript.
         return 0
-    except Exception:
+    except (OSError, ValueError):
         return None
+
+
+def _branches(cwd: str, root: str) -> dict[str, str]:
+    """The event's branch and, if it happened in another checkout than the project's, the project's too."""
+    project_top = top_of(root)
+    top = top_of(cwd) or project_top
+    facts = {"branch": branch_of(top)}
+    if root and top != project_top and os.path.realpath(top) != os.path.realpath(project_top or root):
+        facts |= {"checkout": top, "root_branch": branch_of(project_top)}
+    return facts
 
 
 def _positive(variable: str, default: int) -> int:

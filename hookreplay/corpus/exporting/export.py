@@ -50,20 +50,25 @@ def export(source: Path, destination: Path, patterns: Sequence[str]) -> Exported
         key=lambda it: it[0],
     )
     extents = [_exportable(finder.extent(event, delivery), done) for _, delivery, event in placed]
+    agent_extents = [_exportable(finder.agent_extent(event, delivery), done) for _, delivery, event in placed]
     with staged(destination, source) as folder:
-        copies = _copy_transcripts(extents, folder, cleaner)
+        copies = _copy_transcripts(extents + agent_extents, folder, cleaner)
         done.transcripts = len({name for name, _ in copies.values()})
         occurrences = Counter[str]()
         with open(Folder(str(folder)).journal, "wb") as journal:
-            for (_, delivery, event), extent in zip(placed, extents, strict=True):
+            for (_, delivery, event), extent, agent_extent in zip(placed, extents, agent_extents, strict=True):
                 if b"\0" in (data := event.payload):
                     done.warnings[f"{delivery.file} is not text that can be searched for secrets, and is left out"] = (
                         None
                     )
                     continue
                 name, length = copies.get((extent.source, extent.length), ("", delivery.transcript_bytes))
+                copy = replace(delivery, transcript=name, transcript_bytes=length)
+                not_copied = ("", delivery.agent_transcript_bytes)
+                name, length = copies.get((agent_extent.source, agent_extent.length), not_copied)
+                copy = replace(copy, agent_transcript=name, agent_transcript_bytes=length)
                 payload, is_redacted = cleaner.clean(data)
-                copy = _copy(replace(delivery, transcript=name, transcript_bytes=length), payload, is_redacted, cleaner)
+                copy = _copy(copy, payload, is_redacted, cleaner)
                 (folder / copy.file).write_bytes(payload)
                 journal.write(copy.line())
                 occurrences[copy.file] += 1
@@ -77,7 +82,17 @@ def export(source: Path, destination: Path, patterns: Sequence[str]) -> Exported
 def _copy(delivery: Delivery, payload: bytes, is_redacted: bool, cleaner: Cleaner) -> Delivery:
     marks = dict.fromkeys([*delivery.marks.split(","), "redacted" if is_redacted else ""])
     file = f"{payload_uid(payload)}-{safe_name(delivery.hook)}.json"
-    return replace(delivery, file=file, root=cleaner.path(delivery.root), marks=",".join(filter(None, marks)))
+    return replace(
+        delivery,
+        file=file,
+        marks=",".join(filter(None, marks)),
+        root=cleaner.path(delivery.root),
+        checkout=cleaner.path(delivery.checkout),
+        branch=cleaner.path(delivery.branch),
+        root_branch=cleaner.path(delivery.root_branch),
+        staged=cleaner.path(delivery.staged),
+        present=cleaner.path(delivery.present),
+    )
 
 
 def _cleaner(corpus: Corpus, patterns: Sequence[Pattern]) -> Cleaner:

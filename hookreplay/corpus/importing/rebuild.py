@@ -12,6 +12,7 @@ from hookreplay.corpus.importing.logs import Record
 from hookreplay.corpus.payload import time_of
 from hookreplay.support import files, jsonvalue, limits
 from hookreplay.support.jsonvalue import Object, object_at, text_at
+from hookreplay.support.paths import is_within
 
 _INVALID_INPUT = "<tool_use_error>"
 _NEVER_RAN = re.compile(
@@ -20,6 +21,8 @@ _NEVER_RAN = re.compile(
 )
 _NOT_A_PROMPT = ("<command-", "<local-command-", "<bash-", "<task-notification>", "[Request interrupted")
 _PATH_KEYS = ("file_path", "notebook_path")
+# Where Claude Code makes its worktrees, and where people commonly keep theirs.
+_WORKTREE_IN_PROJECT = re.compile(r"(?:/\.claude/|/\.?)worktrees/[^/]+")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class Rebuilt:
     time: float | None
     root: str
     transcript_bytes: int | None
+    agent_transcript_bytes: int | None
+    branch: str
+    checkout: str
+    root_branch: str
 
 
 def is_transcript_row(value: Any) -> bool:
@@ -57,6 +64,7 @@ class _Reader:
         self._calls: dict[str, Object] = {}
         self._turn: Object = {}
         self._root = ""
+        self._root_branch = ""
         self._is_continuing = False
         self.ending: Record | None = None
         """The assistant's last text, if no tool call has come since."""
@@ -64,6 +72,8 @@ class _Reader:
     def read(self, record: Record) -> Iterator[Rebuilt]:
         row = record.value
         self._root = self._root or text_at(row, "cwd")
+        if not self._other_checkout(row):
+            self._root_branch = text_at(row, "gitBranch") or self._root_branch
         if row.get("type") == "assistant":
             yield from self._assistant(record)
         elif row.get("type") == "user":
@@ -135,7 +145,27 @@ class _Reader:
         if row.get("isSidechain") and text_at(row, "agentId"):
             fields |= {"agent_id": row["agentId"], "agent_type": self._agent_type}
         fields |= {"hook_event_name": event, **own}
-        return Rebuilt(fields, time_of(row), self._root, None if self._is_subagent else length)
+        checkout = self._other_checkout(row)
+        return Rebuilt(
+            fields,
+            time_of(row),
+            self._root,
+            transcript_bytes=None if self._is_subagent else length,
+            agent_transcript_bytes=length if "agent_transcript_path" in fields else None,
+            branch=text_at(row, "gitBranch"),
+            checkout=checkout,
+            root_branch=self._root_branch if checkout else "",
+        )
+
+    def _other_checkout(self, row: Object) -> str:
+        """The row's folder, if its branch is not the project's. Only its path can show that."""
+        cwd = text_at(row, "cwd")
+        if not (cwd and text_at(row, "gitBranch")):
+            return ""
+        if not is_within(cwd, self._root):
+            return cwd
+        worktree = _WORKTREE_IN_PROJECT.match(cwd.removeprefix(self._root))
+        return self._root + worktree[0] if worktree else ""
 
 
 def _invalid_calls(path: Path) -> Iterator[str]:

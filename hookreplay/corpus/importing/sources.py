@@ -68,7 +68,10 @@ def _recorded(folder: Path) -> Iterator[Found]:
         ((order, each, event) for event in corpus.events for order, each in event.deliveries),
         key=lambda it: it[0],
     )
-    return ((replace(each, transcript=""), event.payload, event.conversation) for _, each, event in placed)
+    return (
+        (replace(each, transcript="", agent_transcript=""), event.payload, event.conversation)
+        for _, each, event in placed
+    )
 
 
 def _tree(top: Path, target: Path) -> Iterator[Path]:
@@ -99,6 +102,8 @@ def _in_file(path: Path, complain: Complain) -> Iterator[Found]:
         for each in rebuild(path, every):
             time = each.time or time or modified
             delivery = Delivery("", time, IMPORTED, each.root, each.transcript_bytes, "claude", marks="rebuilt")
+            delivery = replace(delivery, branch=each.branch, checkout=each.checkout, root_branch=each.root_branch)
+            delivery = replace(delivery, agent_transcript_bytes=each.agent_transcript_bytes)
             yield delivery, jsonvalue.compact(each.fields) + b"\n", each.fields["session_id"]
         return
     time = None
