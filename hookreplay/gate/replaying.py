@@ -40,7 +40,8 @@ class SuiteRun:
         self._suite = suite
         self._progress = progress
         recorded_roots = {step.root for step in plan.steps if step.root}
-        self.stage = set_stage(plan.sides.values(), suite.world_options, suite.scratch, recorded_roots)
+        other_folders = {step.event.cwd for step in plan.steps if step.is_outside_the_project}
+        self.stage = set_stage(plan.sides.values(), suite.world_options, suite.scratch, recorded_roots, other_folders)
         self.secrets = reading.secret_values(suite.world_options)
         maker = RowMaker(suite.name, suite.criteria, Redactor(self.secrets))
         self._shown = maker.text

@@ -7,6 +7,7 @@ from hookreplay.agents.model import Hook, Occasion
 from hookreplay.corpus.events import Event
 from hookreplay.corpus.journal import Delivery
 from hookreplay.model.obstacles import Obstacle
+from hookreplay.support.paths import is_within
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,10 @@ class Step:
     """The side that has no command for the label, which the other side has."""
     rejected: tuple[str, ...] = ()
     """What the agent rejects in the dispatcher's settings."""
+
+    @property
+    def is_outside_the_project(self) -> bool:
+        return not (self.root and is_within(self.event.cwd, self.root))
 
     @property
     def runs_a_hook(self) -> bool:

@@ -21,6 +21,7 @@ from hookreplay.system.launcher import Launcher
 from hookreplay.world import clock
 from hookreplay.world.scene import Scene, set_scene
 from hookreplay.world.stage import Stage
+from hookreplay.world.state import EventState
 from hookreplay.world.transcripts import Transcripts
 from hookreplay.world.world import World
 from hookreplay.world.written import written
@@ -59,6 +60,7 @@ class Worker:
         visit = _Visit(self._stage, self._world, self._runners[side.role], side.role)
         results = Spool[Result | None](map(visit.take, steps[:-1]))
         last = visit.take(steps[-1])
+        visit.state.leave()
         files = written(self._world, self._runners[side.role].paths.stable, self._reads_files)
         if self._reads_files:
             last = replace(last, files=files, in_any_order=visit.ran_in_parallel)
@@ -87,13 +89,14 @@ class _Visit:
         self._role = role
         self._transcripts = Transcripts(f"{world.root}/transcripts")
         self._channels = Channels()
+        self.state = EventState(world.root, runner.paths.project, str)
         self.ran_in_parallel = False
 
     def take(self, step: Step) -> Result:
         hooks = step.hooks[self._role]
         if not hooks:
             return Result()
-        scene = set_scene(self._stage, step, self._runner.paths, self._transcripts)
+        scene = set_scene(self._stage, step, self._runner.paths, self._transcripts, self.state)
         began = time.time()
         offset = clock.offset_to(step.delivery.time)
         in_sequence = step.agent.in_sequence(hooks)

@@ -7,6 +7,7 @@ _TEXTS = {
     "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "config-rejected": "{0}: {1}",
+    "cwd-gone": "{0} is no longer in the project, so hooks ran in an empty folder; --map RECORDED=DIR supplies one",
     "edit-hidden": "one side lacks {0}, so git showed neither side your unstaged change to it; stage or commit it",
     "evicted": "recordings were removed while the folder was being read, and are left out",
     "files-differ": "only the {0} wrote {1}; --files makes that a mismatch",
@@ -31,8 +32,10 @@ _TEXTS = {
     "shard": "this is one shard; coverage is judged by `hookreplay merge`",
     "shared-scripts": "both sides run {0}, so a change there cannot show",
     "skipped-file": "{0} is not a payload, and was skipped",
+    "state-not-restored": "{0} may ask git, but ran without the branch or the staged files of some events",
     "transcript-gone": "the transcript of some events is gone or shorter than recorded; hooks saw what is left of it",
     "transcript-length": "the transcript's length at some events is unknown; hooks saw all of it",
+    "transcript-needed": "{0} reads a transcript that is gone or cut short; `hookreplay export` keeps transcripts",
     "uncommitted-left-out": "the {0} ran without {1}, which is not committed and which a hook names",
     "uncommitted-shared": "a hook lists changes through git, so the {0} too got your uncommitted {1}",
     "unknown-event": "{0} is not a known event of {1}, and was read by the generic rules",
@@ -40,8 +43,12 @@ _TEXTS = {
 }
 
 GAPS = (
+    "cwd-gone",
     "other-cwd",
-)  # fmt: skip
+    "project-empty",
+    "state-not-restored",
+    "transcript-needed",
+)
 """The warnings which say that hooks ran without something that they look at. --require-coverage fails on each."""
 
 

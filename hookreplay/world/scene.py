@@ -8,7 +8,9 @@ from hookreplay.model.step import Step
 from hookreplay.support.notices import Notice, notice
 from hookreplay.support.paths import is_within
 from hookreplay.world.pathmap import WorldPaths
+from hookreplay.world.restoring.shortfalls import Shortfalls
 from hookreplay.world.stage import Stage
+from hookreplay.world.state import EventState
 from hookreplay.world.transcripts import Transcripts
 
 
@@ -21,8 +23,12 @@ class Scene:
     transcript: str
 
 
-def set_scene(stage: Stage, step: Step, paths: WorldPaths, transcripts: Transcripts) -> Scene:
+def set_scene(stage: Stage, step: Step, paths: WorldPaths, transcripts: Transcripts, state: EventState) -> Scene:
+    state.restore(step.delivery, paths.cwd(step))
     copies = {}
+    subagents = step.event.agent_transcript_path
+    if subagents:
+        copies[subagents] = transcripts.show(subagents, stage.transcripts.agent_extent(step.event, step.delivery))
     recorded = step.event.transcript_path
     if recorded:
         copies[recorded] = transcripts.show(recorded, stage.transcripts.extent(step.event, step.delivery))
@@ -32,12 +38,11 @@ def set_scene(stage: Stage, step: Step, paths: WorldPaths, transcripts: Transcri
 def scene_notices(stage: Stage, steps: Iterable[Step]) -> Iterator[Notice]:
     """In what the steps' scenes fall short of what was recorded."""
     every_sides_paths = [stage.paths(role, "") for role in stage.blueprints]
+    shortfalls = Shortfalls(stage)
     for step in steps:
         if any(paths.has_stand_in(step) for paths in every_sides_paths):
             yield notice("other-cwd", step.event.cwd)
-        extent = stage.transcripts.extent(step.event, step.delivery)
-        if extent.notice:
-            yield extent.notice
+        yield from shortfalls.of(step)
         for mark in ("rebuilt", "redacted"):
             if mark in step.event.marks:
                 yield notice(mark)

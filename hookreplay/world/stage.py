@@ -48,9 +48,16 @@ class Stage:
 
 
 def set_stage(
-    sides: Iterable[Side], options: WorldOptions, scratch: Path, recorded_roots: Collection[str] = ()
+    sides: Iterable[Side],
+    options: WorldOptions,
+    scratch: Path,
+    recorded_roots: Collection[str] = (),
+    other_folders: Collection[str] = (),
 ) -> Stage:
-    """`recorded_roots` are where the project was on the machines that recorded the events."""
+    """`recorded_roots` are where the project was on the machines that recorded the events.
+
+    `other_folders` are those outside it in which events happened.
+    """
     runnable = [side for side in sides if not side.baseline]
     project = Project(options.project)
     shared = scratch / "shared"
@@ -63,7 +70,7 @@ def set_stage(
         writable = [str(project.real)] if options.in_place else []
         sandbox = Sandbox(shared, programs, writable)
     architect = Architect(runnable, project, options, shared)
-    blueprints = architect.blueprints()
+    blueprints = architect.blueprints(other_folders)
     variables = Variables(
         inherited=inherited,
         passed=options.passed_variables,

@@ -1,7 +1,7 @@
 """What each side's fresh world holds. It follows from the side's declared hooks, and from no event."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
@@ -17,8 +17,9 @@ from hookreplay.world.contents import absent, editable, gitview
 from hookreplay.world.contents.home import add_home
 from hookreplay.world.contents.layout import FOLDER, WORLD, Budget, Builder, Layout, TooLarge, put
 from hookreplay.world.contents.project import Project
-from hookreplay.world.contents.reach import Tracer
+from hookreplay.world.contents.reach import Source, Tracer
 from hookreplay.world.contents.trees import Trees
+from hookreplay.world.contents.worktrees import Worktrees
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Blueprint:
     mounts: dict[str, str]
     """Real folders, and their places."""
     mapped: dict[str, str]
-    """The recorded folders that --map supplies, and their places."""
+    """The recorded folders that --map or a linked worktree supplies, and their places."""
     supplied: set[str]
     """The places that the side's own tree fills."""
     tracer: Tracer
@@ -54,15 +55,19 @@ class Architect:
     def notices(self) -> list[Notice]:
         return self._base.notices
 
-    def blueprints(self) -> dict[str, Blueprint]:
-        """By role."""
+    def blueprints(self, other_folders: Collection[str] = ()) -> dict[str, Blueprint]:
+        """By role. `other_folders` are those outside the project in which events happened."""
         for place in self._empty_folders():
             put(self._base.layout, place, FOLDER)
         self._add_project()
         mapped = self._add_mapped_folders()
+        worktrees = Worktrees(self._project)
+        mapped = worktrees.add_to(self._base, other_folders, mapped) | mapped
         add_home(self._base, self._commands, self._options.home_seeds, self._project.real)
         self._base.finish()
         blueprints = {side.role: self._blueprint(side, mapped) for side in self._sides}
+        if worktrees:
+            blueprints = self._with_own_hooks_in(worktrees, blueprints)
         if self._project.is_copied and blueprints:
             reaches = []
             for blueprint in blueprints.values():
@@ -72,6 +77,15 @@ class Architect:
             layouts = [blueprint.layout for blueprint in blueprints.values()]
             gitview.show_users_state(self._project, self._base, layouts, reaches)
         return blueprints
+
+    def _with_own_hooks_in(self, worktrees: Worktrees, blueprints: dict[str, Blueprint]) -> dict[str, Blueprint]:
+        sources: list[Source] = []
+        for blueprint in blueprints.values():
+            for hook in blueprint.side.runnable_hooks:
+                sources += blueprint.tracer.reach(hook).sources
+        layouts = {role: dict(blueprint.layout) for role, blueprint in blueprints.items()}
+        worktrees.furnish(layouts.values(), self._base, sources)
+        return {role: replace(blueprint, layout=layouts[role]) for role, blueprint in blueprints.items()}
 
     def _empty_folders(self) -> Iterator[str]:
         yield from environment.PLACES.values()

@@ -1,0 +1,1 @@
+"""How a world takes on the state of an event, and where it cannot."""

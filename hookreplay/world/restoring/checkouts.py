@@ -1,0 +1,131 @@
+"""Changing a world's copy of a repository: its branch and its index."""
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from hookreplay.errors import HookreplayError
+from hookreplay.shim.checkout import BRANCH_PREFIX, DETACHED, branch_in, first_line, is_commit
+from hookreplay.system import process
+from hookreplay.world.restoring.edits import Edits, contents_of
+
+# The rules of `git check-ref-format`, which also keep a name from leaving refs/heads.
+_NOT_IN_A_BRANCH = re.compile(r"[\0- \x7f~^:?*\[\\\ud800-\udc7f\udd00-\udfff]|\.\.|@\{|//|/\.|\.lock/|\./$")
+_LONGEST_FILE_NAME = 255
+_SHA256_DIGITS = 64
+_AUTHOR = "hookreplay <hookreplay@example.invalid> 0 +0000"
+_CONFIG = b"[user]\n\tname = hookreplay\n\temail = hookreplay@example.invalid\n"
+
+
+def is_branch_name(name: str) -> bool:
+    return not _NOT_IN_A_BRANCH.search(f"/{name}/") and len(os.fsencode(name)) <= _LONGEST_FILE_NAME
+
+
+class Checkout:
+    """A work tree in a world, with its git folder."""
+
+    def __init__(self, top: Path, edits: Edits, on_disk: Callable[[str], str]) -> None:
+        """`on_disk` tells where a path is that git's files name."""
+        self.top = top
+        self._edits = edits
+        self._git = top / ".git"
+        pointer = first_line(str(self._git)).removeprefix("gitdir: ")
+        if pointer:
+            self._git = top / on_disk(pointer)
+        # Only a linked worktree has this file.
+        self._common = self._git / on_disk(first_line(f"{self._git}/commondir"))
+
+    def create(self) -> None:
+        """Makes an empty repository with one commit, which is the same every time."""
+        tree = self._add_object("tree", "")
+        commit = self._add_object("commit", f"tree {tree}\nauthor {_AUTHOR}\ncommitter {_AUTHOR}\n\nStart\n")
+        self._edits.write(self._git / "config", _CONFIG)
+        self._write_line(self._git / "refs/heads/main", commit)
+        self._write_line(self._git / "HEAD", f"{BRANCH_PREFIX}main")
+
+    def switch_to(self, branch: str) -> None:
+        """The branch moves to the present commit. On its own commit, all between the two would look staged."""
+        current = branch_in(first_line(f"{self._git}/HEAD"))
+        if current in ("", branch) or not is_branch_name(branch):
+            return
+        commit = self._commit()
+        if branch == DETACHED:
+            if commit:
+                self._write_line(self._git / "HEAD", commit)
+            return
+        if commit:
+            self._make_room_for(branch)
+            self._write_line(self._common / "refs/heads" / branch, commit)
+        self._write_line(self._git / "HEAD", BRANCH_PREFIX + branch)
+
+    def stage(self, files: Sequence[Path]) -> None:
+        """Git works on a copy of the index, in a git folder of ours: a hook's config could have it run programs."""
+        if not shutil.which("git"):
+            raise HookreplayError("an event has staged files, but git is not installed")
+        index = self._git / "index"
+        if not (self._edits.holds(index) and self._edits.holds(self._common / "objects")):
+            return
+        names = [f"./{file.relative_to(self.top)}" for file in files]
+        with tempfile.TemporaryDirectory() as folder:
+            self._fill_git_folder(Path(folder))
+            env = {
+                "PATH": os.environ.get("PATH", os.defpath),
+                "GIT_CONFIG_NOSYSTEM": "1",
+                "GIT_DIR": folder,
+                "GIT_WORK_TREE": str(self.top),
+                "GIT_OBJECT_DIRECTORY": str(self._common / "objects"),
+            }
+            # Removed first, since git would pass over an entry that it was told not to look at.
+            update = ["update-index", "--force-remove", *names, "--no-force-remove", "--add", "--replace", *names]
+            done = process.call(["git", "-C", str(self.top), *update], env)
+            if done.returncode:
+                raise HookreplayError(f"an event's files cannot be staged: {os.fsdecode(done.stderr).strip()}")
+            self._edits.write(index, contents_of(Path(folder, "index")))
+
+    def _fill_git_folder(self, folder: Path) -> None:
+        (folder / "refs").mkdir()
+        (folder / "HEAD").write_text(f"{BRANCH_PREFIX}main\n")
+        if len(self._commit()) == _SHA256_DIGITS:
+            (folder / "config").write_text("[core]\nrepositoryFormatVersion=1\n[extensions]\nobjectFormat=sha256\n")
+        for file in (self._git / "index", *self._git.glob("sharedindex.*")):
+            if file.is_file():
+                shutil.copy2(file, folder)
+
+    def _commit(self) -> str:
+        """The one that HEAD leads to. Empty before the first."""
+        head = first_line(f"{self._git}/HEAD")
+        if is_commit(head):
+            return head
+        ref = head.removeprefix("ref: ")
+        loose = first_line(f"{self._common}/{ref}")
+        if is_commit(loose):
+            return loose
+        packed = contents_of(self._common / "packed-refs") or b""
+        before, found, _ = packed.partition(os.fsencode(f" {ref}\n"))
+        return os.fsdecode(before.rpartition(b"\n")[2]) if found else ""
+
+    def _make_room_for(self, branch: str) -> None:
+        """The branches `fix` and `fix/login` cannot both exist."""
+        heads = self._common / "refs/heads"
+        for parent in Path(branch).parents:
+            if (heads / parent).is_file():
+                self._edits.write(heads / parent, None)
+        if (heads / branch).is_dir() and self._edits.holds(heads / branch):
+            for ref in list((heads / branch).rglob("*")):
+                if ref.is_file():
+                    self._edits.write(ref, None)
+            shutil.rmtree(heads / branch)
+
+    def _add_object(self, kind: str, text: str) -> str:
+        data = f"{kind} {len(text)}\0{text}".encode()
+        name = hashlib.sha1(data, usedforsecurity=False).hexdigest()
+        self._edits.write(self._git / "objects" / name[:2] / name[2:], zlib.compress(data))
+        return name
+
+    def _write_line(self, path: Path, line: str) -> None:
+        self._edits.write(path, os.fsencode(f"{line}\n"))

@@ -1,0 +1,87 @@
+"""Our own changes to a world between events, which can be taken back."""
+
+import os
+import shutil
+import stat
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from hookreplay.support.paths import is_within
+
+_NEW_FILE_MODE = 0o644
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """One file's change. None stands for no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    mode: int
+
+
+class Edits:
+    """Writes within one world only, whatever links a hook has left there. Paths are as on disk."""
+
+    def __init__(self, root: str) -> None:
+        self._root = os.path.realpath(root)
+        # In order. A bare path is a folder that was made.
+        self._done: list[_Edit | Path] = []
+
+    def holds(self, path: str | Path) -> bool:
+        try:
+            return is_within(os.path.realpath(path), self._root)
+        except ValueError:
+            return False
+
+    def write(self, path: Path, contents: bytes | None) -> None:
+        """None removes the file."""
+        self.make_folder(path.parent)
+        self._require_inside(path)
+        mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else _NEW_FILE_MODE
+        self._done.append(_Edit(path, contents_of(path), contents, mode))
+        _replace(path, contents, mode)
+
+    def make_folder(self, path: Path) -> None:
+        self._require_inside(path)
+        if not path.is_dir():
+            self.make_folder(path.parent)
+            path.mkdir()
+            self._done.append(path)
+
+    def undo(self, *, keep_hooks_changes: bool = False) -> None:
+        while self._done:
+            edit = self._done.pop()
+            # A hook may have put anything in the way, or files into a folder of ours.
+            with suppress(OSError):
+                if isinstance(edit, Path):
+                    self._remove_folder(edit, with_contents=edit.name == ".git" and not keep_hooks_changes)
+                elif not keep_hooks_changes or contents_of(edit.path) == edit.after:
+                    self._require_inside(edit.path)
+                    _replace(edit.path, edit.before, edit.mode)
+
+    def _remove_folder(self, path: Path, with_contents: bool) -> None:
+        self._require_inside(path)
+        if with_contents:
+            shutil.rmtree(path)
+        else:
+            path.rmdir()
+
+    def _require_inside(self, path: Path) -> None:
+        if not self.holds(path):
+            raise PermissionError(f"{path} leads out of the world")
+
+
+def contents_of(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _replace(path: Path, contents: bytes | None, mode: int) -> None:
+    # The old file may be read-only, or a hard link to one outside.
+    path.unlink(missing_ok=True)
+    if contents is not None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents)
+        path.chmod(mode)

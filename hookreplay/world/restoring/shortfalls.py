@@ -1,0 +1,76 @@
+"""In what a replay's scenes fall short of what was recorded."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from hookreplay.model.step import Step
+from hookreplay.shim.checkout import branch_of
+from hookreplay.shim.names import WRITTEN
+from hookreplay.support.notices import Notice, notice
+from hookreplay.support.paths import is_within
+from hookreplay.world.restoring.checkouts import is_branch_name
+from hookreplay.world.stage import Stage
+
+_READS_TRANSCRIPT = re.compile(r"(?<!agent_)transcript_path|\btranscriptPath|_TRANSCRIPT_PATH")
+_READS_AGENT_TRANSCRIPT = re.compile(r"agent_transcript_path|agentTranscriptPath")
+_ASKS_GIT = re.compile(r"\bgit\b|branch", re.IGNORECASE)
+
+
+class Shortfalls:
+    """Finds them before anything runs. Some count only for a hook whose source shows that it would notice."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._real_branch = branch_of(str(stage.project.top or ""))
+        self._matches: dict[tuple[re.Pattern[str], str], bool] = {}
+
+    def of(self, step: Step) -> Iterator[Notice]:
+        if self._is_in_a_folder_that_is_gone(step):
+            yield notice("cwd-gone", step.event.cwd)
+        yield from self._transcripts(step)
+        if not self._can_restore_state(step):
+            yield from (notice("state-not-restored", hook) for hook in self._hooks_with(_ASKS_GIT, step))
+
+    def _is_in_a_folder_that_is_gone(self, step: Step) -> bool:
+        cwd = step.event.cwd
+        if WRITTEN in step.event.marks or not (step.root and is_within(cwd, step.root)):
+            return False
+        for blueprint in self._stage.blueprints.values():
+            if any(is_within(cwd, folder) for folder in blueprint.mapped):
+                return False
+        return not os.path.isdir(f"{self._stage.project.real}{cwd.removeprefix(step.root)}")
+
+    def _transcripts(self, step: Step) -> Iterator[Notice]:
+        finder = self._stage.transcripts
+        extents = {
+            _READS_TRANSCRIPT: finder.extent(step.event, step.delivery),
+            _READS_AGENT_TRANSCRIPT: finder.agent_extent(step.event, step.delivery),
+        }
+        for mention, extent in extents.items():
+            if extent.notice:
+                yield extent.notice
+            if extent.notice and extent.notice.code == "transcript-gone":
+                yield from (notice("transcript-needed", hook) for hook in self._hooks_with(mention, step))
+
+    def _can_restore_state(self, step: Step) -> bool:
+        delivery = step.delivery
+        branches = {delivery.branch, delivery.root_branch} - {""}
+        if self._stage.is_in_place:
+            return branches <= {self._real_branch} and not (delivery.staged or delivery.present)
+        if not all(map(is_branch_name, branches)):
+            return False
+        if self._stage.project.top:
+            return bool(self._real_branch) or not branches
+        needs_repository = delivery.root_branch or delivery.staged or (delivery.branch and not delivery.checkout)
+        return WRITTEN in step.event.marks or not needs_repository
+
+    def _hooks_with(self, pattern: re.Pattern[str], step: Step) -> Iterator[str]:
+        """The names of the step's hooks whose code has the pattern."""
+        for role, blueprint in self._stage.blueprints.items():
+            for hook in step.hooks[role]:
+                code = blueprint.tracer.reach(hook).code
+                if (pattern, code) not in self._matches:
+                    self._matches[pattern, code] = bool(pattern.search(code))
+                if self._matches[pattern, code]:
+                    yield hook.name

@@ -1,0 +1,113 @@
+"""An event's state beside its payload: the branch, and the files that are staged or present."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from hookreplay.corpus.journal import Delivery
+from hookreplay.shim.checkout import top_of
+from hookreplay.shim.names import WRITTEN
+from hookreplay.world.restoring.checkouts import Checkout
+from hookreplay.world.restoring.edits import Edits, contents_of
+
+_NEW_FILE = b"example\n"
+# It changes a file for git, and leaves a script or a JSON file working.
+_CHANGE = b"\n"
+
+
+class EventState:
+    """For one side's turn in a world. Nothing outside the world is written, so with --in-place the project stays."""
+
+    def __init__(self, root: str, project: str, on_disk: Callable[[str], str]) -> None:
+        """`on_disk` tells where a path is that a hook sees."""
+        self._edits = Edits(root)
+        self._on_disk = on_disk
+        self._project = Path(on_disk(project))
+        self._restored: tuple[object, ...] = ()
+
+    def restore(self, delivery: Delivery, cwd: str) -> None:
+        """Costs little if the event before had the same state."""
+        folder = Path(self._on_disk(cwd))
+        if self._key(delivery, folder) == self._restored:
+            return
+        self._edits.undo()
+        # A hook may have wrecked its copy of the repository. That is then what the next one finds.
+        with suppress(OSError):
+            if delivery.branch or delivery.staged:
+                self._restore_branches(delivery, folder)
+            self._make_files(delivery.present, change=False)
+            self._stage(delivery.staged)
+        self._restored = self._key(delivery, folder)
+
+    def leave(self) -> None:
+        """Ends the turn, so that what then differs in the world is a hook's doing."""
+        self._edits.undo(keep_hooks_changes=True)
+
+    def _key(self, delivery: Delivery, folder: Path) -> tuple[object, ...]:
+        if not (delivery.branch or delivery.staged or delivery.present):
+            return ()
+        branches = (delivery.branch, delivery.checkout, delivery.root_branch, top_of(str(folder)))
+        return (*branches, delivery.staged, delivery.present, WRITTEN in delivery.marks)
+
+    def _restore_branches(self, delivery: Delivery, folder: Path) -> None:
+        project = self._checkout_of(self._project)
+        if project is None and WRITTEN in delivery.marks.split(","):
+            project = self._new_checkout(self._project)
+        events = self._checkout_of(folder) or project
+        if delivery.checkout and (events is None or (project and events.top == project.top)):
+            # The worktree is gone. Were the project to take its branch, a hook that asks the wrong one would pass.
+            events = None
+            if not self._project.is_relative_to(folder):
+                events = self._new_checkout(folder)
+        if project and delivery.root_branch:
+            project.switch_to(delivery.root_branch)
+        if events and delivery.branch:
+            events.switch_to(delivery.branch)
+
+    def _stage(self, names: str) -> None:
+        if not names:
+            return
+        files = self._make_files(names, change=True)
+        project = self._checkout_of(self._project)
+        if project:
+            # A submodule's files are not for the project's index.
+            files = [file for file in files if top_of(str(file)) == str(project.top)]
+            if files:
+                project.stage(files)
+
+    def _make_files(self, names: str, change: bool) -> list[Path]:
+        """Returns those that were written. A name that no file in the project can have is passed over."""
+        written = []
+        for name in dict.fromkeys(names.split("\n")):
+            file = self._project / name
+            if not self._is_in_project(name):
+                continue
+            with suppress(OSError):
+                contents = contents_of(file)
+                if file.is_symlink() or file.is_dir() or (contents is not None and not change):
+                    continue
+                self._edits.write(file, _NEW_FILE if contents is None else contents + _CHANGE)
+                written.append(file)
+        return written
+
+    def _is_in_project(self, name: str) -> bool:
+        parts = Path(name.lower()).parts
+        if not parts or {"..", ".git"}.intersection(parts) or name.startswith("/"):
+            return False
+        folder = (self._project / name).parent
+        # Git refuses a path that leads through a link.
+        is_direct = self._edits.holds(folder) and folder.resolve() == (self._project.resolve() / name).parent
+        return is_direct and self._edits.holds(self._project / name)
+
+    def _checkout_of(self, folder: Path) -> Checkout | None:
+        top = top_of(str(folder))
+        if top and self._edits.holds(top):
+            return Checkout(Path(top), self._edits, self._on_disk)
+        return None
+
+    def _new_checkout(self, top: Path) -> Checkout | None:
+        if not (top.is_absolute() and self._edits.holds(top)):
+            return None
+        checkout = Checkout(top, self._edits, self._on_disk)
+        checkout.create()
+        return checkout
