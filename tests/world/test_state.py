@@ -117,7 +117,7 @@ def test_a_linked_worktree_has_its_own_branch_even_when_it_is_gone(lab, folder, 
     assert statuses(lab.replay("git:work", ".", **options)) == ["match"]
 
     lab.git("worktree", "remove", worktree)
-    lab.git("checkout", "-q", "main")
+    lab.git("checkout", "-qf", "main")
     assert statuses(lab.migration([guard()], [guard(PROJECTS_BRANCH)], **options)) == ["mismatch"]
     report = lab.migration([guard()], [guard()], **options)
     assert report.exit_code == 2
