@@ -1,19 +1,23 @@
 """hookreplay.toml: defaults, suites and acceptances."""
 
 import json
+import re
 import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from hookreplay.errors import HookreplayError
 from hookreplay.options import Options, Values, listed, names_in
-from hookreplay.report.model import Acceptance
+from hookreplay.report.model import Acceptance, Listed
 from hookreplay.support import files, shapes
 from hookreplay.support.jsonvalue import Object
+from hookreplay.support.patterns import Pattern
 
 FILE = Path("hookreplay.toml")
+# A release refuses a key that it does not know, so a new key needs no new version.
 VERSION = 1
 # These make sense for one call only, so the file cannot set them.
 _FOR_ONE_CALL = ("shard", "until", "keep_worlds")
@@ -21,6 +25,7 @@ _OPTIONS = {option.name: option for option in fields(Options) if option.name not
 _TOP_KEYS = ("version", "suites", "accepted")
 # Keeps a long list of events short enough to read in a review.
 _EVENTS_PER_LINE = 5
+_INLINE_LIST_START = re.compile(r"""^\ufeff?[ \t]*["']?accepted["']?[ \t]*=[ \t]*\[""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ def add_acceptance(acceptance: Acceptance) -> bool:
         if FILE.exists():
             # From bytes, to keep a byte order mark and the line endings.
             text = FILE.read_bytes().decode()
-        text = _with_paragraph(text, _acceptance_lines(acceptance))
+        text = _with_acceptance(text, acceptance)
         # Never replace the file with one that cannot be read back.
         _parse(text.removeprefix("\ufeff"))
         with files.replacing(FILE) as file:
@@ -92,6 +97,26 @@ def _covers_the_same(known: Acceptance, new: Acceptance) -> bool:
     return replace(known, why=new.why, title=new.title) == new
 
 
+def _with_acceptance(text: str, acceptance: Acceptance) -> str:
+    """TOML allows no `[[accepted]]` table beside `accepted = [...]`, so such a list gets the new item itself."""
+    entries = _entries(acceptance)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    count = len(_parse(text.removeprefix("\ufeff")).acceptances)
+    for start in _INLINE_LIST_START.finditer(text):
+        item = f"\n  {{ {', '.join(entries.values())} }},\n".replace("\n", newline)
+        extended = text[: start.end()] + item + text[start.end() :]
+        # The same words can stand in a string, or in a table of variables.
+        with suppress(HookreplayError):
+            if len(_parse(extended.removeprefix("\ufeff")).acceptances) > count:
+                return extended
+    lines = ["[[accepted]]"]
+    for key, entry in entries.items():
+        if key == "unless":
+            lines.append("# These events are alike, and matched. A change on them is a new one.")
+        lines.extend(entry.split("\n"))
+    return _with_paragraph(text, lines)
+
+
 def _with_paragraph(text: str, lines: Sequence[str]) -> str:
     """The text, a blank line and the lines, with the text's kind of line ending."""
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -100,28 +125,24 @@ def _with_paragraph(text: str, lines: Sequence[str]) -> str:
     return text + newline + newline.join(lines) + newline
 
 
-def _acceptance_lines(acceptance: Acceptance) -> list[str]:
-    lines = [
-        "[[accepted]]",
-        f"id = {_quoted(acceptance.id)}",
-        f"why = {_quoted(acceptance.why)}",
-        f"title = {_quoted(acceptance.title)}",
-    ]
-    if acceptance.unless:
-        lines.append("# These events are alike, and matched. A change on them is a new one.")
-        lines.extend(_array_lines("unless", acceptance.unless))
-    if acceptance.only:
-        lines.append("# What differs on these events is unknown, so no other is covered.")
-        lines.extend(_array_lines("only", acceptance.only))
-    return lines
+def _entries(acceptance: Acceptance) -> dict[str, str]:
+    """Each `key = value` that is set, by its key."""
+    entries = {}
+    for key, value in shapes.plain(acceptance).items():
+        if isinstance(value, str) and value:
+            entries[key] = f"{key} = {_quoted(value)}"
+        elif value:
+            entries[key] = "\n".join([f"{key} = [", *_item_lines(value), "]"])
+    return entries
 
 
-def _array_lines(key: str, events: Sequence[str]) -> list[str]:
-    lines = [f"{key} = ["]
-    for start in range(0, len(events), _EVENTS_PER_LINE):
-        quoted = map(_quoted, events[start : start + _EVENTS_PER_LINE])
+def _item_lines(items: Sequence[Any]) -> list[str]:
+    if isinstance(items[0], Listed):
+        return [f"  {{ id = {_quoted(item.id)}, about = {_quoted(item.about)} }}," for item in items]
+    lines = []
+    for start in range(0, len(items), _EVENTS_PER_LINE):
+        quoted = map(_quoted, items[start : start + _EVENTS_PER_LINE])
         lines.append(f"  {', '.join(quoted)},")
-    lines.append("]")
     return lines
 
 
@@ -142,6 +163,9 @@ def _parse(text: str) -> Config:
 
     tables = shapes.load(dict[str, dict[str, Any]], data.pop("suites", {}), f"{FILE}: `suites`")
     acceptances = shapes.load(tuple[Acceptance, ...], data.pop("accepted", []), f"{FILE}: `accepted`", strict=True)
+    for acceptance in acceptances:
+        # Compiled now, so that a wrong one is refused before any hook runs.
+        Pattern(acceptance.matching, f"{FILE}: `matching` of {acceptance.id}")
     # `--only` takes names with commas between them.
     if any(not name.strip() or "," in name for name in tables):
         raise HookreplayError(f"{FILE}: a suite's name must not be empty or hold a comma")

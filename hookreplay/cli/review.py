@@ -26,15 +26,17 @@ def show(report: Path, row_or_group: str) -> None:
 @click.argument("report", type=_PATH)
 @click.argument("group_id")
 @click.option("--why", required=True, help="Why the change is right. Reports show it.")
-def accept(report: Path, group_id: str, why: str) -> None:
+@click.option("--matching", metavar="REGEX", help="Cover the events whose command, path or prompt fits, new ones too.")
+def accept(report: Path, group_id: str, why: str, matching: str | None) -> None:
     """Accept one group of a JSON report, in hookreplay.toml."""
     from hookreplay import config
-    from hookreplay.report.acceptance import acceptance_of
+    from hookreplay.report.acceptance import acceptance_of, scope
     from hookreplay.report.formats.jsonfile import read_report
 
-    acceptance = acceptance_of(read_report(report), group_id, why)
+    read = read_report(report)
+    acceptance = acceptance_of(read, group_id, why, matching)
     done = "Accepted" if config.add_acceptance(acceptance) else "Already accepted"
-    say([f"{done} in {config.FILE}: {acceptance.title}"])
+    say([f"{done} in {config.FILE}: {acceptance.title}", *scope(acceptance, read)])
 
 
 @click.command()

@@ -11,16 +11,18 @@ from typing import Any
 
 import xxhash
 
+from hookreplay.compare.kinds import NUMBER_LIKE, UUID, is_the_present
 from hookreplay.compare.model import Difference
-from hookreplay.compare.placeholders import NUMBER_LIKE, UUID, same_text
+from hookreplay.compare.placeholders import PLACEHOLDER, VALUE, VALUE_OF_A_KIND, same_text
 from hookreplay.support import jsonvalue
 from hookreplay.support.jsonvalue import Object
 
+VERDICT_FIELDS = frozenset({"verdict", "halt"})
 BLIND = ("not-in-baseline", "unstable", "leak")
 """Behind these obstacles the differences are unknown, or chance."""
 
 # Placeholders, UUIDs, hashes, times and plain numbers.
-_ANY_NUMBER = re.compile(rf"<noise:\w+>|{UUID}|\b(?=[a-f]*\d)[0-9a-f]{{8,}}\b|{NUMBER_LIKE}")
+_ANY_NUMBER = re.compile(rf"<noise:[^<>\s]+>|{UUID}|\b(?=[a-f]*\d)[0-9a-f]{{8,}}\b|{NUMBER_LIKE}")
 # A number that a person could have chosen. Timestamps have ten digits or more.
 _CHOSEN_NUMBER = re.compile(r"\d{1,9}(\.\d\d?)?")
 # Their values are shared by many events, so a hook that prints one is not echoing this event.
@@ -49,6 +51,27 @@ class Causes:
                 return cause_id(*parts)
         descriptions = set(map(self._described, differences))
         return cause_id(*parts, *sorted(descriptions))
+
+    def change_id(self, differences: Sequence[Difference]) -> str:
+        """Finer than a cause: it tells apart any two texts, unless they differ in echoes, noise or the present time."""
+        # A changed verdict is accepted event by event, so what the fleet said with it adds nothing.
+        is_about_verdict = any(difference.field in VERDICT_FIELDS for difference in differences)
+        descriptions = set()
+        for difference in differences:
+            old_words, new_words = self._words(difference.fleet), self._words(difference.dispatcher)
+            new_words = list(map(_steady, _with_noise_of(old_words, new_words)))
+            old_words = list(map(_steady, old_words))
+            if difference.field == "files":
+                # A log holds the lines of earlier events too, so only what is new in it counts.
+                old_words, new_words = [], sorted(set(new_words) - set(old_words))
+            elif is_about_verdict:
+                old_words = []
+            descriptions.add(ascii([difference.field, old_words, new_words]))
+        return xxhash.xxh64_hexdigest(ascii(sorted(descriptions)).encode())
+
+    def _words(self, value: Any) -> list[str]:
+        # A date with its time stays one word, as its placeholder is.
+        return re.split(r"(?<!\d{4}-\d\d-\d\d)\s+", self._without_echoes(_as_text(value)))
 
     def _described(self, difference: Difference) -> str:
         path = self._generalised(difference.path or "")
@@ -132,6 +155,30 @@ def _spellings(text: str, root: str) -> set[str]:
     return spellings
 
 
+def _with_noise_of(old_words: Sequence[str], new_words: Sequence[str]) -> list[str]:
+    """The new words, with the old ones' placeholders where they fit."""
+    merged = list(new_words)
+    if not any(map(PLACEHOLDER.search, old_words)) or len(old_words) + len(new_words) > _LONGEST_TEXT:
+        return merged
+    matcher = difflib.SequenceMatcher(None, list(map(_without_numbers, old_words)), list(map(_without_numbers, merged)))
+    for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        for old_word, place in zip(old_words[old_start:old_end], range(new_start, new_end), strict=False):
+            if same_text(old_word, merged[place]):
+                merged[place] = old_word
+    return merged
+
+
+def _steady(word: str) -> str:
+    """The word, less what is different in every replay."""
+    return _ANY_NUMBER.sub(_kept_if_steady, word)
+
+
+def _kept_if_steady(number: re.Match[str]) -> str:
+    if number[0].startswith("<noise:") or is_the_present(number[0]):
+        return _ECHO_MARK
+    return number[0]
+
+
 def _changed_numbers(old_words: Sequence[str], new_words: Sequence[str]) -> list[tuple[str, str]]:
     """For words that are alike but for their numbers."""
     changes = []
@@ -153,6 +200,6 @@ def _without_numbers(text: str) -> str:
 
 
 def _as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return jsonvalue.canonical(value)
+    text = value if isinstance(value, str) else jsonvalue.canonical(value)
+    # A kind can hold the time of the run.
+    return VALUE_OF_A_KIND.sub(VALUE, text)

@@ -1,13 +1,16 @@
 """Finding just the words and JSON values in which a side differs from itself."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from hookreplay.agents.model import Answer, Run
-from hookreplay.compare.placeholders import NUMBER, NUMBER_LIKE, TEXT, UUID, VALUE, WORD, has_noise
+from hookreplay.compare import kinds
+from hookreplay.compare.kinds import NUMBER_LIKE, UUID
+from hookreplay.compare.placeholders import PLACEHOLDER, VALUE, has_noise, lasting, placeholder
 from hookreplay.model.result import ANSWER_FIELDS, Result
 from hookreplay.support import jsonvalue
 from hookreplay.support.jsonvalue import Object, strings
@@ -17,6 +20,11 @@ _IS_WORD = re.compile(rf"{UUID}|\w+").fullmatch
 _SPACE = re.compile(r"(\s+)")
 # A time or a fraction can have a unit after it, but digits and then letters are one word, such as a hash.
 _PIECE = re.compile(rf"{UUID}|(?!\d+[^\W\d])(?>{NUMBER_LIKE})(?=[^\W\d_]{{0,3}}(?!\w))|\w+|\s+|.", re.DOTALL)
+# An item of a list, such as a branch's or a file's name.
+_ITEM = re.compile(r"(\w+(?:[-./]\w+)*)")
+# Each placeholder of a shuffle names all of its items, so a template grows with the square of their number.
+_MOST_SHUFFLED = 50
+_NUMERIC_KINDS = ("number", "decimal", "integer", "rising", "datetime", "clock", "epoch")
 # Splitting a text into pieces is slow, and no text for an agent comes near this many characters.
 _LONGEST_TEXT = 1_000_000
 
@@ -83,11 +91,23 @@ def template(samples: Sequence[Result], exact_stdout: bool) -> Result:
     return replace(first, runs=runs, answers=answers, files=files, unstable=frozenset(merger.unstable))
 
 
+def for_a_baseline(result: Result, *, clock_moves: bool) -> Result:
+    """A template whose placeholders hold on another day and machine."""
+    in_text = partial(lasting, clock_moves=clock_moves)
+    return result.edited(lambda value: jsonvalue.map_strings(value, in_text), in_text)
+
+
 def may_be_noise(expected: Any, actual: Any) -> bool:
     """Two runs can happen to show the same number, or only one of the shapes that a random word has."""
     expected_words, actual_words = _words_of(expected), _words_of(actual)
     if len(expected_words) != len(actual_words):
         return False
+    # A shuffle can leave some of its items, or all, in the same place twice.
+    expected_text, actual_text = " ".join(expected_words), " ".join(actual_words)
+    if "<noise:shuffled:" in expected_text or sorted(_ITEM.findall(expected_text)) == sorted(
+        _ITEM.findall(actual_text)
+    ):
+        return True
     for expected_word, actual_word in zip(expected_words, actual_words, strict=True):
         if not has_noise(expected_word) and _shape(expected_word) != _shape(actual_word):
             return False
@@ -114,7 +134,8 @@ def _holds_noise(value: Any) -> bool:
 
 def _words_of(value: Any) -> list[str]:
     text = value if isinstance(value, str) else jsonvalue.canonical(value)
-    return text[:_LONGEST_TEXT].split()
+    # A date with its time is one word, as its placeholder is.
+    return re.sub(r"(?<=\d{4}-\d\d-\d\d) (?=\d\d:\d\d)", "T", text[:_LONGEST_TEXT]).split()
 
 
 def _decisions(result: Result) -> tuple[tuple[str, str, bool], ...]:
@@ -148,7 +169,7 @@ def _answer_value(values: Sequence[Any]) -> Any:
 def _value(values: Sequence[Any]) -> Any:
     first = values[0]
     if all(map(jsonvalue.is_number, values)):
-        return first if _all_equal(values) else VALUE
+        return _number(values)
     if not _all_equal(map(type, values)):
         raise _Unstable
     if isinstance(first, str):
@@ -158,11 +179,27 @@ def _value(values: Sequence[Any]) -> Any:
     if isinstance(first, list | tuple):
         if not _all_equal(map(len, values)):
             raise _Unstable
+        orders = [tuple(map(repr, sample)) for sample in values]
+        if not _all_equal(orders) and _all_equal(tuple(sorted(order)) for order in orders):
+            # Item by item, a shuffled list would also fit one that repeats an item and lacks another.
+            raise _Unstable
         items = map(_value, zip(*values, strict=True))
         return type(first)(items)
     if not _all_equal(values):
         raise _Unstable
     return first
+
+
+def _number(numbers: Sequence[Any]) -> Any:
+    if _all_equal(numbers):
+        return numbers[0]
+    texts = list(map(str, numbers))
+    if not all(map(_IS_NUMBER, texts)):
+        return VALUE
+    kind = kinds.of_numbers(texts)
+    if kind == "decimal":
+        return VALUE
+    return placeholder(f"value:{kind}")
 
 
 def _object(objects: Sequence[Object]) -> Object:
@@ -178,19 +215,61 @@ def _object(objects: Sequence[Object]) -> Object:
 def _whole_text(texts: Sequence[str]) -> str:
     """A text in which every word varies would match nearly anything, and so proves nothing."""
     merged = _text(texts)
-    steady_part = merged.replace(WORD, "").replace(TEXT, "")
+    steady_part = PLACEHOLDER.sub(_kept_if_telling, merged)
     if merged != texts[0] and not re.search(r"\w", steady_part):
         raise _Unstable
     return merged
 
 
+def _kept_if_telling(found: re.Match[str]) -> str:
+    name = found[1].partition(":")[0]
+    if name in (*_NUMERIC_KINDS, "shuffled"):
+        return name
+    return ""
+
+
 def _text(texts: Sequence[str]) -> str:
     if _all_equal(texts):
         return texts[0]
-    lines_by_sample = [text.split("\n") for text in texts]
-    if len(texts[0]) > _LONGEST_TEXT or not _all_equal(map(len, lines_by_sample)):
+    if len(texts[0]) > _LONGEST_TEXT:
+        raise _Unstable
+    lines_by_sample = [text.split("\n") for text in _with_shuffles(texts)]
+    if not _all_equal(map(len, lines_by_sample)):
         raise _Unstable
     return "\n".join(map(_line, zip(*lines_by_sample, strict=True)))
+
+
+def _with_shuffles(texts: Sequence[str]) -> Sequence[str]:
+    """The texts, with one placeholder for the items that only change places."""
+    parts_by_sample = list(map(_ITEM.split, texts))
+    if not _all_equal(map(len, parts_by_sample)):
+        return texts
+    # Items and what lies between them take turns.
+    varying = {}
+    for place in range(1, len(parts_by_sample[0]), 2):
+        variants = [parts[place] for parts in parts_by_sample]
+        if not _all_equal(variants) and not all(map(_IS_NUMBER, variants)):
+            varying[place] = variants
+    if not varying:
+        return texts
+    in_every_sample = set.intersection(*map(set, zip(*varying.values(), strict=True)))
+    moved = {place: variants for place, variants in varying.items() if in_every_sample.issuperset(variants)}
+    items_by_sample = [Counter(items) for items in zip(*moved.values(), strict=True)]
+    if not moved or any(items != items_by_sample[0] for items in items_by_sample):
+        return texts
+    if len(moved) > _MOST_SHUFFLED:
+        raise _Unstable
+    shuffled = _placeholder(kinds.listing("shuffled", sorted(items_by_sample[0].elements())))
+    for parts in parts_by_sample:
+        for place in moved:
+            parts[place] = shuffled
+    return ["".join(parts) for parts in parts_by_sample]
+
+
+def _placeholder(kind: str) -> str:
+    if not kind:
+        raise _Unstable
+    return placeholder(kind)
 
 
 def _line(lines: Sequence[str]) -> str:
@@ -215,9 +294,9 @@ def _by_piece(texts: Sequence[str]) -> str | None:
         if _all_equal(variants):
             merged.append(variants[0])
         elif all(map(_IS_NUMBER, variants)):
-            merged.append(NUMBER)
+            merged.append(placeholder(kinds.of_numbers(variants)))
         elif all(map(_IS_WORD, variants)):
-            merged.append(WORD)
+            merged.append(_placeholder(kinds.of_words(variants)))
         else:
             return None
     return "".join(merged)
@@ -239,7 +318,8 @@ def _word(words: Sequence[str]) -> str:
     first = pieces_by_sample[0]
     head = first[:head_length]
     tail = first[len(first) - tail_length :]
-    return "".join([*head, TEXT, *tail])
+    middles = ["".join(pieces[head_length : len(pieces) - tail_length]) for pieces in pieces_by_sample]
+    return "".join([*head, _placeholder(kinds.of_texts(middles)), *tail])
 
 
 def _length_of_shared_start(lists: Sequence[Sequence[str]]) -> int:

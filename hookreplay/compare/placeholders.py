@@ -1,22 +1,35 @@
 """Texts and JSON values in which `<noise:…>` stands for a word that varies from run to run."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from typing import Any
 
+from hookreplay.compare import kinds
 from hookreplay.support import jsonvalue
 
-NUMBER, WORD, TEXT, VALUE = "<noise:number>", "<noise:word>", "<noise:text>", "<noise:value>"
+VALUE = "<noise:value>"
+"""Any JSON number. With a kind after `value:`, a JSON number of that kind."""
 MASKED = "<masked>"
-NUMBER_LIKE = (
-    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
-    r"|\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d++(?:\.\d++(?:e-\d+)?)?"
-)
-UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-_FITS = {NUMBER: NUMBER_LIKE, WORD: rf"{UUID}|\w+", TEXT: r"\S+"}
-_ANY_PLACEHOLDER = re.compile(f"({'|'.join(_FITS)})")
+PLACEHOLDER = re.compile(f"<noise:({kinds.KIND})>")
+VALUE_OF_A_KIND = re.compile(f"<noise:value:({kinds.KIND})>")
+# The kinds that are wide enough to hold the narrower ones, when one baseline meets another.
+_WIDE_KINDS = ("number", "word", "text")
 # A search tries the pattern at every position, which can take quadratic time.
 _LONGEST_SEARCHED = 65_536
+
+
+def placeholder(kind: str) -> str:
+    return f"<noise:{kind}>"
+
+
+def lasting(text: str, *, clock_moves: bool) -> str:
+    """With placeholders that a baseline can keep."""
+
+    def renewed(found: re.Match[str]) -> str:
+        return found[0].replace(found[1], kinds.lasting(found[1], clock_moves=clock_moves))
+
+    return PLACEHOLDER.sub(renewed, VALUE_OF_A_KIND.sub(renewed, text))
 
 
 def has_noise(text: str) -> bool:
@@ -26,14 +39,19 @@ def has_noise(text: str) -> bool:
 def same_text(expected: str, actual: str) -> bool:
     if expected == actual:
         return True
-    return has_noise(expected) and pattern(expected).fullmatch(actual) is not None
+    return has_noise(expected) and _fits(expected, pattern(expected).fullmatch(actual))
 
 
 def same_value(expected: Any, actual: Any) -> bool:
     """Unlike `==`, this tells 1 from true."""
     if expected == VALUE:
-        return jsonvalue.is_number(actual) or actual in (VALUE, MASKED)
+        return jsonvalue.is_number(actual) or str(actual).startswith(("<noise:value", MASKED))
     if isinstance(expected, str):
+        of_a_kind = VALUE_OF_A_KIND.fullmatch(expected)
+        if of_a_kind and jsonvalue.is_number(actual):
+            return same_text(placeholder(of_a_kind[1]), str(actual).removesuffix(".0"))
+        if of_a_kind:
+            return actual in (expected, VALUE, MASKED)
         return isinstance(actual, str) and same_text(expected, actual)
     if isinstance(expected, dict):
         same_keys = isinstance(actual, dict) and expected.keys() == actual.keys()
@@ -50,7 +68,7 @@ def end_of_start(expected: str, actual: str) -> int | None:
     """Where `expected` ends, if `actual` starts with it."""
     if has_noise(expected):
         found = pattern(expected).match(actual)
-        if found:
+        if found and _fits(expected, found):
             return found.end()
     elif actual.startswith(expected):
         return len(expected)
@@ -60,9 +78,9 @@ def end_of_start(expected: str, actual: str) -> int | None:
 def find(expected: str, actual: str) -> tuple[int, int] | None:
     """Where `expected` first starts and ends within `actual`, if it is there."""
     if has_noise(expected):
-        found = pattern(expected).search(actual[:_LONGEST_SEARCHED])
-        if found:
-            return found.span()
+        for found in pattern(expected).finditer(actual[:_LONGEST_SEARCHED]):
+            if _fits(expected, found):
+                return found.span()
         return None
     start = actual.find(expected)
     if start < 0:
@@ -70,16 +88,43 @@ def find(expected: str, actual: str) -> tuple[int, int] | None:
     return start, start + len(expected)
 
 
+def _fits(template: str, found: re.Match[str] | None) -> bool:
+    """Whether the values that the template's pattern found are of their placeholders' kinds."""
+    if found is None:
+        return False
+    used = Counter[tuple[str, str]]()
+    template_kinds = PLACEHOLDER.findall(template)
+    for kind, value in zip(template_kinds, found.groups(), strict=True):
+        if value is None:
+            continue
+        if not kinds.fits(kind, value):
+            return False
+        if kind.startswith("shuffled:"):
+            # A shuffle has each of its words once. A text may repeat the whole shuffle.
+            words = kind.removeprefix("shuffled:").split("|")
+            shuffles = max(template_kinds.count(kind) // len(words), 1)
+            used[kind, value] += 1
+            if used[kind, value] > words.count(value) * shuffles:
+                return False
+    return True
+
+
 @lru_cache(maxsize=256)
 def pattern(template: str) -> re.Pattern[str]:
-    """Matches the texts that fit the template. A placeholder also fits itself, and a masked text."""
-    # Literal texts and placeholders take turns, with a literal text, perhaps empty, at either end.
-    parts = _ANY_PLACEHOLDER.split(template)
-    literals, placeholders = parts[::2], parts[1::2]
+    """Matches texts of the template's form, with a group for each value.
+
+    A placeholder also fits itself, and a masked text. Its group is then None.
+    """
+    # Literal texts and kinds take turns, with a literal text, perhaps empty, at either end.
+    parts = PLACEHOLDER.split(template)
+    literals, template_kinds = parts[::2], parts[1::2]
     pieces = [re.escape(literals[0])]
-    for placeholder, literal in zip(placeholders, literals[1:], strict=True):
+    for kind, literal in zip(template_kinds, literals[1:], strict=True):
+        itself = re.escape(placeholder(kind))
+        if kind in _WIDE_KINDS:
+            itself = f"<noise:(?:{kinds.KIND})>"
         # Each group ends with the text that follows it and is never tried again, so nothing backtracks far.
         following = re.escape(literal[:1])
-        pieces.append(f"(?>(?:{placeholder}|{MASKED}|{_FITS[placeholder]})(?={following}))")
+        pieces.append(f"(?>(?:{itself}|{MASKED}|({kinds.form(kind)}))(?={following}))")
         pieces.append(re.escape(literal))
     return re.compile("".join(pieces))

@@ -39,10 +39,14 @@ def time_of(fields: Object) -> float | None:
     return None
 
 
-def summary_of(fields: Object) -> str:
-    """A few words by which a person knows the event."""
+def subject_of(fields: Object) -> str:
+    """The event's command, path or prompt."""
     arguments = object_at(fields, "tool_input") or object_at(fields, "toolArgs")
     arguments = arguments or jsonvalue.parse_object(text_at(fields, "toolArgs")) or fields
-    text = text_at(arguments, "command", "file_path", "path", "pattern", "url", "prompt", "source")
-    words = " ".join(Redactor().text(text[:2000]).split())
+    return text_at(arguments, "command", "file_path", "path", "pattern", "url", "prompt", "source")
+
+
+def summary_of(fields: Object) -> str:
+    """A few words by which a person knows the event."""
+    words = " ".join(Redactor().text(subject_of(fields)[:2000]).split())
     return words if len(words) <= _SUMMARY else f"{words[: _SUMMARY - 1]}…"

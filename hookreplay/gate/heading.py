@@ -50,6 +50,7 @@ def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> S
         sides_id=_sides_id(suite, stage),
         events=len(plan.corpus.events),
         hooks={name: shown(command_line(hook)) for name, hook in plan.declared[FLEET].items()},
+        registrations={hook: tuple(map(shown, names)) for hook, names in plan.registrations.items()},
         arguments=tuple(map(shown, _arguments(suite))),
     )
 

@@ -96,6 +96,7 @@ class _Sampler:
             hooks={name: redactor.text(command_line(hook)) for name, hook in plan.declared[FLEET].items()},
             mask=self._suite.criteria.masks,
             files=options.files,
+            registrations=plan.registrations,
             clock="recorded" if options.clock == "recorded" else "now",
         )
 
@@ -105,7 +106,12 @@ class _Sampler:
             agent = step.agent.name if self._suite.plan.compare == "effect" else ""
             template = self._results[self._templates[step.order]]
             if template:
-                yield Line(step.event.key, about, agent, not_replayed=step.not_replayed), template
+                yield (
+                    Line(
+                        step.event.key, about, agent, not_replayed=step.not_replayed, registrations=step.registrations
+                    ),
+                    template,
+                )
 
     def _first_turn(self, worker: Worker, steps: Sequence[Step]) -> None:
         for step, result in zip(steps, worker.run(self._fleet, steps).results, strict=True):
@@ -119,7 +125,9 @@ class _Sampler:
         for step, second in zip(steps, worker.run(self._fleet, steps).results, strict=True):
             first = self._results[self._first[step.order]]
             samples = [as_saved(result, criteria, self._digests) for result in (first, second) if result]
-            self._templates[step.order] = self._results.add(noise.template(samples, criteria.compare == "bytes"))
+            template = noise.template(samples, criteria.compare == "bytes")
+            template = noise.for_a_baseline(template, clock_moves=self._suite.options.clock != "recorded")
+            self._templates[step.order] = self._results.add(template)
             judgement = judge(step, [first, second], second, criteria)
             rows.append(self._run.ledger.row(step, judgement, first, second))
         return rows

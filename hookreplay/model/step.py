@@ -1,6 +1,6 @@
 """One event, with the hooks that each side runs on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Hook, Occasion
@@ -35,6 +35,8 @@ class Step:
     """The side that has no command for the label, which the other side has."""
     rejected: tuple[str, ...] = ()
     """What the agent rejects in the dispatcher's settings."""
+    registrations: dict[str, str] = field(default_factory=dict)
+    """By the name of a fleet hook: the registration that this event can prove."""
 
     @property
     def is_outside_the_project(self) -> bool:

@@ -41,6 +41,8 @@ class Header:
     mask: tuple[str, ...] = ()
     files: bool = False
     clock: Literal["now", "recorded"] = "now"
+    registrations: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each hook that has several."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Line:
     unstable: tuple[str, ...] = ()
     files: dict[str, str | None] | None = None
     in_any_order: bool = False
+    registrations: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A plan: which hooks each event of a corpus goes through on each side."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from hookreplay.agents import GENERIC
 from hookreplay.agents.model import Hook, Occasion
@@ -28,6 +28,8 @@ class Plan:
     declared: dict[str, dict[str, Hook]]
     """By role: the side's commands, by name. Coverage is asked of the fleet's."""
     notices: tuple[Notice, ...]
+    registrations: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By the name of a fleet hook: each event and matcher under which the settings name it."""
 
     @property
     def baselines(self) -> list[Baseline]:
@@ -43,7 +45,9 @@ def make_plan(planner: Planner, corpus: Corpus) -> Plan:
     if planner.is_paired and steps:
         steps += list(_unrecorded_labels(steps, declared))
     numbered = tuple(replace(step, order=order) for order, step in enumerate(steps))
-    return Plan(corpus, planner.sides, planner.compare, numbered, declared, planner.notices)
+    return Plan(
+        corpus, planner.sides, planner.compare, numbered, declared, planner.notices, planner.registrations.by_hook
+    )
 
 
 def comparison(sides: Sequence[Side], asked: str | None) -> str:

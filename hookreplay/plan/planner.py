@@ -16,6 +16,7 @@ from hookreplay.corpus.payload import fields_of, summary_of
 from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.model.step import Step
+from hookreplay.plan.registrations import Registrations
 from hookreplay.plan.side import Side
 from hookreplay.shim.names import IMPORTED, RECORD_ONLY, WRITTEN, safe_name
 from hookreplay.support.jsonvalue import Object
@@ -34,6 +35,7 @@ class Planner:
         self.sides = {side.role: side for side in sides}
         self.compare = compare
         self.is_paired = len(sides) > 1 and all(side.labelled for side in sides)
+        self.registrations = Registrations(self.sides[FLEET].baseline)
         self._project = str(project)
         self._forced = agent
         self._has_settings = any(side.has_settings for side in sides)
@@ -163,9 +165,19 @@ class Planner:
         step = replace(
             step, hooks=commands, not_replayed=other_kinds[FLEET], obstacle=self._obstacle(step, other_kinds)
         )
+        step = replace(step, registrations=self._registrations(step, fields))
         if DISPATCHER in self.sides:
             step = replace(step, rejected=self.setup(self.sides[DISPATCHER], step.agent).problems)
         return self._with_readable_event(step)
+
+    def _registrations(self, step: Step, fields: Object) -> dict[str, str]:
+        fleet = self.sides[FLEET]
+        if fleet.baseline:
+            line = fleet.baseline.line(step.event.key)
+            return line.registrations if line else {}
+        if fleet.commands:
+            return {}
+        return self.registrations.proved_by(step, fields, self.setup(fleet, step.agent).hooks)
 
     def _selected(self, side: Side, step: Step, fields: Object) -> Sequence[Hook]:
         labels = self._labels(step.event)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from hookreplay.compare.causes import cause_id
 from hookreplay.compare.model import STATUSES, Status
 from hookreplay.model.obstacles import Code, Obstacle
+from hookreplay.report.acceptance import Acceptor
 from hookreplay.report.coverage import Tally, dead_hooks, unnoticed
 from hookreplay.report.groups import Groups
 from hookreplay.report.model import SCHEMA, Acceptance, Coverage, Overall, Part, Report, Row, Suite
@@ -22,8 +23,9 @@ _MOST_WARNINGS = 20
 
 def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> Report:
     rows, groups, tallies = Spool[Row](), Groups(), [Tally(part.suite) for part in parts]
+    acceptor = Acceptor(acceptances)
     for part, tally in zip(parts, tallies, strict=True):
-        for row in _judged(part, acceptances, len(rows)):
+        for row in _judged(part, acceptor, len(rows)):
             groups.add(rows.add(row), row)
             tally.add(row)
     coverage = [each for tally in tallies for each in tally.coverage()]
@@ -38,9 +40,7 @@ def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> R
     summary = {str(status): sum(suite.summary[status] for suite in suites) for status in STATUSES}
     status, complete = _overall(summary, problems), all(suite.complete for suite in suites)
     found = tuple(groups.worst_first())
-    used = {group.id for group in found if group.status == "accepted"}
     saw_all = is_whole and not any(suite.filtered or suite.error for suite in suites)
-    unused = [notice("unused-acceptance", it.id, it.why) for it in acceptances if saw_all and it.id not in used]
     deferred = [notice("shard")] if any(suite.shard for suite in suites) else []
     return Report(
         schema=SCHEMA,
@@ -53,7 +53,7 @@ def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> R
         problems=tuple(problems),
         warnings=(
             *dict.fromkeys(gaps.values()),
-            *unused,
+            *acceptor.warnings(saw_all=saw_all),
             *deferred,
             *capped(each for suite in suites for each in suite.warnings),
         ),
@@ -73,23 +73,14 @@ def capped(notices: Iterable[Notice]) -> Iterator[Notice]:
             yield each
 
 
-def reference(row: Row) -> str:
-    """How an acceptance names a row."""
-    return f"{row.key}@{row.suite}" if row.suite else row.key
-
-
-def _judged(part: Part, acceptances: Sequence[Acceptance], start: int) -> Iterator[Row]:
+def _judged(part: Part, acceptor: Acceptor, start: int) -> Iterator[Row]:
     dead, first_drift = dead_hooks(part.rows), dict[str, int]()
-    covers = [(each, set(each.unless), set(each.only)) for each in acceptances]
     for index, stored in enumerate(part.rows, start):
         row = _with_dead_hooks(_unjudged(stored), dead)
         if row.status == "mismatch" and row.conversation and part.suite.state == "conversation":
             first = first_drift.setdefault(row.conversation, index)
             row = replace(row, follows=first if first != index else None)
-        names = {row.key, reference(row)}
-        fitting = (each for each, unless, only in covers if not names & unless and (names & only or not only))
-        whys = (each.why for each in fitting if each.id == row.group)
-        yield row if (why := next(whys, None)) is None else replace(row, status="accepted", why=why)
+        yield acceptor.applied(row)
 
 
 def _unjudged(row: Row) -> Row:

@@ -4,6 +4,7 @@ import math
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from hookreplay.model.result import ROLES
 from hookreplay.report.model import Coverage, Row, Suite, Timing
@@ -30,6 +31,9 @@ class Tally:
         self._counts = defaultdict[str, Counter[str]](Counter, {hook: Counter() for hook in suite.hooks})
         self._waits: dict[str, list[int]] = {role: [] for role in ROLES}
         self._processes = Counter[str]()
+        # Each holds a hook's name with a registration.
+        self._selected: set[tuple[str, str]] = set()
+        self._guarded: set[tuple[str, str]] = set()
         self.statuses = Counter[str]()
 
     def add(self, row: Row) -> None:
@@ -46,6 +50,8 @@ class Tally:
         for count, hooks in named.items():
             for hook in set(hooks):
                 self._counts[hook][count] += 1
+        self._selected.update(row.registrations.items())
+        self._guarded.update((hook, row.registrations.get(hook, "")) for hook in row.guarded)
         blamed = {difference.hook for difference in row.differences if difference.hook} or ran
         for hook in ran | blamed:
             self._counts[hook][row.status if hook in blamed or row.obstacle else "match"] += 1
@@ -55,7 +61,16 @@ class Tally:
                 self._processes[role] += 0 if side.duration_ms is None else len(side.runs)
 
     def coverage(self) -> list[Coverage]:
-        return [Coverage(hook, self._suite.name, **counts) for hook, counts in self._counts.items()]
+        return [self._of_hook(hook) for hook in self._counts]
+
+    def _of_hook(self, hook: str) -> Coverage:
+        registrations = self._suite.registrations.get(hook, ())
+        if self._suite.filtered:
+            # The events of the others may have been left out on purpose.
+            registrations = tuple(name for name in registrations if (hook, name) in self._selected)
+        unguarded = tuple(name for name in registrations if (hook, name) not in self._guarded)
+        counts: dict[str, Any] = dict(self._counts[hook])
+        return Coverage(hook, self._suite.name, **counts, registrations=registrations, unguarded=unguarded)
 
     def timing(self) -> dict[str, Timing]:
         timings = {}
@@ -77,6 +92,7 @@ def unnoticed(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> dict[Cov
     gaps: dict[Coverage, Notice] = {}
     for (hook, _), in_each_suite in alike.items():
         if any(counts.guarded for counts in in_each_suite):
+            gaps |= _unguarded_registrations(in_each_suite)
             continue
         if any(counts.spoke for counts in in_each_suite):
             warning = notice("not-guarded", hook)
@@ -85,4 +101,17 @@ def unnoticed(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> dict[Cov
         else:
             warning = notice("no-recordings", hook)
         gaps |= dict.fromkeys(in_each_suite, warning)
+    return gaps
+
+
+def _unguarded_registrations(in_each_suite: Sequence[Coverage]) -> dict[Coverage, Notice]:
+    """For a hook that guarded something. One of its registrations could still be dropped unnoticed."""
+    guarded: set[str] = set()
+    for counts in in_each_suite:
+        guarded.update(set(counts.registrations) - set(counts.unguarded))
+    gaps = {}
+    for counts in in_each_suite:
+        unguarded = [name for name in counts.unguarded if name not in guarded]
+        if unguarded:
+            gaps[counts] = notice("registration-not-guarded", counts.hook, ", ".join(unguarded))
     return gaps

@@ -78,6 +78,12 @@ class Row:
     """Why it was accepted."""
     follows: int | None = None
     """An earlier mismatch in the conversation, from which this one may follow."""
+    subject: str = ""
+    """The event's whole command, path or prompt, of which `about` is the start. Empty in a row that matched."""
+    change: str = ""
+    """Stands for the whole texts that differ, where `group` leaves their numbers aside."""
+    registrations: dict[str, str] = field(default_factory=dict)
+    """By fleet hook that has several: the registration that selected it."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +99,10 @@ class Coverage:
     mismatch: int = 0
     accepted: int = 0
     unchecked: int = 0
+    registrations: tuple[str, ...] = ()
+    """Each event and matcher under which the settings name the hook, if there are several."""
+    unguarded: tuple[str, ...] = ()
+    """The registrations under which it guarded nothing."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +117,17 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Listed:
+    """An event or a change that an acceptance covers. The id decides; `about` is for people."""
+
+    id: str
+    about: str = ""
+
+
+@dataclass(frozen=True)
 class Acceptance:
+    """A difference that is intended. Each field that is set narrows what it covers."""
+
     id: str
     why: str
     title: str = ""
@@ -115,6 +135,15 @@ class Acceptance:
     """Like events that matched when the change was accepted, and so are not covered by it."""
     only: tuple[str, ...] = ()
     """If any: the events to which it is limited."""
+    events: tuple[Listed, ...] = ()
+    """As `only`, with words for each."""
+    changes: tuple[Listed, ...] = ()
+    """The texts to which it is limited."""
+    matching: str = ""
+    """A regular expression that the event's command, path or prompt must fit."""
+    verdicts: tuple[str, ...] = ()
+    """With `matching`: the changes of verdict that are covered in any group, since reasons vary with the event."""
+    suites: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -153,6 +182,8 @@ class Suite:
     """In the whole corpus."""
     hooks: dict[str, str] = field(default_factory=dict)
     """The fleet's commands, by name."""
+    registrations: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By fleet hook that has several: each event and matcher under which the settings name it."""
     arguments: tuple[str, ...] = ()
     kept_worlds: str | None = None
     warnings: tuple[Notice, ...] = ()

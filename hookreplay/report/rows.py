@@ -12,7 +12,7 @@ from hookreplay.compare.causes import Causes
 from hookreplay.compare.criteria import Criteria
 from hookreplay.compare.judge import Judgement, overturns
 from hookreplay.compare.model import Difference
-from hookreplay.corpus.payload import fields_of
+from hookreplay.corpus.payload import fields_of, subject_of
 from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import FLEET, Result
 from hookreplay.model.step import Step
@@ -37,7 +37,7 @@ class RowMaker:
         fields = list(dict.fromkeys(each.field for each in judgement.differences))
         is_block = "verdict" in fields and sides[0].block != sides[1].block
         pairs = zip(fleet.runs, fleet.answers, strict=True)
-        return Row(
+        row = Row(
             payload=self.text(step.delivery.file),
             event_uid=step.event.uid,
             hook=self.text(step.delivery.hook),
@@ -60,9 +60,19 @@ class RowMaker:
             guarded=tuple(coverage.guarding(step, fleet, self._criteria)),
             noise=judgement.noise,
             ignored=judgement.ignored,
-            group=_cause(step, judgement),
+            registrations={hook: self.text(name) for hook, name in step.registrations.items()},
             obstacle=judgement.obstacle and judgement.obstacle.code,
             reason=judgement.obstacle and self.text(judgement.obstacle.reason),
+        )
+        if row.match:
+            return row
+        payload = fields_of(step.event.payload)
+        causes = Causes(payload, step.root)
+        return replace(
+            row,
+            group=causes.id(judgement.obstacle, judgement.differences),
+            change=causes.change_id(judgement.differences),
+            subject=self.text(subject_of(payload)),
         )
 
     def _side(self, step: Step, result: Result) -> SideView:
@@ -136,12 +146,6 @@ def reconsidered(row: Row, obstacle: Obstacle, group: str) -> Row:
     if not overturns(obstacle, row.status):
         return row
     return replace(row, status="unchecked", match=False, group=group, obstacle=obstacle.code, reason=obstacle.reason)
-
-
-def _cause(step: Step, judgement: Judgement) -> str | None:
-    if judgement.status == "match":
-        return None
-    return Causes(fields_of(step.event.payload), step.root).id(judgement.obstacle, judgement.differences)
 
 
 def _fitted(text: str, length: int = 0) -> str:

@@ -29,6 +29,7 @@ _TEXTS = {
     "race": "the result on {0} depends on which hook finishes first",
     "rebuilt": "some payloads were rebuilt from transcripts, and lack fields that the agent sends",
     "redacted": "some payloads are redacted, which can change a secret guard's verdict",
+    "registration-not-guarded": "{0} guarded nothing on {1}, so the loss of that registration would go unnoticed",
     "shard": "this is one shard; coverage is judged by `hookreplay merge`",
     "shared-scripts": "both sides run {0}, so a change there cannot show",
     "skipped-file": "{0} is not a payload, and was skipped",
@@ -39,6 +40,10 @@ _TEXTS = {
     "uncommitted-left-out": "the {0} ran without {1}, which is not committed and which a hook names",
     "uncommitted-shared": "a hook lists changes through git, so the {0} too got your uncommitted {1}",
     "unknown-event": "{0} is not a known event of {1}, and was read by the generic rules",
+    "wide-acceptance": (
+        "the acceptance of {0} ({1}) also covers other events and numbers; to narrow it, "
+        "run `hookreplay accept REPORT {0} --why ...` and delete the older entry from hookreplay.toml"
+    ),
     "unused-acceptance": "the acceptance of {0} ({1}) no longer matches anything",
 }
 

@@ -45,7 +45,7 @@ def test_an_edited_baseline_is_a_list_of_expected_results(lab):
 def test_noise_is_saved_as_placeholders(lab):
     noisy = 'echo "at $(date +%s) by $$ in $(pwd | cksum) strict"'
     assert lab.cli("--payload-dir", lab.payloads, "--fleet", noisy, "--save-baseline", "base.jsonl").returncode == 0
-    assert "at <noise:number> by <noise:number>" in (lab.project / "base.jsonl").read_text()
+    assert "at <noise:epoch:now+0d> by <noise:integer>" in (lab.project / "base.jsonl").read_text()
     report = lab.replay("base.jsonl", noisy)
     assert report.exit_code == 0 and "noise" in codes(report)
     assert lab.replay("base.jsonl", noisy.replace("strict", "lax")).exit_code == 1

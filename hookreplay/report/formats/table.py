@@ -14,7 +14,15 @@ _SIGNS = {"- ": "red", "+ ": "green"}
 # More would push the worst off the screen; --verbose lifts both limits.
 _MOST_GROUPS = 10
 _WARNINGS_OF_A_KIND = 3
-_ALWAYS_NAMED = ("never-spoke", "not-guarded", "no-recordings", "unused-acceptance", "config-rejected")
+_ALWAYS_NAMED = (
+    "never-spoke",
+    "not-guarded",
+    "no-recordings",
+    "unused-acceptance",
+    "wide-acceptance",
+    "registration-not-guarded",
+    "config-rejected",
+)
 
 
 def render(report: Report, verbose: bool = False) -> Iterator[str]:

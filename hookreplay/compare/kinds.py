@@ -1,0 +1,195 @@
+"""The kinds of noise: which kind some samples are, and whether another value is of it.
+
+A kind is written `name` or `name:detail`, as it stands in a placeholder.
+"""
+
+import re
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+_DATETIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
+_CLOCK = r"\d\d?:\d\d:\d\d(?:[.,]\d+)?"
+_DECIMAL = r"\d++(?:\.\d++(?:e-\d+)?)?"
+NUMBER_LIKE = f"{_DATETIME}|{_CLOCK}|{_DECIMAL}"
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+# Seconds since 1970, or thousandths, millionths or billionths of them.
+_EPOCH = r"[12]\d{9}(?:\.\d+|(?:\d{3}){0,3})"
+_TIMES = {"datetime": _DATETIME, "clock": _CLOCK, "epoch": _EPOCH}
+_FORMS = {
+    **_TIMES,
+    "number": NUMBER_LIKE,
+    "decimal": _DECIMAL,
+    "integer": r"\d{1,9}+",
+    "rising": r"\d{1,30}+",
+    "uuid": UUID,
+    "hex": r"[0-9a-fA-F]++",
+    "token": r"\w+",
+    "word": rf"{UUID}|\w+",
+    "text": r"\S+",
+}
+_RANGE = r"-?\d{1,30}\.\.-?\d{1,30}"
+_LIST = r'[^<>\s"\\]+'
+KIND = (
+    r"number|decimal|integer|uuid|hex|word|text|clock"
+    rf"|(?:datetime|epoch):now[+-]\d{{1,9}}d|(?:datetime|clock|epoch|rising|token):{_RANGE}"
+    rf"|(?:either|shuffled|like):{_LIST}"
+)
+"""Matches every kind that there is."""
+
+_DAY = 86_400
+# The dispatcher runs between two turns of the fleet, but under a recorded clock each turn starts from the same time.
+_TIME_SLACK = 300
+# Enough for any time zone, and for a distance in days that was rounded.
+_DAY_SLACK = _DAY + 3 * 3600
+# Smaller numbers that rise are as likely to be counts or durations as pids.
+_LEAST_RISING = 1000
+# The shortest name that mktemp makes.
+_SHORTEST_TOKEN = 6
+# Shorter tokens can consist of hex digits by chance.
+_SHORTEST_SURE_HEX = 8
+# A random number that is written in letters loses its leading zeros.
+_TOKEN_LENGTH_SLACK = 3
+# So many different words of one length are not picked from a short list.
+_SURELY_RANDOM_COUNT = 5
+# A letter after a digit, two changes of case, five consonants, or the start of a temp name.
+_LOOKS_RANDOM = re.compile(r"\d[A-Za-z]|[a-z][A-Z].*[a-z][A-Z]|[A-Z]{2}[a-z]|[b-df-hj-np-tv-xz]{5}|^tmp").search
+_MAY_BE_RANDOM = re.compile(r"\d|[a-z][A-Z]").search
+
+
+def of_numbers(samples: Sequence[str]) -> str:
+    """For samples that each fit NUMBER_LIKE, in the order of their runs."""
+    for name in _TIMES:
+        moments = [_seconds(name, sample) for sample in samples]
+        known = [moment for moment in moments if moment is not None]
+        if len(known) == len(samples) and max(known) - min(known) < _DAY:
+            return f"{name}:{min(known) - _TIME_SLACK}..{max(known) + _TIME_SLACK}"
+    if _all_fit(_FORMS["rising"], samples):
+        numbers = list(map(int, samples))
+        first, last = numbers[0], numbers[-1]
+        if numbers == sorted(set(numbers)) and first >= _LEAST_RISING and last < 2 * first:
+            # As pids do. The dispatcher ran between the first two samples, so its number lies there too.
+            return f"rising:{first}..{last + _LEAST_RISING}"
+    # Seven digits hold any pid, and leave room below the nine that `integer` takes.
+    if _all_fit(r"\d{1,7}", samples):
+        return "integer"
+    if _all_fit(_DECIMAL, samples):
+        return "decimal"
+    return "number"
+
+
+def of_words(samples: Sequence[str]) -> str:
+    """For samples that are each one word, or a UUID."""
+    if _all_fit(UUID, samples):
+        return "uuid"
+    lengths = sorted(map(len, samples))
+    token = f"token:{lengths[0]}..{lengths[-1]}"
+    if _all_fit(_FORMS["hex"], samples) and any(map(_MAY_BE_RANDOM, samples)):
+        return "hex" if lengths[0] >= _SHORTEST_SURE_HEX else token
+    stems = {re.sub(r"\d+", "0", sample) for sample in samples}
+    if len(stems) == 1:
+        return f"like:{stems.pop()}"
+    if lengths[0] >= _SHORTEST_TOKEN and _are_random(samples):
+        return token
+    return listing("either", sorted(set(samples)))
+
+
+def of_texts(samples: Sequence[str]) -> str:
+    """For samples with punctuation, and no white space."""
+    if _are_random(samples) or not any(map(re.compile(r"[^\W\d]").search, samples)):
+        return "text"
+    return listing("either", sorted(set(samples)))
+
+
+def listing(name: str, words: Sequence[str]) -> str:
+    """Empty if a word has a character that a placeholder cannot hold."""
+    if not _all_fit(_LIST, words) or any("|" in word for word in words):
+        return ""
+    return f"{name}:{'|'.join(words)}"
+
+
+def form(kind: str) -> str:
+    """A regular expression for the kind's values. `fits` checks what that cannot."""
+    name, _, detail = kind.partition(":")
+    if name in ("either", "shuffled"):
+        longest_first = sorted(detail.split("|"), key=len, reverse=True)
+        return "|".join(map(re.escape, longest_first))
+    if name == "like":
+        return re.escape(detail).replace("0", r"\d+")
+    return _FORMS[name]
+
+
+def fits(kind: str, value: str) -> bool:
+    """For a value that has the kind's form."""
+    name, _, detail = kind.partition(":")
+    if not detail or name not in (*_TIMES, "rising", "token"):
+        return True
+    if detail.startswith("now"):
+        middle = round(time.time()) + int(detail[3:-1]) * _DAY
+        low, high = middle - _DAY_SLACK, middle + _DAY_SLACK
+    else:
+        low, high = map(int, detail.split(".."))
+    if name == "token":
+        slack = _TOKEN_LENGTH_SLACK if _LOOKS_RANDOM(value) else 0
+        return low - slack <= len(value) <= high + slack
+    amount = int(value) if name == "rising" else _seconds(name, value)
+    return amount is not None and low <= amount <= high
+
+
+def lasting(kind: str, *, clock_moves: bool) -> str:
+    """The kind as it holds on another day and machine. A time becomes its distance from the present."""
+    name, _, detail = kind.partition(":")
+    if name == "rising":
+        return "integer" if _all_fit(r"\d{1,7}\.\.\d+", [detail]) else "decimal"
+    if name == "clock":
+        return name
+    if name not in _TIMES or ".." not in detail:
+        return kind
+    low, high = map(int, detail.split(".."))
+    if not clock_moves:
+        return f"{name}:{low - _DAY_SLACK}..{high + _DAY_SLACK}"
+    return f"{name}:now{round((low - time.time()) / _DAY):+}d"
+
+
+def is_the_present(number: str) -> bool:
+    """Whether it is the time, here or in UTC, give or take what a conversation's replay takes."""
+    now = round(time.time())
+    for name in _TIMES:
+        moment = _seconds(name, number)
+        if moment is None:
+            continue
+        for present in (now, now + time.localtime().tm_gmtoff):
+            age = present - moment
+            if name == "clock":
+                age %= _DAY
+            if 0 <= age < 3 * _TIME_SLACK:
+                return True
+    return False
+
+
+def _seconds(name: str, text: str) -> int | None:
+    """Since 1970, or for a `clock` since midnight. None if the text is no such time."""
+    if not re.fullmatch(_TIMES[name], text):
+        return None
+    if name == "epoch":
+        return int(text[:10])
+    if name == "clock":
+        hours, minutes, seconds = map(int, re.findall(r"\d+", text)[:3])
+        return hours * 3600 + minutes * 60 + seconds
+    try:
+        return int(datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp())
+    except ValueError:
+        return None
+
+
+def _are_random(samples: Sequence[str]) -> bool:
+    """Whether a program made them up, as opposed to picking real words."""
+    if len(set(map(len, samples))) > 1:
+        return all(map(_MAY_BE_RANDOM, samples)) and any(map(_LOOKS_RANDOM, samples))
+    if len(set(samples)) >= _SURELY_RANDOM_COUNT:
+        return True
+    return any(_MAY_BE_RANDOM(sample) or _LOOKS_RANDOM(sample) for sample in samples)
+
+
+def _all_fit(pattern: str, samples: Sequence[str]) -> bool:
+    return all(re.fullmatch(pattern, sample) for sample in samples)
