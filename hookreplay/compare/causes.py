@@ -64,9 +64,10 @@ class Causes:
             if difference.field == "files":
                 # A log holds the lines of earlier events too, so only what is new in it counts.
                 old_words, new_words = [], sorted(set(new_words) - set(old_words))
-            elif is_about_verdict:
+            elif is_about_verdict and difference.field not in VERDICT_FIELDS:
                 old_words = []
-            descriptions.add(ascii([difference.field, old_words, new_words]))
+            path = self._generalised(difference.path or "")
+            descriptions.add(ascii([difference.field, path, difference.hook, difference.change, old_words, new_words]))
         return xxhash.xxh64_hexdigest(ascii(sorted(descriptions)).encode())
 
     def _words(self, value: Any) -> list[str]:

@@ -60,6 +60,10 @@ class _Cover:
     def _has_the_change(self, row: Row) -> bool:
         if self.acceptance.matching and self.acceptance.verdicts:
             return _verdict_change(row) in self.acceptance.verdicts
+        # A random word beside a change can give it another group in each replay.
+        change_says_all = not row.obstacle and "files" not in row.mismatches
+        if change_says_all and row.change in self._changes:
+            return True
         if row.group != self.acceptance.id:
             return False
         return not self._changes or row.change in self._changes or _shown_change(row) in self._changes

@@ -12,7 +12,7 @@ from lab import statuses
 
 
 def merged(*contexts):
-    run = Run("guard", "true", 0)
+    run = Run("guard", "true", exit_code=0)
     return noise.template([Result((run,), (Answer("guard", context=text),)) for text in contexts], False)
 
 

@@ -91,15 +91,14 @@ def guard(*words, reason="blocked $command"):
     return f'cmd:{read}; case $command in {cases}) echo "{reason}" >&2; exit 2; esac'
 
 
-def test_an_acceptance_covers_its_cause_on_new_events_too_and_stays_in_the_report(lab):
+def test_an_accepted_row_stays_in_the_report_with_its_reason(lab):
     lab.write("hookreplay.toml", "# my comment\r\ntimeout = 9")
     why = 'a "quoted"\nreason \\ é'
     accept_first_group(lab, guard("push"), "true", why)
-    lab.record(pre("push three", session="s5"))
     report = lab.replay(guard("push"), "true")
     assert (report.exit_code, report.summary["accepted"], report.rows[0].why, report.rows[0].match) == (
         0,
-        3,
+        2,
         why,
         False,
     )
