@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from hookreplay.errors import HookreplayError
 from hookreplay.system import process
 
-_LOADER_VARIABLES = ("LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "DYLD_FORCE_FLAT_NAMESPACE")
+_LOADER_VARIABLES = ("LD_PRELOAD",)
 # libfaketime 0.9.10 shifts the deadline of Python's sleep even on the clock that it leaves alone.
 _PYTHON_SLEEP = "import select, time\ntime.sleep = lambda seconds: select.select([], [], [], seconds) and None\n"
 
@@ -19,10 +20,13 @@ class Clock:
     """Gives hooks the environment in which they see another time. Making one fails if libfaketime does not work."""
 
     def __init__(self, shared: Path) -> None:
-        if not shutil.which("faketime"):
+        if sys.platform == "darwin":
             raise HookreplayError(
-                "--clock recorded needs libfaketime: `sudo apt-get install faketime`, or `brew install libfaketime`"
+                "--clock recorded does not work on macOS: System Integrity Protection keeps libfaketime out of "
+                "/bin/sh and all that it starts, so hooks would see the real time; run it on Linux"
             )
+        if not shutil.which("faketime"):
+            raise HookreplayError("--clock recorded needs libfaketime: `sudo apt-get install faketime`")
         shown = process.call(["faketime", "-m", "-f", "+0", "/usr/bin/env"])
         self._loader = _loader_variables(os.fsdecode(shown.stdout))
         if shown.returncode or shown.stderr or not self._loader:

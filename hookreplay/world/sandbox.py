@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.names import SCRIPT_SUFFIXES
-from hookreplay.system import process
+from hookreplay.system import apparmor, process
 from hookreplay.system.launcher import Jail
 
 _ISOLATION = (
@@ -31,7 +31,8 @@ class Sandbox:
             raise HookreplayError("--sandbox needs bubblewrap, on Linux: `sudo apt-get install bubblewrap`")
         trial = process.call([self._program, *_ISOLATION, "/bin/sh", "-c", ":"])
         if trial.returncode:
-            raise HookreplayError(f"--sandbox: bubblewrap does not work here: {os.fsdecode(trial.stderr).strip()}")
+            cause = os.fsdecode(trial.stderr).strip()
+            raise HookreplayError(f"--sandbox: bubblewrap does not work here: {cause}{apparmor.remedy()}")
         paths = [each for path in programs if os.path.exists(path) for each in (path, os.path.realpath(path))]
         tops = {found[0] for path in paths if (found := _UNDER_TMP.match(path))}
         if any(top.endswith(SCRIPT_SUFFIXES) for top in tops):
