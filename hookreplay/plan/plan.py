@@ -30,6 +30,8 @@ class Plan:
     notices: tuple[Notice, ...]
     registrations: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By the name of a fleet hook: each event and matcher under which the settings name it."""
+    uncompared: frozenset[str] = frozenset()
+    """The names of hooks for agents that had no events."""
 
     @property
     def baselines(self) -> list[Baseline]:
@@ -46,7 +48,14 @@ def make_plan(planner: Planner, corpus: Corpus) -> Plan:
         steps += list(_unrecorded_labels(steps, declared))
     numbered = tuple(replace(step, order=order) for order, step in enumerate(steps))
     return Plan(
-        corpus, planner.sides, planner.compare, numbered, declared, planner.notices, planner.registrations.by_hook
+        corpus,
+        planner.sides,
+        planner.compare,
+        numbered,
+        declared,
+        planner.notices,
+        planner.registrations.by_hook,
+        planner.uncompared_names(),
     )
 
 

@@ -40,6 +40,7 @@ class Planner:
         self._forced = agent
         self._has_settings = any(side.has_settings for side in sides)
         self._setups: dict[tuple[str, str], Setup] = {}
+        self._agents_met: set[str] = set()
         self._notices: dict[Notice, None] = {}
         self._declared = {side.role: _given_commands(side) for side in sides}
         owners = {source.owner for side in sides for source in side.sources} - {None}
@@ -51,13 +52,36 @@ class Planner:
         return tuple(self._notices)
 
     def declared(self) -> dict[str, dict[str, Hook]]:
-        """By role: the side's commands, by name."""
-        # Hooks of an agent that has had no events are still hooks whose loss would go unnoticed.
+        """By role: the side's commands, by name. Those for an agent that had no events are left out, with a notice."""
+        for side, agent in self._owners():
+            if self._had_events(agent):
+                self.setup(side, agent)
+            elif side.setup(agent).hooks and not self._is_borrowed(side, agent):
+                self._note("agent-not-compared", agent.title)
+        return {role: dict(hooks) for role, hooks in self._declared.items()}
+
+    def uncompared_names(self) -> frozenset[str]:
+        """Of the hooks for agents that had no events."""
+        names: set[str] = set()
+        for side, agent in self._owners():
+            if not self._had_events(agent):
+                names.update(hook.name for hook in side.setup(agent).hooks)
+        return frozenset(names)
+
+    def _owners(self) -> Iterator[tuple[Side, Agent]]:
         for side in self.sides.values():
             for source in side.sources:
                 if source.owner:
-                    self.setup(side, source.owner)
-        return {role: dict(hooks) for role, hooks in self._declared.items()}
+                    yield side, source.owner
+
+    def _had_events(self, agent: Agent) -> bool:
+        """Before any event is planned, any agent may have some."""
+        return not self._agents_met or agent.name in self._agents_met
+
+    def _is_borrowed(self, side: Side, owner: Agent) -> bool:
+        """Whether all of the owner's files were read for another agent's events."""
+        sources = [source for source in side.sources if source.owner is owner]
+        return all(any(map(self._had_events, source.borrowers)) for source in sources)
 
     def steps(self, events: Sequence[Event]) -> list[Step]:
         """For the events of one conversation, in their order."""
@@ -68,6 +92,7 @@ class Planner:
             fields = fields_of(event.payload)
             likely = self._likely_agent(event, fields, likely)
             agent = self._agent(event, likely)
+            self._agents_met.add(agent.name)
             order, delivery = event.deliveries[0]
             occasion = Occasion(delivery.event or agent.event_name(fields) or event.name, event.tool)
             root = self._recorded_root(event, first_cwd)

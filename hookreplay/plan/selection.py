@@ -11,7 +11,7 @@ from hookreplay.support.notices import notice
 
 def names_of(plan: Plan) -> set[str]:
     """All that --only and --skip can name, in lower case."""
-    names = _all_names(plan.steps)
+    names = _all_names(plan.steps) | set(map(str.lower, plan.uncompared))
     for hooks in plan.declared.values():
         names.update(map(str.lower, hooks))
     return names

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 _TEXTS = {
     "agent-assumed": "events were read as {0}'s; --agent changes that",
+    "agent-not-compared": "the hooks for {0} were not compared, since the corpus has none of its events",
     "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "config-rejected": "{0}: {1}",
