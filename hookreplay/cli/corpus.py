@@ -110,7 +110,7 @@ def prune(
 @_PAYLOAD_DIR
 @click.option("--redact", multiple=True, metavar="REGEX", help="Redact this too. Repeats.")
 @click.option("--fleet", multiple=True, metavar="SIDE", help="Say which of its verdicts redaction changed.")
-@click.option("--cwd", default=".", metavar="DIR", help="The project, for --fleet. [.]")
+@click.option("--cwd", default=".", metavar="DIR", help="The project, for its settings and --fleet. [.]")
 def export(
     destination: Path, payload_dir: str | None, redact: tuple[str, ...], fleet: tuple[str, ...], cwd: str
 ) -> None:
@@ -121,7 +121,7 @@ def export(
 
     source = _folder(payload_dir)
     before = export_check.verdicts(source, fleet, cwd) if fleet else None
-    done = exporting.export(source, destination, redact)
+    done = exporting.export(source, destination, redact, export_check.settings_secrets(fleet, cwd, warn))
     for message in done.warnings:
         warn(message)
     what = f"{count(len(done.keys), 'event')} and {count(done.transcripts, 'transcript')}"

@@ -74,6 +74,9 @@ class Comparer:
         meets_baseline = (self.fleet.baseline or self.dispatcher.baseline) and not side.baseline
         if result and meets_baseline:
             return as_saved(result, self.criteria, self.digests)
+        if result and side.baseline:
+            # It may have been saved before some secret in it was known for one.
+            return result.edited(self.digests.value, self.digests.output)
         return result
 
     def _is_worth_another_turn(self, step: Step, judgement: Judgement, turns: int) -> bool:

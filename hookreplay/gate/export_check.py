@@ -1,11 +1,17 @@
-"""Which of a fleet's verdicts an export changed."""
+"""What an export needs from the sides: the secrets in their settings, and the verdicts that it changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hookreplay.gate import suites
-from hookreplay.options import Options
+from hookreplay.errors import HookreplayError
+from hookreplay.gate import reading, suites
+from hookreplay.model.result import FLEET
+from hookreplay.options import Options, folder_at
+from hookreplay.plan.settings import read_project
+from hookreplay.plan.side import Side
+from hookreplay.plan.sides import read_side
+from hookreplay.system.scratch import scratch_folder
 
 _UNCHECKED = "unchecked"
 
@@ -19,6 +25,22 @@ class Outcome:
 
 Verdicts = dict[tuple[str, str], Outcome]
 """By an event's key and its recording's label."""
+
+
+def settings_secrets(fleet: Sequence[str], cwd: str, warn: Callable[[str], None]) -> list[str]:
+    """From the `env` of the project's settings, the user's and the fleet's. Any command may have printed them."""
+    project = folder_at(cwd, "--cwd")
+    values = []
+    for folder in (project, Path.home()):
+        try:
+            sources = tuple(read_project(folder, f"{folder}/", None))
+            values += reading.secrets_in_settings(Side(FLEET, sources=sources))
+        except (HookreplayError, OSError) as error:
+            warn(f"{error}; secrets in the `env` of these settings are found only by their shape")
+    if fleet:
+        with scratch_folder() as scratch:
+            values += reading.secrets_in_settings(read_side(FLEET, list(fleet), project, scratch, None))
+    return values
 
 
 def verdicts(folder: Path, fleet: Sequence[str], cwd: str) -> Verdicts:

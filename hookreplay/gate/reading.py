@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hookreplay.agents.entries import variables
 from hookreplay.compare.criteria import Criteria
 from hookreplay.errors import HookreplayError
 from hookreplay.model.options import RunOptions, WorldOptions
 from hookreplay.options import Options, folder_at, listed
 from hookreplay.plan.baseline import Baseline
-from hookreplay.support.secrets import is_secret_name
+from hookreplay.plan.side import Side
+from hookreplay.support.secrets import is_secret_name, secrets_among
 
 
 def as_saved(options: Options, baselines: Iterable[Baseline]) -> Options:
@@ -51,9 +53,21 @@ def run_options(options: Options) -> RunOptions:
     return RunOptions(options.timeout, options.jobs, reads_files=options.files)
 
 
-def secret_values(options: WorldOptions) -> list[str]:
-    """What no report or baseline may show."""
-    return [value for name, value in options.passed_variables.items() if is_secret_name(name)]
+def secret_values(options: WorldOptions, sides: Iterable[Side]) -> list[str]:
+    """What no report or baseline may show: the secrets that --env and the sides' settings give to hooks."""
+    values = [value for name, value in options.passed_variables.items() if is_secret_name(name)]
+    for side in sides:
+        values += secrets_in_settings(side)
+    return values
+
+
+def secrets_in_settings(side: Side) -> list[str]:
+    values = []
+    for source in side.sources:
+        values += secrets_among(variables(source.config.data))
+    for hook in side.runnable_hooks:
+        values += secrets_among(hook.env)
+    return values
 
 
 def _mapped_folder(value: str) -> tuple[str, Path]:

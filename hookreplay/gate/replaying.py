@@ -42,7 +42,7 @@ class SuiteRun:
         recorded_roots = {step.root for step in plan.steps if step.root}
         other_folders = {step.event.cwd for step in plan.steps if step.is_outside_the_project}
         self.stage = set_stage(plan.sides.values(), suite.world_options, suite.scratch, recorded_roots, other_folders)
-        self.secrets = reading.secret_values(suite.world_options)
+        self.secrets = reading.secret_values(suite.world_options, plan.sides.values())
         maker = RowMaker(suite.name, suite.criteria, Redactor(self.secrets))
         self._shown = maker.text
         self.ledger = Ledger(maker)

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 from hookreplay.support import jsonvalue
+from hookreplay.support.tokens import token_spans
 
 # Each row: the kind, words of which one must be in the text, and the pattern. Group 1, if any, is the secret.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
@@ -18,9 +19,15 @@ _SHAPES = [
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\w\s+/=\\:,]|-(?!----))*+(?:-----END [A-Z ]++-----)?",
     ),
     ("private-key", "age-secret", r"AGE-SECRET-KEY-1[A-Z0-9]{20,}"),
-    ("aws-key", "akia|asia", _START + r"A[KS]IA[A-Z0-9]{16}\b"),
+    ("aws-key", "akia|asia|abia|acca", _START + r"A(?:[KSB]IA|CCA)[A-Z0-9]{16}\b"),
     ("github-token", "gh|github_pat_", _START + r"(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
-    ("gitlab-token", "glpat-|glrt-|gldt-", r"gl(?:pat|rt|dt)-[\w-]{16,}"),
+    # An app's token may also be its id and a JWT.
+    ("github-token", "ghs_", _START + r"ghs_(?=[\w.-]{36})[\w-]++(?:\.[\w-]++)*+"),
+    ("gitlab-token", "glpat-|glrt-|gldt-", r"gl(?:pat|rt|dt)-[\w-]{16,}+(?:(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}\b)?"),
+    ("api-key", "q~", r"(?<![\w~.])[\w~.]{3}\dQ~[\w~.-]{31,34}"),  # Microsoft Entra
+    ("api-key", ".atlasv1.", r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60,}"),  # Terraform
+    ("api-key", "pat", _START + r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}"),  # Airtable
+    ("webhook", ".webhook.office.com", r"\.webhook\.office\.com/webhookb2/([\w@/-]{36,})"),
     ("slack-token", "xox|xapp-", _START + r"(?:xox[a-z]|xapp)-[\w-]{10,}"),
     (
         "webhook",
@@ -28,7 +35,7 @@ _SHAPES = [
         r"(?:hooks\.slack\.com/\w+|discord\w*\.com/api/webhooks)/([\w/-]{16,})",
     ),
     ("stripe-key", "k_live_|k_test_|whsec_", _START + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}"),
-    ("api-key", "sk-", _START + r"sk-(?:(?:ant|proj|or)-[\w-]{16,}|[A-Za-z0-9]{20,})"),
+    ("api-key", "sk-", _START + r"sk-(?:(?:ant|proj|or|svcacct|admin)-[\w-]{16,}|[A-Za-z0-9]{20,})"),
     ("google-key", "aiza|ya29.|gocspx-", _START + r"(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})"),
     ("jwt", "eyj", r"(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+"),
     ("registry-token", "npm_|pypi-|dckr_", r"npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|dckr_pat_[\w-]{20,}"),
@@ -87,6 +94,11 @@ Mark = Callable[[str, str], str]
 
 def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _A_QUANTITY.search(name)
+
+
+def secrets_among(variables: Mapping[str, str]) -> list[str]:
+    """The values that their names show to be secret. A path or a switch, as in `TOKEN_FILE`, is none."""
+    return [value for name, value in variables.items() if _holds_secret(name, value)]
 
 
 def by_kind(kind: str, secret: str) -> str:
@@ -148,6 +160,8 @@ def found_in(text: str) -> Iterator[tuple[int, int, str]]:
         if any(map(lower.__contains__, words)):
             spans = (found.span(pattern.groups) for found in pattern.finditer(text))
             yield from ((start, end, kind) for start, end in spans if not text.startswith("[REDACTED", start))
+    for start, end in token_spans(text):
+        yield start, end, "api-key"
     if any(map(lower.__contains__, _NAME_WORDS)):
         for found in _ASSIGNED.finditer(text):
             if span := _names_a_secret(found[1]) and _assigned_value(found):

@@ -14,6 +14,7 @@ ORDINARY = [
     "git checkout 3fa41c09be773fa41c09be773fa41c09be773fa4 && mkdir -p build",
     "/usr/lib/task-runner-configuration-manager/secret_guard.py:12",
     "token=other\npassword = other\nget(password=other)\nPassword: enter it here\nself.password=self.given",
+    "pul-request-handling-for-the-configuration-of-all-repositories favicon-ico-converter ghs_report.json",
     "sorted(items, key=len); self.token = self.next_token",
     "http://localhost:8080/a@b git@github.com:org/repo.git",
 ]

@@ -38,13 +38,14 @@ class Exported:
     warnings: dict[str, None] = field(default_factory=dict)
 
 
-def export(source: Path, destination: Path, patterns: Sequence[str]) -> Exported:
+def export(source: Path, destination: Path, patterns: Sequence[str], known: Sequence[str] = ()) -> Exported:
+    """`known` are values that are secret wherever they stand."""
     extra = [Pattern(each, f"--redact {each!r}") for each in patterns]
     corpus, finder, done = read_corpus(source), TranscriptFinder(source), Exported()
     if not corpus.events:
         raise HookreplayError(f"{source} holds no payloads")
     done.warnings = dict.fromkeys(each.message for each in corpus.notices)
-    cleaner = _cleaner(corpus, extra)
+    cleaner = _cleaner(corpus, extra, known)
     placed = sorted(
         ((order, it, event) for event in corpus.events for order, it in event.deliveries),
         key=lambda it: it[0],
@@ -95,7 +96,7 @@ def _copy(delivery: Delivery, payload: bytes, is_redacted: bool, cleaner: Cleane
     )
 
 
-def _cleaner(corpus: Corpus, patterns: Sequence[Pattern]) -> Cleaner:
+def _cleaner(corpus: Corpus, patterns: Sequence[Pattern], given: Sequence[str]) -> Cleaner:
     """A password that one command shows to be one is also taken out where nothing shows it."""
     users, known = set[str](), dict[str, None]()
     with suppress(KeyError, OSError):
@@ -104,7 +105,7 @@ def _cleaner(corpus: Corpus, patterns: Sequence[Pattern]) -> Cleaner:
         users.update(users_in("\n".join((event.cwd, event.transcript_path, event.first.root))))
         known |= dict.fromkeys(_secrets_of(event)) if len(known) < _MOST_KNOWN else {}
     ids = {event.conversation for event in corpus.events}
-    return Cleaner(secrets.Redactor(known), patterns, Pseudonyms(users, ids))
+    return Cleaner(secrets.Redactor([*given, *known]), patterns, Pseudonyms(users, ids))
 
 
 def _secrets_of(event: Event) -> Iterator[str]:
