@@ -13,6 +13,7 @@ from hookreplay.options import listed, shard_of
 from hookreplay.report.model import Suite
 from hookreplay.support.secrets import is_secret_name
 from hookreplay.system.shell import command_line
+from hookreplay.world.readable import files_fingerprint
 from hookreplay.world.sameness import fingerprint
 from hookreplay.world.stage import Stage
 
@@ -27,8 +28,10 @@ def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> S
     if suite.world_options.payload_dir:
         payload_dir = shown(str(options.payload_dir or suite.world_options.payload_dir))
     shard = None
+    files_id = ""
     if options.shard and shard_of(options.shard)[1] > 1:
         shard = options.shard
+        files_id = files_fingerprint(stage, suite.world_options.home_seeds)
     agent_names = dict.fromkeys(step.agent.name for step in plan.steps)
     return Suite(
         name=suite.name,
@@ -48,6 +51,7 @@ def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> S
         shard=shard,
         corpus_id=plan.corpus.identity(),
         sides_id=_sides_id(suite, stage),
+        files_id=files_id,
         events=len(plan.corpus.events),
         hooks={name: shown(command_line(hook)) for name, hook in plan.declared[FLEET].items()},
         registrations={hook: tuple(map(shown, names)) for hook, names in plan.registrations.items()},

@@ -38,6 +38,7 @@ def _joined(shards: Sequence[tuple[str, Part]]) -> Part:
     suite = replace(
         parts[0].suite,
         shard=None,
+        files_id="",
         seconds=round(sum(part.suite.seconds for part in parts), 2),
         require_coverage=any(part.suite.require_coverage for part in parts),
         allow_silent=all(part.suite.allow_silent for part in parts),
@@ -59,6 +60,11 @@ def _check(shards: Sequence[tuple[str, Part]]) -> None:
             raise HookreplayError(f"{first_name} and {name} compare different sides, or with different options")
         if its_count != count:
             raise HookreplayError(f"{first_name} is one of {count} shards, but {name} is one of {its_count}")
+        if part.suite.files_id != first.suite.files_id:
+            raise HookreplayError(
+                f"{first_name} and {name} compare different sides: the files that hooks can read were not the same. "
+                "Run every shard on one commit, and have git ignore the files that a job makes in the project"
+            )
         if index in seen:
             raise HookreplayError(f"shard {index}/{count} is doubled: {seen[index]} and {name}")
         seen[index] = name

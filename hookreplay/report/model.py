@@ -189,6 +189,8 @@ class Suite:
     warnings: tuple[Notice, ...] = ()
     summary: dict[str, int] = field(default_factory=dict)
     timing: dict[str, Timing] = field(default_factory=dict)
+    files_id: str = ""
+    """In a shard: a fingerprint of the files that the sides can read."""
 
 
 @dataclass(frozen=True)
@@ -208,6 +210,10 @@ class Report:
     suites: tuple[Suite, ...]
     acceptances: tuple[Acceptance, ...]
     rows: Sequence[Row]
+
+    def __bool__(self) -> bool:
+        """So that `assert replay(...)` fails unless the gate passes."""
+        return self.match
 
 
 @dataclass(frozen=True)

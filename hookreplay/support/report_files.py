@@ -1,0 +1,24 @@
+"""Knowing a report of our own when it is met as a file."""
+
+import re
+from pathlib import Path
+
+_SIGNS = (
+    rb'\A\s*\{\s*"schema":\s*\d+,\s*"match":\s*(?:true|false),\s*"status"',
+    rb"\A## hookreplay: ",
+    rb'\A<\?xml [^>]*>\s*<testsuites name="hookreplay" ',
+    # The table, which the user's shell may have sent to a file.
+    rb"^fleet {7}.*\ndispatcher {2}",
+)
+_REPORT_START = re.compile(b"|".join(_SIGNS), re.MULTILINE)
+_START_BYTES = 4096
+"""Enough for the table's heading, which repeats the sides' commands."""
+
+
+def is_report(path: Path) -> bool:
+    """In any format. A file that cannot be read is not one."""
+    try:
+        with path.open("rb") as file:
+            return bool(_REPORT_START.search(file.read(_START_BYTES)))
+    except OSError:
+        return False
