@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from hookreplay.errors import HookreplayError
-from hookreplay.options import Options, Values, listed, names_in
+from hookreplay.options import CONFIG_NAME, Options, Values, listed, names_in
 from hookreplay.report.model import Acceptance, Listed
 from hookreplay.support import files, shapes
 from hookreplay.support.jsonvalue import Object
 from hookreplay.support.patterns import Pattern
 
-FILE = Path("hookreplay.toml")
+FILE = Path(CONFIG_NAME)
 # A release refuses a key that it does not know, so a new key needs no new version.
 VERSION = 1
 # These make sense for one call only, so the file cannot set them.

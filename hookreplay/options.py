@@ -8,6 +8,8 @@ from pathlib import Path
 
 from hookreplay.errors import HookreplayError
 
+CONFIG_NAME = "hookreplay.toml"
+
 Location = str | os.PathLike[str]
 Values = Location | Sequence[Location] | Mapping[str, Location]
 

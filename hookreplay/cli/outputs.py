@@ -1,8 +1,7 @@
 """Where a report goes."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,6 +11,7 @@ from hookreplay.cli.terminal import say
 from hookreplay.errors import HookreplayError
 
 if TYPE_CHECKING:
+    from hookreplay.options import Options
     from hookreplay.report.model import Report
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -43,18 +43,26 @@ class Outputs:
         self._keep, self._verbose = flags.pop("keep_runs"), flags.pop("verbose")
         self.uses_stdout = _STDOUT in self._paths.values()
 
-    def check(self, inputs: Iterable[str]) -> None:
-        """Before any work starts. `inputs` are files that must not be written over."""
+    def check(self, inputs: Iterable[str], suites: Collection["Options"] = ()) -> None:
+        """Before any work starts. Neither the `inputs`, nor anything that the suites read, may be written over."""
+        from hookreplay.gate.inputs import input_at, is_same_file
         from hookreplay.support import files
 
-        taken = {os.path.realpath(os.path.expanduser(each)) for each in inputs}
-        for name, path in self._paths.items():
-            real = os.path.realpath(os.path.expanduser(path))
-            if (real in taken and real != os.devnull) or _belongs_to_hooks(Path(real)):
-                raise HookreplayError(f"--{name.replace('_', '-')} {path}: that is an input, or another report")
-            taken.add(real)
-            if path != _STDOUT:
-                files.check_writable(Path(os.path.expanduser(path)))
+        taken = [os.path.expanduser(name) for name in inputs]
+        for name, given in self._paths.items():
+            flag = f"--{name.replace('_', '-')} {given}"
+            path = Path(os.path.expanduser(given))
+            is_taken = any(is_same_file(path, other) for other in taken)
+            if is_taken and not is_same_file(path, os.devnull):
+                raise HookreplayError(f"{flag}: that is an input, or another report")
+            taken.append(str(path))
+            if given == _STDOUT:
+                continue
+            if not files.is_stream(path):
+                kind = input_at(path, suites)
+                if kind:
+                    raise HookreplayError(f"{flag}: that is an input ({kind}); choose another path")
+            files.check_writable(path)
         if self._folder:
             self._folder.mkdir(parents=True, exist_ok=True)
             files.check_writable(self._folder / "replay_run")
@@ -78,14 +86,3 @@ class Outputs:
             from hookreplay.report.runs import add_run
 
             add_run(self._folder, report, self._keep)
-
-
-def _belongs_to_hooks(path: Path) -> bool:
-    from hookreplay.shim.names import SCRIPT_SUFFIXES
-    from hookreplay.support import files, jsonvalue
-
-    if path.name.endswith(SCRIPT_SUFFIXES) and path.is_file():
-        return True
-    with suppress(HookreplayError, OSError):
-        return bool({"hooks", "hook_event_name"} & (jsonvalue.parse_object(files.read_text(path)) or {}).keys())
-    return False

@@ -78,7 +78,7 @@ def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> in
     sides = [
         value for options in chosen.values() for side in (options.fleet, options.dispatcher) for value in listed(side)
     ]
-    outputs.check([*sides, str(config.FILE), *filter(None, [baseline])])
+    outputs.check([*sides, str(config.FILE), *filter(None, [baseline])], chosen.values())
     with progress() as advance:
         report = suites.save(chosen, Path(baseline).expanduser(), settings.acceptances, advance) if baseline else None
         is_saved = report is not None and report.match

@@ -1,5 +1,6 @@
 """Saving a baseline: the fleet is compared with itself, which shows its noise."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from hookreplay.compare import noise
 from hookreplay.compare.judge import judge
 from hookreplay.errors import HookreplayError
 from hookreplay.gate.conversation import as_saved
+from hookreplay.gate.inputs import is_recorders, is_same_file
 from hookreplay.gate.replaying import Progress, SuiteRun
 from hookreplay.gate.suite import PlannedSuite
 from hookreplay.model.result import FLEET, Result
@@ -49,6 +51,10 @@ def _check(suite: PlannedSuite, path: Path) -> None:
         raise HookreplayError(f"--save-baseline {path}: the name must end in .jsonl, by which a baseline is known")
     if path.is_file() and path.stat().st_size and not is_baseline(path):
         raise HookreplayError(f"--save-baseline {path}: that file is not a baseline, and would be lost")
+    if is_recorders(path.resolve(), [suite.options]):
+        raise HookreplayError(f"--save-baseline {path}: that is one of the recorder's files; choose another path")
+    if any(is_same_file(path, os.path.expanduser(side)) for side in listed(suite.options.dispatcher)):
+        raise HookreplayError(f"--save-baseline {path}: that is the dispatcher; choose another path")
     if suite.plan.sides[FLEET].baseline:
         raise HookreplayError("--save-baseline needs a fleet that can run, not a baseline")
     if suite.options.shard:
@@ -101,8 +107,9 @@ class _Sampler:
         )
 
     def lines(self) -> Iterator[tuple[Line, Result]]:
+        redactor = Redactor(self._run.secrets)
         for step in self._run.steps:
-            about = " ".join(filter(None, (step.occasion.event, step.occasion.tool, step.about)))
+            about = " ".join(filter(None, (step.occasion.event, step.occasion.tool, redactor.text(step.about))))
             agent = step.agent.name if self._suite.plan.compare == "effect" else ""
             template = self._results[self._templates[step.order]]
             if template:

@@ -51,6 +51,8 @@ class Folder:
         try:
             with open(self._incoming, "wb", opener=_private) as file:
                 file.write(data)
+            if os.geteuid() == 0:
+                _keep_owner(self._incoming, target)
             # The kernel's own stamps are too coarse to order files by.
             now = time.time_ns()
             os.utime(self._incoming, ns=(now, now))
@@ -151,6 +153,15 @@ class Folder:
         if is_recording:
             os.unlink(path)
         return True, is_recording
+
+
+def _keep_owner(new: str, old: str) -> None:
+    """A journal that root rewrote must stay open to its user's recorder."""
+    try:
+        status = os.stat(old)
+        os.chown(new, status.st_uid, status.st_gid)
+    except OSError:
+        pass
 
 
 def _private(path: str, flags: int) -> int:

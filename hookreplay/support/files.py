@@ -1,6 +1,7 @@
 """Reading and replacing users' files."""
 
 import os
+import shutil
 import stat
 import tempfile
 import uuid
@@ -60,10 +61,13 @@ def lines(file: BinaryIO, limit: int) -> Iterator[tuple[int, bytes | None]]:
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
-    """Writes by rename, through symlinks, keeping the file's mode. A bad path fails before the block runs."""
+    """Writes by rename, through symlinks, keeping the file's mode, owner and group.
+
+    A bad path fails before the block runs.
+    """
     if path.is_dir():
         raise HookreplayError(f"cannot write {path}: it is a folder")
-    if _is_stream(path):
+    if is_stream(path):
         # A rename would put a file in the place of /dev/null, or of whatever stdout goes to.
         with path.open("a", encoding="utf-8", errors="backslashreplace") as stream:
             yield stream
@@ -76,12 +80,17 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
         raise HookreplayError(f"cannot write {path}: {error.strerror}") from None
     try:
         with open(descriptor, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            if target.exists():
-                os.fchmod(descriptor, stat.S_IMODE(target.stat().st_mode))
+            may_rename = not target.exists() or _make_like(descriptor, target.stat())
+            if not (may_rename or os.access(target, os.W_OK)):
+                raise HookreplayError(f"cannot write {path}: it belongs to another user or group")
             yield file
             file.flush()
             os.fsync(descriptor)
-        temporary.replace(target)
+        if may_rename:
+            temporary.replace(target)
+        else:
+            # Only root can give a file away, so a shared file of someone else's is filled where it is.
+            shutil.copyfile(temporary, target)
     except OSError as error:
         # An error about some other file is the block's own.
         if error.filename not in (None, str(temporary)):
@@ -91,7 +100,21 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
         temporary.unlink(missing_ok=True)
 
 
-def _is_stream(path: Path) -> bool:
+def _make_like(descriptor: int, model: os.stat_result) -> bool:
+    """Whether the open file could be given the model's owner and group. It gets its mode in any case."""
+    made = os.fstat(descriptor)
+    try:
+        if (made.st_uid, made.st_gid) != (model.st_uid, model.st_gid):
+            os.fchown(descriptor, model.st_uid, model.st_gid)
+    except OSError:
+        return False
+    finally:
+        # Last, since a change of owner clears some bits.
+        os.fchmod(descriptor, stat.S_IMODE(model.st_mode))
+    return True
+
+
+def is_stream(path: Path) -> bool:
     """A device or a pipe, or a name such as /dev/stdout, even when that leads to a regular file."""
     if not path.exists():
         return False

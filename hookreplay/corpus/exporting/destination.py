@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
@@ -39,6 +39,7 @@ def staged(destination: Path, source: Path) -> Iterator[Path]:
             if not (new / ".gitattributes").exists():
                 (new / ".gitattributes").write_text(_ATTRIBUTES)
             if target.exists():
+                _keep_owners(new, target)
                 target.rename(old)
             new.rename(target)
             shutil.rmtree(old, ignore_errors=True)
@@ -61,6 +62,17 @@ def _others(target: Path, name: Path) -> list[Path]:
     if any(is_hash_named(path.name) for path in others):
         raise HookreplayError(f"{name} holds recordings that no export wrote; export to a new folder")
     return others
+
+
+def _keep_owners(new: Path, old: Path) -> None:
+    """Each entry gets the owner and group of the one that it replaces, or else of the folder, where that is allowed."""
+    for path in (new, *new.rglob("*")):
+        model = old / path.relative_to(new)
+        if not os.path.lexists(model):
+            model = old
+        status = model.lstat()
+        with suppress(OSError):
+            os.lchown(path, status.st_uid, status.st_gid)
 
 
 def _copy(path: Path, target: Path) -> None:
