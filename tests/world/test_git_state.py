@@ -185,3 +185,11 @@ def test_another_users_repository_is_read_only_once_it_is_trusted(lab, monkeypat
     report = lab.replay("git:main", ".")
     assert report.rows[0].fleet.reasons == ("main",) and "identical-sides" in codes(report)
     assert seen(lab, branch, in_place=True) == ["main"]
+
+
+def test_a_script_that_is_named_after_a_variable_in_nested_quotes_is_followed(lab):
+    lab.settings(SETTINGS, f"""sh -c 'none="";root=$PWD;exec "$root/{GUARD}"'""")
+    lab.write(GUARD, f"#!/bin/sh\ntest -f .allow && exit 0; {blocks()}")
+    lab.commit()
+    lab.write(".allow", "")
+    assert verdicts(lab.replay("git:main", ".")) == ("block", "none")

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#(?!!)|//|/?\*[ */]).*", re.MULTILINE)
 _QUOTED = re.compile(r"""(["'`])([^"'`\n]{1,300})\1""")
 _BARE = re.compile(r"(?:\\ |[\w@+~./-])++")
+# The name of the variable in `$root/hooks/x.sh` is no part of the path.
+_FOLDER_VARIABLE = re.compile(r"\$\w+(?=/)")
 _PYTHON_IMPORT = re.compile(
     r"(?:^|;|:)[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[\w., \t]+)|\s-m\s+([\w.]+)", re.MULTILINE
 )
@@ -37,7 +39,7 @@ def lists_folders(text: str) -> bool:
 
 def mentions(text: str) -> list[Mention]:
     found: dict[str, bool] = {}
-    for word in _BARE.findall(text):
+    for word in _BARE.findall(_FOLDER_VARIABLE.sub(" ", text)):
         found[word.replace("\\ ", " ")] = "/" in word or "." in word
     for quoted in _QUOTED.finditer(text):
         literal = _UP_TO_A_VARIABLE.sub("", quoted[2])
