@@ -22,12 +22,12 @@ class Ledger:
         self.notices: set[Notice] = set()
         self._maker = maker
         self._rows = Spool[Row]()
-        self._entries: dict[int, tuple[int, str]] = {}
-        """By a step's order: its row's place in the spool, and its conversation."""
+        self._places: dict[int, int] = {}
+        """By a step's order: its row's place in the spool."""
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self._places)
 
     def warn(self, notices: Iterable[Notice]) -> None:
         with self._lock:
@@ -45,15 +45,14 @@ class Ledger:
     def add(self, steps: Sequence[Step], rows: Sequence[Row]) -> None:
         with self._lock:
             for step, row in zip(steps, rows, strict=True):
-                self._entries[step.order] = (self._rows.add(row), step.event.conversation)
+                self._places[step.order] = self._rows.add(row)
 
-    def rows(self, obstacles: Mapping[str, Obstacle]) -> Iterator[Row]:
-        """`obstacles` are those that showed only in the end, by conversation."""
-        for _, (place, conversation) in sorted(self._entries.items()):
+    def rows(self, obstacles: Mapping[int, Obstacle]) -> Iterator[Row]:
+        """`obstacles` are those that showed only in the end, by a step's order."""
+        for order, place in sorted(self._places.items()):
             row = self._rows[place]
-            if conversation in obstacles:
-                obstacle = obstacles[conversation]
-                row = reconsidered(row, obstacle, cause_id(obstacle.code))
+            if order in obstacles:
+                row = reconsidered(row, obstacles[order], cause_id(obstacles[order].code))
             yield row
 
 

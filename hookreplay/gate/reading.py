@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,11 +16,12 @@ from hookreplay.plan.side import Side
 from hookreplay.support.secrets import is_secret_name, secrets_among
 
 
-def as_saved(options: Options, baselines: Iterable[Baseline]) -> Options:
+def with_baseline_options(options: Options, baselines: Sequence[Baseline]) -> Options:
     """A baseline's results are comparable only under the options that it was saved with."""
     for baseline in baselines:
         if options.files and not baseline.header.files:
             raise HookreplayError(f"{baseline.name} holds no files; save it with --files")
+    for baseline in baselines:
         if baseline.header.files:
             options = replace(options, files=True)
         if baseline.header.clock == "recorded":

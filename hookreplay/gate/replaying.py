@@ -8,10 +8,10 @@ from pathlib import Path
 
 from hookreplay.gate import reading
 from hookreplay.gate.conversation import Comparer
+from hookreplay.gate.escapes import EscapeWatch
 from hookreplay.gate.heading import heading
 from hookreplay.gate.ledger import Ledger
 from hookreplay.gate.suite import PlannedSuite
-from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.model.step import Step
 from hookreplay.options import shard_of
@@ -23,7 +23,6 @@ from hookreplay.run.pool import Pool, open_pool
 from hookreplay.run.worker import Worker
 from hookreplay.support.secrets import Redactor, by_digest
 from hookreplay.support.spool import Spool
-from hookreplay.world.leaks import LeakWatch
 from hookreplay.world.sameness import sameness
 from hookreplay.world.scene import scene_notices
 from hookreplay.world.stage import set_stage
@@ -57,7 +56,7 @@ class SuiteRun:
         self.conversations = sorted(conversations, key=len)[::-1]
         running = [step for step in plan.steps if step.runs_a_hook]
         self.ledger.warn(scene_notices(self.stage, running))
-        self._leak_watch = self._watch_for_leaks(running)
+        self._escape_watch = EscapeWatch(self.stage, plan.steps, suite.world_options.payload_dir)
 
     def fill_ledger(self, pool: Pool, compare: Callable[[Worker, Sequence[Step]], Sequence[Row]]) -> None:
         def work(worker: Worker, steps: Sequence[Step]) -> None:
@@ -69,11 +68,9 @@ class SuiteRun:
 
     def part(self, *, complete: bool, kept_worlds: Path | None = None) -> Part:
         """The rows so far."""
-        leaks = {}
-        for conversation, path in self._leak_watch.leaks().items():
-            reason = f"a hook keeps state in {path}, where one side finds what the other left; use --sandbox"
-            leaks[conversation] = Obstacle("leak", reason)
-        rows = Spool(self.ledger.rows(leaks))
+        obstacles, late_warnings = self._escape_watch.finish()
+        self.ledger.warn(late_warnings)
+        rows = Spool(self.ledger.rows(obstacles))
         warnings = (replace(warning, message=self._shown(warning.message)) for warning in self.ledger.notices)
         finished = replace(
             self._heading,
@@ -83,11 +80,6 @@ class SuiteRun:
             seconds=round(time.monotonic() - self._suite.began, 2),
         )
         return Part(finished, rows)
-
-    def _watch_for_leaks(self, steps: Sequence[Step]) -> LeakWatch:
-        # In the sandbox, each side has a /tmp of its own.
-        conversations = set() if self.stage.sandbox else {step.event.conversation for step in steps}
-        return LeakWatch(conversations, (str(self._suite.scratch), str(self._suite.world_options.payload_dir)))
 
 
 def replay(suite: PlannedSuite, progress: Progress | None) -> Part:

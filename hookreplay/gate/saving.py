@@ -31,6 +31,8 @@ from hookreplay.system.shell import command_line
 _OF_TWO_SIDES = ("identical-sides", "shared-scripts", "unused-acceptance")
 # Just over a second, so that a time in whole seconds has changed.
 _CLOCK_TICK = 1.05
+# For the first turn's pool. As long as the usual name, so that only the paths differ, and not their lengths.
+_OTHER_WORLDS = "v"
 
 
 def save(suite: PlannedSuite, path: Path, acceptances: Sequence[Acceptance], progress: Progress | None) -> Report:
@@ -78,7 +80,7 @@ class _Sampler:
 
     def sample(self) -> Part:
         try:
-            with open_pool(self._run.stage, self._suite.run_options, "v") as pool:
+            with open_pool(self._run.stage, self._suite.run_options, _OTHER_WORLDS) as pool:
                 pool.map(self._first_turn, self._run.conversations)
             with open_pool(self._run.stage, self._suite.run_options) as pool:
                 self._run.fill_ledger(pool, self._second_turn)

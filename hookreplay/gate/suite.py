@@ -61,7 +61,7 @@ def plan_suite(name: str, options: Options, scratch: Path, *, fleet_alone: bool 
     for baseline in baselines:
         if corpus.events and not any(baseline.line(event.key) for event in corpus.events):
             raise HookreplayError(f"{baseline.name} shares no event with this corpus; save it again")
-    options = reading.as_saved(options, baselines)
+    options = reading.with_baseline_options(options, baselines)
     if fleet_alone:
         dispatcher = fleet_again
     return PlannedSuite(

@@ -33,6 +33,8 @@ class Planner:
     def __init__(self, sides: Sequence[Side], project: Path, compare: str = "effect", agent: Agent | None = None):
         """`agent` is the one that --agent forces."""
         self.sides = {side.role: side for side in sides}
+        if FLEET not in self.sides:
+            raise ValueError("a side that stands alone must have the fleet's role")
         self.compare = compare
         self.is_paired = len(sides) > 1 and all(side.labelled for side in sides)
         self.registrations = Registrations(self.sides[FLEET].baseline)

@@ -33,7 +33,7 @@ class Pool:
         self._jobs = 1 if stage.is_in_place else options.jobs or _cores()
 
     def map(self, work: Callable[[Worker, Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-        """The outcomes are in the order of the items. The first error ends all other work."""
+        """The outcomes are in the order of the items. The first error ends all other work, and the pool with it."""
         waiting = list(enumerate(items))[::-1]
         outcomes: dict[int, Outcome] = {}
 
@@ -59,6 +59,8 @@ class Pool:
             except BaseException:
                 self._launcher.stop()
                 raise
+        if self._launcher.stopped:
+            raise Stopped
         return [outcomes[index] for index in sorted(outcomes)]
 
     def _worker(self) -> Worker:

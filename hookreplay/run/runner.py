@@ -18,6 +18,7 @@ from hookreplay.system import shell
 from hookreplay.system.launcher import Capture, Launcher, Request
 from hookreplay.world import clock
 from hookreplay.world.environment import FINDINGS, METRICS
+from hookreplay.world.pathmap import WorldPaths
 from hookreplay.world.scene import Scene
 from hookreplay.world.stage import Stage
 
@@ -49,7 +50,7 @@ class Runner:
         self._from_settings = side.has_settings
         self._launcher = launcher
         self._timeout = timeout
-        self._jail = stage.sandbox.around(root) if stage.sandbox else None
+        self._jail = stage.sandbox.around(root, stage.blueprints[side.role]) if stage.sandbox else None
         self._base_environments: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
 
     def run(self, hooks: Sequence[Hook], step: Step, scene: Scene, channels: Channels, offset: float) -> list[Run]:
@@ -64,7 +65,7 @@ class Runner:
         for start, capture in zip(starts, captures, strict=True):
             if self._stage.clock and not self._jail:
                 clock.tidy_after(capture.pid)
-            runs.append(self._with_stable_names(_read(start, capture, channels)))
+            runs.append(self._with_stable_names(_read(start, capture, channels, self.paths)))
         return runs
 
     def _channels_of(self, hook: Hook, index: int, has_company: bool) -> dict[str, str]:
@@ -88,7 +89,7 @@ class Runner:
         process = step.agent.process(moved, step.occasion, self._places(hook, step, scene))
         for folder in process.folders:
             os.makedirs(folder, exist_ok=True)
-        cwd = self.paths.project
+        cwd = self.paths.project_at(step)
         if self._from_settings and self.paths.holds(process.cwd):
             cwd = process.cwd
         env = {**self._plugin_roots(command), **self._base_environment(hook), **process.env, **channels, "PWD": cwd}
@@ -117,9 +118,9 @@ class Runner:
     def _places(self, hook: Hook, step: Step, scene: Scene) -> Places:
         paths = self.paths
         return Places(
-            project=paths.project,
+            project=paths.project_at(step),
             home=paths.home,
-            cwd=scene.cwd if self._from_settings else paths.project,
+            cwd=scene.cwd if self._from_settings else paths.project_at(step),
             plugin=paths.project if hook.plugin == IN_PROJECT else f"{paths.root}/{hook.plugin}",
             env_file=f"{paths.root}/state/session-env.sh",
             transcript=scene.transcript,
@@ -153,7 +154,7 @@ class Runner:
         )
 
 
-def _read(start: _Start, capture: Capture, channels: Channels) -> Run:
+def _read(start: _Start, capture: Capture, channels: Channels, paths: WorldPaths) -> Run:
     request = start.request
     findings, logged_crash = channels.collect(request.env[FINDINGS], request.env[METRICS])
     run = Run(
@@ -169,7 +170,9 @@ def _read(start: _Start, capture: Capture, channels: Channels) -> Run:
         findings=findings,
         duration_ms=round(capture.seconds * 1000),
     )
-    cannot_start = capture.start_error or diagnosis.cannot_start(run, start.command, request.cwd, request.env)
+    cannot_start = capture.start_error or diagnosis.cannot_start(
+        run, start.command, paths.on_disk(request.cwd), request.env
+    )
     hidden_crash = logged_crash or diagnosis.hidden_crash(run, start.command)
     if cannot_start or hidden_crash:
         return replace(run, cannot_start=cannot_start, hidden_crash=hidden_crash)

@@ -53,6 +53,8 @@ class Worker:
         """Starts in a fresh world, whose state lasts from each step to the next."""
         if side.baseline:
             return Turn(Spool(_saved(side.baseline, side.role, steps)), None)
+        if side is not self._stage.blueprints[side.role].side:
+            raise ValueError(f"the stage was set for another {side.role}")
         if not any(step.hooks[side.role] for step in steps):
             return self._idle_turn(len(steps))
         self._world.reset(self._stage.blueprints[side.role].layout)
@@ -74,7 +76,7 @@ class Worker:
 
     def _idle_turn(self, length: int) -> Turn:
         results = [Result()] * length
-        if self._reads_files:
+        if self._reads_files and results:
             results[-1] = Result(files={})
         return Turn(results, frozenset())
 
@@ -89,7 +91,7 @@ class _Visit:
         self._role = role
         self._transcripts = Transcripts(f"{world.root}/transcripts")
         self._channels = Channels()
-        self.state = EventState(world.root, runner.paths.project, str)
+        self.state = EventState(world.root, runner.paths.project, runner.paths.on_disk)
         self.ran_in_parallel = False
 
     def take(self, step: Step) -> Result:

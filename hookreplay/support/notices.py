@@ -26,6 +26,7 @@ _TEXTS = {
     "not-guarded": "{0} spoke, but never decided a result, so its loss would go unnoticed",
     "not-replayable": "{0} of the {1} is of type {2}, which cannot be replayed",
     "other-cwd": "{0} is outside the recorded project and became an empty folder; --map RECORDED=DIR supplies one",
+    "project-changed": "the real project changed while hooks ran ({0}); if a hook did that, use --sandbox",
     "project-empty": "{0}, so hooks ran in an empty project; --cwd names another",
     "race": "the result on {0} depends on which hook finishes first",
     "rebuilt": "some payloads were rebuilt from transcripts, and lack fields that the agent sends",
@@ -45,6 +46,7 @@ _TEXTS = {
         "the acceptance of {0} ({1}) also covers other events and numbers; to narrow it, "
         "run `hookreplay accept REPORT {0} --why ...` and delete the older entry from hookreplay.toml"
     ),
+    "wrote-outside": "hooks wrote {0}, outside their worlds; --sandbox prevents that",
     "unused-acceptance": "the acceptance of {0} ({1}) no longer matches anything",
 }
 

@@ -34,6 +34,9 @@ class PathMap:
                 spelling = json.dumps(old, ensure_ascii=ascii_only)[1:-1]
                 spelled[spelling] = replacement
                 spelled[spelling.replace("/", "\\/")] = replacement
+                # JSON within a JSON string, as in Copilot's `toolArgs`, is escaped twice.
+                for inner in (spelling, spelling.replace("/", "\\/")):
+                    spelled.setdefault(json.dumps(inner, ensure_ascii=False)[1:-1], json.dumps(replacement)[1:-1])
         return cls(spelled)
 
     @classmethod

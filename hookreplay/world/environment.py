@@ -69,7 +69,7 @@ class Variables:
         for name, value in self.passed.items():
             # As in the agent, its settings win over its own environment.
             if name not in declared:
-                env[name] = into_world(value) if finds_code(name) else value
+                env[name] = into_world(value)
         if self.imports:
             folders = [env.get("PYTHONPATH", ""), *map(into_world, self.imports)]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))

@@ -1,42 +1,58 @@
-"""Every spelling of a real or recorded path, and where it leads in a world."""
+"""Real and recorded paths on their way into one world, and that world's paths on their way out."""
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 import xxhash
 
-from hookreplay.model.options import WorldOptions
 from hookreplay.model.step import Step
 from hookreplay.shim.names import safe_name
 from hookreplay.support.paths import PathMap, is_within
-from hookreplay.system import shell
 from hookreplay.world.contents.blueprint import Blueprint
+from hookreplay.world.contents.layout import WORLD
 from hookreplay.world.contents.project import Project
+from hookreplay.world.contents.routes import MIRROR
 
 # As a prefix, `/` would be found in every path, so a `cwd` of `/` is replaced by its key.
 _ROOT_AS_CWD = re.compile(r'("cwd"\s*:\s*")\\?/(?=")')
-_FILE_KEYS = "file_path|filePath|notebook_path|path"
+# A JSON string that is a path. The backslashes are for JSON within a string, as in Copilot's `toolArgs`.
+_PATH_VALUE = re.compile(r'"(/[^"\\\n]{1,4096})\\*"')
 
 
 class WorldPaths:
     """For one side in one world. Paths go in through `in_*`, and come back out through `stable`."""
 
-    def __init__(
-        self, root: str, blueprint: Blueprint, project: Project, options: WorldOptions, recorded_roots: Collection[str]
-    ) -> None:
+    def __init__(self, root: str, blueprint: Blueprint, project: Project, in_place: bool) -> None:
         self.root = root
         self.home = f"{root}/home"
-        self.project = str(project.real) if options.in_place else f"{root}/{project.place}"
-        self._project = project
-        self._mapped = {recorded: f"{root}/{place}" for recorded, place in blueprint.mapped.items()}
-        pairs = self._real_paths(blueprint, options.project_as_given, recorded_roots)
-        self.in_text = PathMap(pairs)
-        self.in_command = PathMap.for_shell(pairs)
-        names = {f"{root}/{project.place}": "<project>", self.home: "<home>", root: "<world>"}
-        self._stable_names = names | {path.replace("/", "\\/"): name for path, name in names.items()}
-        self._mark = os.path.basename(os.path.dirname(root))
+        self._routes = blueprint.redirection.routes
+        self.project = str(project.real) if in_place else self._seen(project.place)
+        """As hooks see it."""
+        self._mapped = {recorded: self._seen(place) for recorded, place in blueprint.mapped.items()}
+        in_hooks_only = blueprint.redirection.in_hooks_only
+        mapper = self._routes.mapping(root, in_hooks_only)
+        self.in_text = mapper.text
+        self.in_command = mapper.command
+        # A guard compares a payload's paths with those in its own code, so both must move alike.
+        known = {**in_hooks_only, **self._routes.pairs}
+        self._known = {old: new.replace(WORLD, root) for old, new in known.items() if old.startswith("/")}
+        self._aliases = dict(self._routes.aliases)
+        self._looked_at: dict[str, str] = {}
+        """By a path from a payload: the alias that it starts with, or nothing."""
+        self._names = {f"{root}/{project.place}": "<project>", self.home: "<home>", root: "<world>"}
+        self.view = self._routes.view
+        self._unbind = PathMap({self.view.bound_at: f"{root}/{self.view.bound_place}"})
+        self._scratch_name = os.path.basename(os.path.dirname(root))
+        """Is in every path of the world, so a text without it needs no closer look."""
+
+    def project_at(self, step: Step) -> str:
+        """The project by the path that the agent knew it by, which may lead through a symlink."""
+        if step.root in self._aliases and self._seen(self._aliases[step.root]) == self.project:
+            return self._in_mirror(step.root)
+        return self.project
 
     def cwd(self, step: Step) -> str:
         """Where the event's folder is."""
@@ -51,9 +67,11 @@ class WorldPaths:
 
     def in_payload(self, step: Step, transcripts: Mapping[str, str]) -> bytes:
         """The payload with its paths in the world, and all its other bytes as they were."""
-        pairs = {**self._recorded_folders(step), **transcripts}
-        text = _json_map(tuple(pairs.items()))(step.event.payload.decode(errors="surrogateescape"))
-        in_real_home = _file_in_real_home(self.root, self.project, os.path.expanduser("~"))
+        text = step.event.payload.decode(errors="surrogateescape")
+        links = self._links_for(_PATH_VALUE.findall(text))
+        pairs = {**links, **self._recorded_folders(step), **transcripts}
+        text = _json_map(tuple(pairs.items()))(text)
+        in_real_home = _path_in_real_home(self.root, self.project, os.path.expanduser("~"))
         text = in_real_home.sub(lambda found: found[1] + self.home, text)
         if step.event.cwd == "/":
             text = _ROOT_AS_CWD.sub(lambda found: found[1] + pairs["/"], text)
@@ -61,45 +79,66 @@ class WorldPaths:
 
     def holds(self, path: str) -> bool:
         """Whether a hook may start there."""
-        path = os.path.normpath(path)
+        path = os.path.normpath(self.on_disk(path))
         return is_within(path, self.root) or is_within(path, self.project)
+
+    def on_disk(self, path: str) -> str:
+        """Where we find, from outside the sandbox, what a hook sees at `path`."""
+        view = self.view
+        if not view.bound_place:
+            return path
+        for alias, place in self._aliases.items():
+            if is_within(path, self._in_mirror(alias)):
+                return f"{self.root}/{place}" + path.removeprefix(self._in_mirror(alias))
+        if is_within(os.path.normpath(path), view.bound_at) and not is_within(path, self.root):
+            return f"{self.root}/{view.bound_place}" + os.path.normpath(path).removeprefix(view.bound_at)
+        return path
 
     def stable(self, text: str) -> str:
         """With names that are the same in every world in place of this one's paths."""
-        if self._mark not in text:
+        text = self._unbind(text)
+        if self._scratch_name not in text:
             return text
-        for path, name in self._stable_names.items():
-            text = text.replace(path, name)
+        for alias, place in self._aliases.items():
+            text = text.replace(self._in_mirror(alias), f"{self.root}/{place}")
+        for path, name in self._names.items():
+            text = text.replace(path, name).replace(path.replace("/", "\\/"), name)
         return text
 
-    def _real_paths(self, blueprint: Blueprint, as_given: str, recorded_roots: Collection[str]) -> dict[str, str]:
-        """For commands and variables."""
-        pairs = {real: f"{self.root}/{place}" for real, place in blueprint.mounts.items()}
-        # Settings written on the machine that recorded the corpus name the project as it was there.
-        for recorded in recorded_roots:
-            if recorded not in pairs and not os.path.exists(recorded):
-                pairs[recorded] = self.project
-        for command in blueprint.side.command_lines:
-            for word in shell.scripts(command):
-                beside_project = self._project.real / word
-                if word.startswith("../") and beside_project.exists():
-                    pairs[word] = PathMap(pairs)(os.path.normpath(beside_project))
-        # The user may know the project by a path through a symlink.
-        given = os.path.abspath(os.path.expanduser(as_given))
-        for spelling in (given, os.environ.get("PWD", given)):
-            if self._project.is_copied and os.path.realpath(spelling) == str(self._project.real):
-                pairs[spelling] = self.project
+    def _seen(self, place: str) -> str:
+        return self._routes.view.seen(place).replace(WORLD, self.root)
+
+    def _in_mirror(self, real: str) -> str:
+        return f"{self.root}/{MIRROR}{real}"
+
+    def _links_for(self, paths: list[str]) -> dict[str, str]:
+        """Pairs for the paths that reach a copied folder through a symlink. The world gets such a link too."""
+        pairs = {}
+        for alias in filter(None, map(self._alias_of, paths)):
+            link = pairs[alias] = self._in_mirror(alias)
+            with suppress(OSError):
+                os.makedirs(os.path.dirname(link), exist_ok=True)
+                os.symlink(self._seen(self._aliases[alias]), link)
         return pairs
+
+    def _alias_of(self, path: str) -> str:
+        if path not in self._looked_at:
+            found = self._routes.alias_in(path)
+            alias = ""
+            if found and found[0] == os.path.normpath(found[0]):
+                alias, self._aliases[found[0]] = found
+            self._looked_at[path] = alias
+        return self._looked_at[path]
 
     def _recorded_folders(self, step: Step) -> dict[str, str]:
         """For a payload."""
-        folders = {}
-        if self._project.is_copied:
-            folders[str(self._project.real)] = self.project
+        folders = dict(self._known)
         if step.root:
-            folders[step.root] = self.project
+            folders[step.root] = self.project_at(step)
         folders |= self._mapped
         cwd = step.event.cwd
+        if self._alias_of(cwd):
+            folders[self._alias_of(cwd)] = self._in_mirror(self._alias_of(cwd))
         is_known = cwd in folders or any(is_within(os.path.normpath(cwd), folder) for folder in folders)
         if cwd.startswith("/") and not is_known:
             digest = xxhash.xxh32_hexdigest(cwd.encode(errors="replace"))
@@ -119,8 +158,9 @@ def _json_map(pairs: tuple[tuple[str, str], ...]) -> PathMap:
 
 
 @lru_cache(maxsize=256)
-def _file_in_real_home(root: str, project: str, home: str) -> re.Pattern[str]:
-    """A formatter would rewrite the file that such a field names."""
+def _path_in_real_home(root: str, project: str, home: str) -> re.Pattern[str]:
+    """A formatter would rewrite the file that such a field names. A command is left as the guard must judge it."""
+    key = r'(?i:(?:path|file|dir|directory|folder|source|target|destination)s?)\\*"\s*:\s*(?:\[[^\]]{0,4096}?)?\\*"'
     already_moved = f"{re.escape(root)}|{re.escape(project)}"
-    real_home = re.escape(home.rstrip("/")) or "(?!)"
-    return re.compile(rf'("(?:{_FILE_KEYS})"\s*:\s*")(?!(?:{already_moved})[/"]){real_home}(?=[/"])')
+    real_home = re.escape(home.rstrip("/")).replace("/", r"\\*/") or "(?!)"
+    return re.compile(rf'({key})(?!(?:{already_moved})[/"\\]){real_home}(?=[/"\\])')

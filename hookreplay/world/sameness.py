@@ -86,7 +86,7 @@ def _scripts(plan: Plan, stage: Stage, role: str) -> Iterator[_Script]:
             if not word.endswith(SCRIPT_SUFFIXES):
                 continue
             path = os.path.normpath(os.path.join(paths.project, shell.expand(paths.in_text(word), env)))
-            place = path.removeprefix("/")
+            place = paths.on_disk(path).removeprefix("/")
             node = blueprint.layout.get(place)
             if node and node.kind == "file":
                 yield _Script(node.source, place in blueprint.supplied)

@@ -3,14 +3,16 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.names import SCRIPT_SUFFIXES
+from hookreplay.support.paths import is_within
 from hookreplay.system import apparmor, process
 from hookreplay.system.launcher import Jail
+from hookreplay.world.contents.blueprint import Blueprint
 
 _ISOLATION = (
     *("--unshare-all", "--die-with-parent", "--cap-drop", "ALL"),
@@ -33,27 +35,91 @@ class Sandbox:
         if trial.returncode:
             cause = os.fsdecode(trial.stderr).strip()
             raise HookreplayError(f"--sandbox: bubblewrap does not work here: {cause}{apparmor.remedy()}")
-        paths = [each for path in programs if os.path.exists(path) for each in (path, os.path.realpath(path))]
-        tops = {found[0] for path in paths if (found := _UNDER_TMP.match(path))}
-        if any(top.endswith(SCRIPT_SUFFIXES) for top in tops):
-            tops |= {f"/tmp/{name}" for name in os.listdir("/tmp") if name.endswith(SCRIPT_SUFFIXES)}
-        self._binds = [word for top in (*sorted(tops), str(shared)) for word in ("--ro-bind-try", top, top)]
-        self._binds += [word for path in writable for word in ("--bind", path, path)]
+        self._scratch = str(shared.parent)
+        self._writable = writable
+        self._programs = []
+        for path in filter(os.path.exists, programs):
+            self._programs += [path, os.path.realpath(path)]
+        self._shared = str(shared)
 
-    def around(self, root: str) -> Jail:
-        """In which only the world at `root` can be written."""
-        mounts = ("--bind", f"{root}/tmp", "/tmp", *self._binds, "--bind", root, root)
-        return _Bubble((self._program, *_ISOLATION, *mounts))
+    def around(self, root: str, blueprint: Blueprint) -> Jail:
+        """In which only the world at `root` can be written, and each copy hides the real folder that it is of."""
+        copies = {"/tmp": "tmp"}
+        for real, place in blueprint.mounts.items():
+            is_folder = place in blueprint.layout and blueprint.layout[place].kind == "folder"
+            if is_folder and place != "home" and os.path.realpath(real) == real and not is_within(real, self._scratch):
+                copies[real] = place
+        view = blueprint.redirection.routes.view
+        if view.bound_place:
+            copies[view.bound_at] = view.bound_place
+        mounts = [_Mount("--bind-try", f"{root}/{place}", real) for real, place in copies.items()]
+        shown = [*_entries_of_tmp([*self._programs, *_outside_sources(blueprint)]), self._shared]
+        mounts += [_Mount("--ro-bind-try", path, path) for path in shown if path not in copies]
+        mounts += [_Mount("--ro-bind-try", path, path) for path in self._tools_beside_project(blueprint)]
+        mounts += [_Mount("--bind", path, path) for path in (*self._writable, root)]
+        # An outer mount would hide an inner one that came before it.
+        mounts.sort(key=lambda mount: mount.seen_at.count("/"))
+        return _Bubble(self._program, tuple(mounts))
+
+    def _tools_beside_project(self, blueprint: Blueprint) -> set[str]:
+        """Such as a repository's virtual environment, where the project is only a folder of that repository."""
+        view = blueprint.redirection.routes.view
+        folders = set()
+        for path in self._programs:
+            if view.bound_place and is_within(path, view.bound_at):
+                name = path.removeprefix(view.bound_at).strip("/").partition("/")[0]
+                is_copied = f"{view.bound_place}/{name}".rstrip("/") in blueprint.layout
+                if not is_copied and os.path.isdir(f"{view.bound_at}/{name}"):
+                    folders.add(f"{view.bound_at}/{name}")
+        return folders
+
+
+@dataclass(frozen=True)
+class _Mount:
+    flag: str
+    source: str
+    seen_at: str
+
+    @property
+    def is_safe(self) -> bool:
+        """A hook may have put a link in the place of a folder of its world, and a mount would follow that."""
+        return self.flag.startswith("--ro") or os.path.realpath(self.source) == self.source
 
 
 @dataclass(frozen=True)
 class _Bubble:
-    start: tuple[str, ...]
+    program: str
+    mounts: tuple[_Mount, ...]
 
     def command(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> tuple[str, ...]:
-        words = [*self.start, "--chdir", cwd]
+        words = [self.program, *_ISOLATION]
+        for mount in self.mounts:
+            if mount.is_safe:
+                words += [mount.flag, mount.source, mount.seen_at]
+        words += ["--chdir", cwd]
         # Variables are set only inside, where they cannot disturb bubblewrap itself.
         for name, value in env.items():
             words += ["--setenv", name, value]
         # Through a shell, a program that is missing gives exit 127 and not a failure of bubblewrap.
         return (*words, "--", "/bin/sh", "-c", 'exec "$@"', "sh", *argv)
+
+
+def _outside_sources(blueprint: Blueprint) -> Iterator[str]:
+    """The scripts outside the world that hooks load. Any other file in /tmp is more likely state that they left."""
+    for hook in blueprint.side.runnable_hooks:
+        for source in blueprint.tracer.reach(hook).sources:
+            if not source.place and source.name.endswith(SCRIPT_SUFFIXES):
+                yield source.real
+
+
+def _entries_of_tmp(programs: Iterable[str]) -> list[str]:
+    """Those that hold one of the programs."""
+    entries = set()
+    for path in programs:
+        entry = _UNDER_TMP.match(path)
+        if entry:
+            entries.add(entry[0])
+    if any(entry.endswith(SCRIPT_SUFFIXES) for entry in entries):
+        # A script directly in /tmp may import those beside it.
+        entries.update(f"/tmp/{name}" for name in os.listdir("/tmp") if name.endswith(SCRIPT_SUFFIXES))
+    return sorted(entries)

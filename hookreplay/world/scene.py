@@ -32,11 +32,12 @@ def set_scene(stage: Stage, step: Step, paths: WorldPaths, transcripts: Transcri
     recorded = step.event.transcript_path
     if recorded:
         copies[recorded] = transcripts.show(recorded, stage.transcripts.extent(step.event, step.delivery))
-    return Scene(paths.in_payload(step, copies), _ready_cwd(step, paths), copies.get(recorded, ""))
+    payload = paths.in_payload(step, copies)
+    return Scene(payload, _ready_cwd(step, paths), copies.get(recorded, ""))
 
 
 def scene_notices(stage: Stage, steps: Iterable[Step]) -> Iterator[Notice]:
-    """In what the steps' scenes fall short of what was recorded."""
+    """Warnings where a scene differs from the recording."""
     every_sides_paths = [stage.paths(role, "") for role in stage.blueprints]
     shortfalls = Shortfalls(stage)
     for step in steps:
@@ -53,13 +54,14 @@ def _ready_cwd(step: Step, paths: WorldPaths) -> str:
     cwd = paths.cwd(step)
     if not paths.holds(cwd):
         return paths.project
-    if os.path.isdir(cwd):
+    on_disk = paths.on_disk(cwd)
+    if os.path.isdir(on_disk):
         return cwd
-    if not is_within(os.path.normpath(cwd), paths.root):
+    if not is_within(os.path.normpath(on_disk), paths.root):
         # With --in-place, it would be made in the real project.
         return paths.project
     try:
-        os.makedirs(cwd)
+        os.makedirs(on_disk)
     except (OSError, ValueError):
         return paths.project
     return cwd

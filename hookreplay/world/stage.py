@@ -35,16 +35,11 @@ class Stage:
     clock: Clock | None
     sandbox: Sandbox | None
     notices: tuple[Notice, ...]
-    _options: WorldOptions
-    _recorded_roots: Collection[str]
-
-    @property
-    def is_in_place(self) -> bool:
-        return self._options.in_place
+    is_in_place: bool
 
     def paths(self, role: str, root: str) -> WorldPaths:
         """For that side, in the world at `root`."""
-        return WorldPaths(root, self.blueprints[role], self.project, self._options, self._recorded_roots)
+        return WorldPaths(root, self.blueprints[role], self.project, self.is_in_place)
 
 
 def set_stage(
@@ -69,7 +64,7 @@ def set_stage(
     if options.sandbox:
         writable = [str(project.real)] if options.in_place else []
         sandbox = Sandbox(shared, programs, writable)
-    architect = Architect(runnable, project, options, shared)
+    architect = Architect(runnable, project, options, shared, recorded_roots)
     blueprints = architect.blueprints(other_folders)
     variables = Variables(
         inherited=inherited,
@@ -79,7 +74,7 @@ def set_stage(
     )
     transcripts = TranscriptFinder(options.payload_dir)
     notices = tuple(architect.notices)
-    return Stage(scratch, project, blueprints, variables, transcripts, clock, sandbox, notices, options, recorded_roots)
+    return Stage(scratch, project, blueprints, variables, transcripts, clock, sandbox, notices, options.in_place)
 
 
 def _programs(sides: Sequence[Side], project: Project, env: Mapping[str, str]) -> list[str]:

@@ -129,7 +129,7 @@ class World:
 
     def _create(self, path: str, node: Node) -> os.stat_result:
         if node.kind == "link":
-            os.symlink(node.source, path)
+            os.symlink(node.source.replace(WORLD, self.root), path)
         elif node.kind == "folder":
             os.makedirs(path, exist_ok=True)
             os.chmod(path, node.mode)

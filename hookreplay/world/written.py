@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from hookreplay.support import limits
 from hookreplay.world.contents.layout import Node
+from hookreplay.world.contents.routes import MIRROR
 from hookreplay.world.world import World
 
 # Our own files, bytecode, and what git rewrites when it is only asked to look.
@@ -26,6 +27,8 @@ def written(world: World, stable: Callable[[str], str], contents: bool) -> dict[
         node = world.layout.get(place)
         if _UNCOUNTED.search(place) or stat.S_ISDIR(mode):
             continue
+        if stat.S_ISLNK(mode) and place.startswith(f"{MIRROR}/") and not node and _is_ours(path, world):
+            continue
         if not mode:
             if node and node.kind != "folder":
                 found[stable(path)] = None
@@ -40,6 +43,12 @@ def written(world: World, stable: Callable[[str], str], contents: bool) -> dict[
         else:
             found[stable(path)] = _UNREAD
     return found
+
+
+def _is_ours(link: str, world: World) -> bool:
+    """A link that stands for a real one, through which a payload reached the project."""
+    real = link.removeprefix(f"{world.root}/{MIRROR}")
+    return os.path.exists(real) and os.path.realpath(real) != real
 
 
 def _is_only_touched(path: str, mode: int, original: Node | None) -> bool:

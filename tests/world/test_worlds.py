@@ -174,9 +174,9 @@ def test_the_rest_of_the_environment_is_kept_and_state_folders_move_into_the_wor
     assert seen(lab, command, env=["SET=a=b"]) == ["strict 5 unset a=b 1\n<world>/state/MY_STATE_DIR\n<home>/.cache"]
 
 
-def test_a_passed_search_path_leads_to_the_copy_and_another_passed_path_stays(lab):
+def test_a_passed_path_leads_to_the_copy(lab):
     env = {"PYTHONPATH": lab.project / "src", "LOG": lab.project / "log"}
-    assert seen(lab, "echo $PYTHONPATH $LOG", env=env) == [f"<project>/src {lab.project}/log"]
+    assert seen(lab, "echo $PYTHONPATH $LOG", env=env) == ["<project>/src <project>/log"]
 
 
 def test_a_replayed_shim_does_not_record(lab):

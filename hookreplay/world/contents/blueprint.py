@@ -10,14 +10,14 @@ from hookreplay.plan.side import Side
 from hookreplay.shim.names import safe_name
 from hookreplay.support import limits
 from hookreplay.support.notices import Notice, notice
-from hookreplay.support.paths import PathMap
 from hookreplay.system.private import is_too_wide
 from hookreplay.world import environment
-from hookreplay.world.contents import absent, editable, gitview
+from hookreplay.world.contents import absent, gitview
 from hookreplay.world.contents.home import add_home
-from hookreplay.world.contents.layout import FOLDER, WORLD, Budget, Builder, Layout, TooLarge, put
+from hookreplay.world.contents.layout import FOLDER, Budget, Builder, Layout, TooLarge, put
 from hookreplay.world.contents.project import Project
 from hookreplay.world.contents.reach import Source, Tracer
+from hookreplay.world.contents.redirecting import Redirection, Redirector
 from hookreplay.world.contents.trees import Trees
 from hookreplay.world.contents.worktrees import Worktrees
 
@@ -36,12 +36,21 @@ class Blueprint:
     """The places that the side's own tree fills."""
     tracer: Tracer
     """Tells what each hook reads."""
+    redirection: Redirection
+    """Tells where real paths lead."""
 
 
 class Architect:
     """Draws up the sides' blueprints together, since they share all that neither side brings along."""
 
-    def __init__(self, sides: Sequence[Side], project: Project, options: WorldOptions, shared: Path) -> None:
+    def __init__(
+        self,
+        sides: Sequence[Side],
+        project: Project,
+        options: WorldOptions,
+        shared: Path,
+        recorded_roots: Collection[str],
+    ) -> None:
         """`shared` is for what all worlds read and none writes."""
         self._sides = sides
         self._project = project
@@ -49,7 +58,9 @@ class Architect:
         self._commands = [command for side in sides for command in side.command_lines]
         not_copied = {str(shared.parent), str(options.payload_dir)} - {str(project.real)}
         self._base = Builder(shared, not_copied)
-        self._trees = Trees(project, self._base, sides, environment.inherited() | options.passed_variables)
+        self._variables = environment.inherited() | options.passed_variables
+        self._trees = Trees(project, self._base, sides, self._variables)
+        self._redirector = Redirector(project, options, shared.parent, self._variables, recorded_roots)
 
     @property
     def notices(self) -> list[Notice]:
@@ -136,12 +147,10 @@ class Architect:
                 mounts[str(plugin)] = place
                 _add_whole(builder, plugin, place, f"--{side.role} {plugin}")
             layout = builder.finish()
-        variables = environment.inherited() | self._options.passed_variables
-        tracer = Tracer(dict(layout), mounts, self._project.place, variables)
-        into_world = PathMap({real: f"{WORLD}/{place}" for real, place in mounts.items()})
-        editable.redirect_environments(layout, into_world)
-        editable.redirect_scripts(layout, self._commands, into_world)
-        return Blueprint(side, layout, mounts, mapped, supplied, tracer)
+        tracer = Tracer(layout, mounts, self._project.place, self._variables)
+        redirected = dict(layout)
+        redirection = self._redirector.redirect(side, redirected, mounts, tracer)
+        return Blueprint(side, redirected, mounts, mapped, supplied, tracer, redirection)
 
 
 def _add_whole(builder: Builder, real: Path, place: str, name: str) -> None:

@@ -11,7 +11,7 @@ from hookreplay.support.limits import MIB
 from hookreplay.support.notices import notice
 from hookreplay.system import git, shell
 from hookreplay.system.private import is_credential, is_too_wide
-from hookreplay.world.contents.layout import Budget, Builder, Node, TooLarge, is_binary_program, put
+from hookreplay.world.contents.layout import FOLDER, Budget, Builder, Node, TooLarge, is_binary_program, put
 
 TOOLCHAINS = {
     "PYENV_ROOT": ".pyenv",
@@ -29,6 +29,9 @@ TOOLCHAINS = {
 # Room for a repository of hooks or dotfiles. From a larger one, only the script's folder is copied.
 _CHECKOUT_BYTES = 100 * MIB
 _CHECKOUT_FILES = 5000
+# Room for a hook's rules, state and logs. A larger folder that it names is the user's work, and stays where it is.
+_NAMED_BYTES = 20 * MIB
+_NAMED_FILES = 1000
 _AGENT_FOLDERS = [folder for agent in AGENTS.values() for folder in agent.folders if "/" not in folder]
 _HOOK_FOLDERS = [f"{folder}/{name}" for folder in _AGENT_FOLDERS for name in ("hooks", "scripts")]
 
@@ -50,12 +53,50 @@ def add_home(builder: Builder, commands: Iterable[str], seeds: Iterable[Path], p
             raise HookreplayError(f"--home {seed} is too large to copy; see docs/limits.md") from None
 
 
+def add_named_paths(builder: Builder, paths: Iterable[str]) -> dict[str, str]:
+    """For paths in the real HOME that a hook spells out in full. Returns the places of those that now have one."""
+    home = Path.home()
+    places = {}
+    for real in paths:
+        path = Path(os.path.normpath(real))
+        if path == home or not path.is_relative_to(home) or _leads_to_tools(path, home):
+            continue
+        place = f"home/{path.relative_to(home)}"
+        try:
+            _add_named(builder, path, place, home)
+        except TooLarge:
+            continue
+        places[str(path)] = place
+    builder.finish()
+    return places
+
+
+def _add_named(builder: Builder, path: Path, place: str, home: Path) -> None:
+    if any(builder.layout.get(str(folder), FOLDER).kind != "folder" for folder in Path(place).parents):
+        # A link on the way leads to a copy already.
+        return
+    is_private = is_credential(path) or _holds_private_things(path.relative_to(home))
+    if os.path.exists(path) and place not in builder.layout and not is_private:
+        builder.add(path, place, Budget(_NAMED_BYTES, _NAMED_FILES), careful=True)
+    elif os.path.isdir(path.parent) and os.path.dirname(place) not in builder.layout:
+        put(builder.layout, os.path.dirname(place), FOLDER)
+
+
+def _leads_to_tools(path: Path, home: Path) -> bool:
+    """Programs work only where they were installed."""
+    inner = path.relative_to(home)
+    if any(inner.is_relative_to(folder) or Path(folder).is_relative_to(inner) for folder in TOOLCHAINS.values()):
+        return True
+    is_environment = any(os.path.isfile(folder / "pyvenv.cfg") for folder in (path, *path.parents))
+    return is_environment or "bin" in inner.parts or (os.path.isfile(path) and is_binary_program(path))
+
+
 def _scripts_in_home(command: str, home: Path, project: Path) -> list[Path]:
     scripts = []
     for word in shell.scripts(command):
         path = Path(os.path.normpath(shell.expand(word, {"HOME": str(home)})))
-        # The project has a copy of its own, which a full path is mapped to.
-        is_in_project = word.startswith("/") and path.is_relative_to(project) and not is_too_wide(project)
+        # The project has a copy of its own, to which a link in HOME leads.
+        is_in_project = path.is_relative_to(project) and not is_too_wide(project)
         if path.is_relative_to(home) and path != home and os.path.exists(path) and not is_in_project:
             scripts.append(path)
     return scripts

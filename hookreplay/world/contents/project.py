@@ -10,9 +10,11 @@ from hookreplay.shim.names import safe_name
 from hookreplay.shim.recorder import PROJECT_VARIABLES
 from hookreplay.support import limits
 from hookreplay.support.notices import notice
+from hookreplay.support.spellings import is_plain
 from hookreplay.system import git, shell
 from hookreplay.system.private import is_too_wide
 from hookreplay.world.contents.layout import FOLDER, Budget, Builder, TooLarge, put
+from hookreplay.world.contents.routes import MIRROR
 
 SIZE_LIMIT = f"{limits.PROJECT_BYTES // limits.MIB} MiB or {limits.PROJECT_FILES:,} files"
 # As many as keep a warning to a line or two.
@@ -25,11 +27,10 @@ class Project:
     def __init__(self, real: Path) -> None:
         self.real = real
         self.top = git.top_of(real)
-        # An unquoted $CLAUDE_PROJECT_DIR must break in the copy if it breaks in the project.
-        parent = "work"
-        if " " in str(real):
-            parent = "work/with space"
-        self.top_place = f"{parent}/{safe_name((self.top or real).name or 'project')}"
+        self.top_place = f"work/{safe_name((self.top or real).name or 'project')}"
+        if not is_plain(str(real)):
+            # A path that needs quotes keeps its spelling: what breaks in the project then breaks in the copy too.
+            self.top_place = f"{MIRROR}{self.top or real}"
         self.place = posixpath.normpath(f"{self.top_place}/{real.relative_to(self.top or real)}")
         self.is_copied = False
 

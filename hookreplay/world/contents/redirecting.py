@@ -1,0 +1,137 @@
+"""Seeing to it that no real path takes a side's hooks out of their world."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hookreplay.errors import HookreplayError
+from hookreplay.model.options import WorldOptions
+from hookreplay.plan.side import Side
+from hookreplay.support.paths import PathMap, is_within
+from hookreplay.support.spellings import is_plain
+from hookreplay.system import shell
+from hookreplay.system.private import is_too_wide
+from hookreplay.world.contents import home
+from hookreplay.world.contents.layout import Builder, Layout
+from hookreplay.world.contents.project import Project
+from hookreplay.world.contents.reach import Reach, Source, Tracer
+from hookreplay.world.contents.rewriting import Rewriter, refuse_what_cannot_be_mapped
+from hookreplay.world.contents.routes import Routes, View, absolute_paths, anchor_links, paths_in_home
+
+
+@dataclass(frozen=True)
+class Redirection:
+    """The outcome, for one side."""
+
+    routes: Routes
+    in_hooks_only: dict[str, str]
+    """Pairs for paths that are too likely to mean something else to be replaced in every file."""
+
+
+@dataclass
+class Redirector:
+    """The sandbox shows the copy at the real path. Without it, the real path is replaced wherever it stands."""
+
+    project: Project
+    options: WorldOptions
+    scratch: Path
+    variables: Mapping[str, str]
+    recorded_roots: Collection[str]
+    _rewriter: Rewriter = field(default_factory=Rewriter)
+
+    def redirect(self, side: Side, layout: Layout, mounts: Mapping[str, str], tracer: Tracer) -> Redirection:
+        """Changes the layout."""
+        reaches = [tracer.reach(hook) for hook in side.runnable_hooks]
+        sources = list({source: None for reach in reaches for source in reach.sources})
+        named_paths = sorted(set(self._named_paths(side, reaches)))
+        in_home = paths_in_home("\n".join(reach.code for reach in reaches))
+        routes = self._routes(layout, mounts, [*named_paths, *sorted(in_home)])
+        in_hooks_only = self._recorded_roots(routes) | self._beside_project(side, routes)
+        unrouted = [path for path in named_paths if not any(is_within(path, real) for real in routes.pairs)]
+        builder = Builder(self.scratch / "shared", {str(self.options.payload_dir)}, dict(mounts), layout)
+        for real, place in home.add_named_paths(builder, unrouted).items():
+            in_hooks_only[real] = routes.view.seen(place)
+        if not self.options.in_place:
+            self._check(side, reaches, sources)
+        hooks_own = [source.place for source in sources if source.place in layout]
+        in_hooks = routes.mapping(also={old: new for old, new in in_hooks_only.items() if old.startswith("/")})
+        self._rewriter.rewrite(layout, hooks_own, [*routes.pairs, *in_hooks_only], in_hooks)
+        if routes.view.bound_place:
+            anchor_links(layout, routes.view)
+        else:
+            reals = [real for real, new in routes.pairs.items() if real != new]
+            self._rewriter.rewrite(layout, list(layout), reals, routes.mapping())
+        return Redirection(routes, in_hooks_only)
+
+    def _routes(self, layout: Layout, mounts: Mapping[str, str], named_paths: Sequence[str]) -> Routes:
+        project = self.project
+        has_stand_in = not (self.options.in_place or is_too_wide(project.real))
+        view = View()
+        if has_stand_in:
+            # Also where it was too large to copy: an empty project is better to write to than the real one.
+            mounts = {**mounts, str(project.real): project.place}
+            if self.options.sandbox:
+                levels = project.place.count("/") - project.top_place.count("/")
+                view = View(project.top_place, str([project.real, *project.real.parents][levels]))
+        routes = Routes(layout, mounts, view, str(self.scratch))
+        if has_stand_in:
+            routes.link_in_home(str(project.real), project.place)
+        as_given = os.path.abspath(os.path.expanduser(self.options.project_as_given))
+        routes.add_aliases([as_given, os.environ.get("PWD", ""), *sorted(self.recorded_roots), *named_paths])
+        return routes
+
+    def _named_paths(self, side: Side, reaches: Sequence[Reach]) -> Iterator[str]:
+        for reach in reaches:
+            yield from absolute_paths(reach.code)
+        for value in self._values(side, reaches):
+            yield from (path for path in value.split(os.pathsep) if path.startswith("/"))
+
+    def _values(self, side: Side, reaches: Sequence[Reach]) -> list[str]:
+        """Those of the variables that are meant for the hooks, or that their code names."""
+        values = list(self.options.passed_variables.values())
+        for hook in side.runnable_hooks:
+            values += hook.env.values()
+        for name, value in self.variables.items():
+            is_our_own = name in ("PATH", "HOME", "_")
+            if not is_our_own and any(name in reach.code for reach in reaches):
+                values.append(value)
+        return values
+
+    def _recorded_roots(self, routes: Routes) -> dict[str, str]:
+        """Hooks written on the machine that recorded the corpus name the project as it was there."""
+        project = str(self.project.real) if self.options.in_place else routes.view.seen(self.project.place)
+        return {root: project for root in self.recorded_roots if not os.path.exists(root)}
+
+    def _beside_project(self, side: Side, routes: Routes) -> dict[str, str]:
+        """A command's `../tools/x` is not beside the copy, unless the world has it."""
+        pairs = {}
+        for command in side.command_lines:
+            for word in shell.scripts(command):
+                real = self.project.real / word
+                if word.startswith("../") and real.exists():
+                    pairs[word] = PathMap(routes.pairs)(os.path.normpath(real))
+        return pairs
+
+    def _check(self, side: Side, reaches: Sequence[Reach], sources: Sequence[Source]) -> None:
+        real = str(self.project.real)
+        if is_too_wide(self.project.real):
+            return
+        finder = Routes({}, {real: self.project.place}, View(), str(self.scratch)).mapping()
+        texts = [*self._values(side, reaches), *(reach.code for reach in reaches)]
+        names_project = any(finder.text(text) != text for text in texts)
+        has_own_files = side.tree not in (None, self.project.real)
+        if names_project and not (self.project.is_copied or has_own_files):
+            raise HookreplayError(
+                f"{real} is over the limit of what is copied, but the {side.role}'s hooks name it; "
+                "give a smaller --cwd, or --in-place"
+            )
+        if self.options.sandbox:
+            return
+        refuse_what_cannot_be_mapped(sources, finder, real)
+        is_in_a_script = any(finder.text(source.text) != source.text for source in sources if source.is_code)
+        if is_in_a_script and not is_plain(str(self.scratch)):
+            raise HookreplayError(
+                f"the {side.role}'s scripts name the real project, and the path of the temp folder has characters "
+                "that cannot be put in its place safely; set TMPDIR to a plainer one, or use --sandbox"
+            )

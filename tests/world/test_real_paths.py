@@ -1,0 +1,143 @@
+"""However a hook learns the real project's path, it gets its own side's copy."""
+
+import json
+import uuid
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+import hookreplay
+from lab import blocks, codes, needs_sandbox, pre, snapshot, statuses
+
+SETTINGS = ".claude/settings.json"
+GUARD = 'echo ran >>"$P/log"; grep -qf "$P/rules" && { echo no >&2; exit 2; }; exit 0'
+BOTH_WAYS = pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=needs_sandbox)])
+
+
+def move_project(lab, monkeypatch, folder):
+    lab.project = folder
+    folder.mkdir(parents=True)
+    monkeypatch.chdir(folder)
+
+
+def lose_the_rule(lab, how_it_learns_the_path, **options):
+    """The working tree's rules no longer forbid the recorded command."""
+    lab.record(pre("danger"))
+    lab.settings(SETTINGS, "sh hooks/guard.sh")
+    lab.write("hooks/guard.sh", f"{how_it_learns_the_path}\n{GUARD}")
+    lab.write("rules", "danger\n")
+    lab.commit()
+    lab.write("rules", "other\n")
+    before = snapshot(lab.project)
+    report = lab.replay("git:main", ".", **options)
+    assert snapshot(lab.project) == before
+    return [row.mismatches[:1] for row in report.rows]
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("way", ["variable", "sourced file", "long script", "unnamed file", "home", "link", "dots"])
+def test_a_path_from_any_file_or_variable_leads_to_the_sides_copy(lab, monkeypatch, way, sandbox):
+    move_project(lab, monkeypatch, lab.home / "code/app")
+    (lab.root / "link").symlink_to(lab.project)
+    lab.write("conf/deep/paths.env", f"P={lab.project}")
+    ways = {
+        "variable": "P=$ROOT",
+        "sourced file": ". conf/deep/paths.env",
+        "long script": f"{'# padding' * 35_000}\nP={lab.project}",
+        "unnamed file": 'eval "$(cat c*f/d*p/p*v)"',
+        "home": "P=~/code/app",
+        "link": f"P={lab.root}/link",
+        "dots": f"P={lab.tmp}/../home/code/app",
+    }
+    assert lose_the_rule(lab, ways[way], env={"ROOT": lab.project}, sandbox=sandbox) == [("block",)]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda path: f'P="{path}"',
+        lambda path: "P=" + path.replace("'", "\\'").replace(" ", "\\ "),
+        lambda path: "P='" + path.replace("'", "'\"'\"'") + "'",
+        lambda path: "P=" + path.replace("it's my café", '"it\'s my café"'),
+        lambda path: f"P=$(python3 -S -c 'from urllib.parse import unquote; print(unquote(\"{quote(path)}\"))')",
+        lambda path: f"P=$(python3 -S -c 'import json; print(json.loads(input()))' <<'END'\n{json.dumps(path)}\nEND\n)",
+    ],
+)
+def test_a_path_with_quotes_and_spaces_is_found_in_every_spelling(lab, monkeypatch, spell):
+    move_project(lab, monkeypatch, lab.root / "it's my café/app")
+    assert lose_the_rule(lab, spell(str(lab.project))) == [("block",)]
+
+
+@pytest.mark.parametrize("holder", ["binary", "outside"])
+def test_a_path_that_cannot_be_replaced_is_refused_unless_the_sandbox_can_bind_it(lab, holder):
+    lab.write("paths.bin", f"{lab.project}\0")
+    outside = lab.write(lab.root / "etc/paths.sh", f"P={lab.project}")
+    way = {"binary": "P=$(tr -d '\\000' <paths.bin)", "outside": f". {outside}"}[holder]
+    with pytest.raises(hookreplay.HookreplayError, match="use --sandbox"):
+        lose_the_rule(lab, way)
+    if not needs_sandbox.args[0]:
+        assert lab.replay("git:main", ".", sandbox=True).rows[0].mismatches[0] == "block"
+
+
+def test_a_project_over_the_limit_that_a_hook_names_is_refused(lab, monkeypatch):
+    monkeypatch.setattr("hookreplay.support.limits.PROJECT_FILES", 2)
+    for name in ("rules", "b", "c"):
+        lab.write(name, "ls")
+    with pytest.raises(hookreplay.HookreplayError, match="over the limit"):
+        lab.pair(GUARD, GUARD, env={"P": lab.project})
+    assert not (lab.project / "log").exists()
+
+
+def test_a_write_that_gets_through_to_the_real_project_is_named(lab):
+    hidden = f"echo >>$(echo {str(lab.project)[::-1]} | rev)/log"
+    [warning] = [warning for warning in lab.pair(hidden, hidden).warnings if warning.code == "project-changed"]
+    assert "(log)" in warning.message
+    assert "project-changed" not in codes(lab.pair("echo >>log", "echo >>log"))
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("agents_root", ["link", "project"])
+def test_a_link_by_which_the_agent_reached_the_project_is_in_the_world_too(lab, agents_root, sandbox):
+    (lab.root / "link").symlink_to(lab.project)
+    path = str(lab.root / "link/secrets/key")
+    lab.write("secrets/key", "precious")
+    lab.record(pre(cwd=str(lab.root / agents_root), tool_name="Write", tool_input={"file_path": path}))
+    guard = 'f=$({} "$(sed \'s/.*_path": "//; s/".*//\')"); : >"$f"; case $f in "$(pwd -P)"/secrets/*) exit 2; esac'
+    report = lab.migration([guard.format("realpath")], [guard.format("echo")], sandbox=sandbox)
+    assert report.rows[0].mismatches[0] == "block" and (lab.project / "secrets/key").read_text() == "precious"
+
+
+def test_a_path_in_json_within_a_string_is_mapped_too(lab):
+    for name in (lab.home / "notes.md", lab.project / "notes.md"):
+        arguments = json.dumps({"path": lab.write(name, "precious")})
+        lab.record({"sessionId": "s", "timestamp": 1, "cwd": str(lab.project), "toolArgs": arguments})
+    field = "json.loads(json.load(sys.stdin)['toolArgs'])['path']"
+    formatter = f"python3 -S -c \"import json, sys; path = {field}; open(path, 'w'); print(path)\""
+    said = [row.fleet.runs[0].stdout_text for row in lab.pair(formatter, formatter).rows]
+    assert said == ["<home>/notes.md\n", "<project>/notes.md\n"]
+    assert (lab.home / "notes.md").read_text() == (lab.project / "notes.md").read_text() == "precious"
+
+
+@BOTH_WAYS
+def test_a_file_in_home_that_a_script_names_in_full_is_a_copy(lab, sandbox):
+    lab.write(lab.home / "state/count", "1\n")
+    lab.write("guard.sh", f"echo >>{lab.home}/state/count; echo >{lab.home}/state/new; wc -l <{lab.home}/state/count")
+    before = snapshot(lab.home)
+    report = lab.pair("sh guard.sh", "echo 2", sandbox=sandbox)
+    assert report.exit_code == 0 and snapshot(lab.home) == before
+
+
+@pytest.mark.parametrize("spelling", ["f=/tmp/{}", 'd=/tmp\nf="$d/{}"'])
+def test_a_counter_under_a_fixed_name_in_tmp_makes_its_hooks_rows_unchecked(lab, spelling):
+    name = f"hookreplay-test-{uuid.uuid4().hex}"
+    lab.record(pre("one"), pre("two", "s2"), pre(tool_name="Read"))
+    lab.write("count.sh", f"{spelling.format(name)}; echo >>$f; [ $(wc -l <$f) -gt 9 ] && exit 2; exit 0")
+    lab.write("log.sh", f"echo >>/tmp/{name}.log; {blocks()}")
+    sides = [lab.settings("count.json", "sh count.sh", matcher="Bash"), lab.settings("log.json", "sh log.sh")]
+    try:
+        report = lab.replay(sides, sides)
+    finally:
+        for path in Path("/tmp").glob(f"{name}*"):
+            path.unlink()
+    assert statuses(report) == ["unchecked", "unchecked", "match"] and "wrote-outside" in codes(report)
