@@ -119,7 +119,8 @@ class Codex(Agent):
             return Answer(hook.name)
         answer = _read(hook.name, run, occasion.event, _EVENTS.get(occasion.event, _EventTraits()))
         if hook.is_async:
-            return Answer(hook.name, async_context=answer.context, dropped={"*": "hook is async, so it cannot block"})
+            dropped = dict.fromkeys(answer.fields, "hook is async, so it cannot block")
+            return Answer(hook.name, async_context=answer.context, dropped=dropped)
         if len(answer.context.encode(errors="replace")) > _CONTEXT_BYTES:
             why = "context is over 10 KB, so Codex cuts it and saves the rest to a file"
             return replace(answer, context=preview(answer.context), dropped={"context": why})
@@ -185,14 +186,15 @@ def _read(hook: str, run: Run, event: str, traits: _EventTraits) -> Answer:
         return Answer(hook, "block", stderr)
     if run.exit_code != 0:
         blank = " with a blank stderr" if run.exit_code == 2 and not stderr else ""
-        return Answer(hook, dropped={"*": f"exit {run.exit_code}{blank} is a failure to Codex, which goes on"})
+        why = f"exit {run.exit_code}{blank} is a failure to Codex, which goes on"
+        return Answer(hook, dropped={"*": why}, rejected=why if run.exit_code == 2 else "")
     if not stdout.startswith(("{", "[")):
         ignored = {"*": f"output is plain text, which Codex ignores on {event}"} if stdout else {}
         return Answer(hook, context=trimmed(stdout)) if traits.plain_is_context else Answer(hook, dropped=ignored)
     output = parse_object(trimmed(stdout))
     problem = "it opens like JSON but is not one object" if output is None else _voids(output, event, traits)
     if output is None or problem:
-        return Answer(hook, dropped={"*": f"whole output is void in Codex: {problem}"})
+        return Answer(hook, dropped={"*": f"whole output is void in Codex: {problem}"}, rejected=problem)
     return _applied(hook, output, event)
 
 

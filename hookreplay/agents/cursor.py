@@ -104,7 +104,9 @@ class Cursor(Agent):
             return Answer(hook.name, "block" if hook.fails_closed and can_block else "none")
         if output is None:
             why = "output is not valid JSON, which Cursor takes for a deny"
-            return Answer(hook.name, "block", dropped={"*": why}) if text and event in _GATES else Answer(hook.name)
+            if text and event in _GATES:
+                return Answer(hook.name, "block", dropped={"*": why}, rejected="it is not valid JSON")
+            return Answer(hook.name)
         foreign = [key for key in (NESTED, "decision", "additionalContext") if key in output]
         dropped = {"*": f"answer is under `{foreign[0]}`, which Cursor does not read"} if foreign else {}
         return replace(_applied(hook.name, output, event), dropped=dropped)

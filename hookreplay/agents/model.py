@@ -103,6 +103,10 @@ class Run:
     cannot_start: str = ""
     hidden_crash: str = ""
     """What shows that the hook crashed, though it exited 0 or 2."""
+    crash: str = ""
+    """The line of stderr, or the metrics row, that shows a crash, whatever the exit code."""
+    rejected: str = ""
+    """As in its answer."""
     suppressed_exit: int | None = None
     """The exit code that a closing `|| true` hid."""
     findings: tuple[Any, ...] | None = ()
@@ -115,7 +119,9 @@ class Run:
 
     @property
     def failed(self) -> bool:
-        return self.exit_code not in (0, 2) or bool(self.cannot_start or self.hidden_crash)
+        return self.exit_code not in (0, 2) or bool(
+            self.cannot_start or self.hidden_crash or self.crash or self.rejected
+        )
 
     @property
     def signal(self) -> int | None:
@@ -143,10 +149,26 @@ class Answer:
     other_output: Object = field(default_factory=dict)
     dropped: dict[str, str] = field(default_factory=dict)
     """Why the agent ignores some of the output, by effect field; `*` is all of it."""
+    rejected: str = ""
+    """Why the agent takes the output for an error, though the exit code is not one."""
 
     @property
     def decides(self) -> bool:
         return self.verdict != "none" or self.halt or self.updated_input is not None or bool(self.other_output)
+
+    @property
+    def fields(self) -> list[str]:
+        """The fields of the effect to which it gives something."""
+        given = {
+            "verdict": self.verdict != "none",
+            "halt": self.halt,
+            "stop_reasons": self.stop_reason,
+            "context": self.context,
+            "messages": self.message,
+            "updated_input": self.updated_input is not None,
+            "other_output": self.other_output,
+        }
+        return [name for name, value in given.items() if value]
 
     @property
     def speaks(self) -> bool:

@@ -1,10 +1,12 @@
 """Why the dispatcher differs, where its runs or its settings tell."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from hookreplay.agents.model import STRENGTH, Answer
 from hookreplay.compare.model import Difference
 from hookreplay.compare.outputs import what
-from hookreplay.model.result import Result
+from hookreplay.model.result import DISPATCHER, Result
 from hookreplay.model.step import Step
 
 # These differences speak for themselves.
@@ -23,22 +25,30 @@ def explained(difference: Difference, step: Step, fleet: Result, dispatcher: Res
         return difference
     why = _by_failure(difference, step, fleet, dispatcher)
     if not why and difference.field != "exit_code":
-        why = _by_selection(step, fleet, dispatcher) or _by_output(difference, fleet, dispatcher)
+        why = _by_selection(difference, step, fleet, dispatcher) or _by_output(difference, fleet, dispatcher)
     return replace(difference, explanation=why)
 
 
 def _by_failure(difference: Difference, step: Step, fleet: Result, dispatcher: Result) -> str:
     fail_in_fleet = {run.command for run in fleet.runs if run.failed}
-    for run in dispatcher.runs:
-        if run.timed_out is not None and run.own_limit:
+    time_out_in_fleet = {run.command for run in fleet.runs if run.timed_out is not None}
+    not_awaited = {hook.name for hook in step.hooks[DISPATCHER] if hook.is_async}
+    for run, answer in zip(dispatcher.runs, dispatcher.answers, strict=True):
+        if run.hook in not_awaited and difference.field not in ("async_context", "exit_code"):
+            continue
+        if not _could_cause(answer, difference):
+            continue
+        if run.timed_out is not None and run.own_limit and run.command not in time_out_in_fleet:
             return f"the dispatcher was stopped by {step.agent.explain_timeout(run.timed_out)}"
-        if run.failed and run.command not in fail_in_fleet:
-            return f"the dispatcher {what(run)}" + _dropped(difference.field, dispatcher, "; the dispatcher's ")
+        # Of rejected output, `_by_output` has more to say.
+        if run.failed and not run.rejected and run.command not in fail_in_fleet:
+            dropped = _dropped(difference.field, [answer])
+            return f"the dispatcher {what(run)}" + (dropped and f"; the dispatcher's {dropped}")
     return ""
 
 
-def _by_selection(step: Step, fleet: Result, dispatcher: Result) -> str:
-    if step.rejected:
+def _by_selection(difference: Difference, step: Step, fleet: Result, dispatcher: Result) -> str:
+    if step.rejected and not _is_gain(difference):
         return "; ".join(step.rejected[:_MOST_REJECTIONS])
     if not dispatcher.runs:
         return "no hook of the dispatcher is selected for this event"
@@ -48,21 +58,46 @@ def _by_selection(step: Step, fleet: Result, dispatcher: Result) -> str:
 
 
 def _by_output(difference: Difference, fleet: Result, dispatcher: Result) -> str:
-    why = _dropped(difference.field, dispatcher, "the dispatcher's ")
-    is_new = difference.change == "added" or difference.fleet in ("none", False)
-    if not why and is_new:
-        why = _dropped(difference.field, fleet, "the fleet's ")
-    if not why and difference.field == "verdict":
-        why = _VERDICTS.get((difference.fleet, difference.dispatcher), "")
-    return why
+    suspects = [answer for answer in _changed(dispatcher, fleet) if _could_cause(answer, difference)]
+    dropped = _dropped(difference.field, suspects)
+    if dropped:
+        return f"the dispatcher's {dropped}"
+    dropped = _dropped(difference.field, _changed(fleet, dispatcher))
+    if dropped and _is_gain(difference):
+        return f"the fleet's {dropped}"
+    if difference.field == "verdict":
+        return _VERDICTS.get((difference.fleet, difference.dispatcher), "")
+    return ""
 
 
-def _dropped(field: str, result: Result, whose: str) -> str:
-    """Why the agent ignores what one of the side's hooks gave for this field."""
-    # A reason goes where its verdict goes.
-    keys = (field, "verdict", "*") if field == "reasons" else (field, "*")
-    for key in keys:
-        for answer in result.answers:
+def _is_gain(difference: Difference) -> bool:
+    """Whether the dispatcher does more than the fleet."""
+    if difference.field == "verdict":
+        return STRENGTH[difference.dispatcher] > STRENGTH[difference.fleet]
+    return difference.change == "added" or difference.fleet is False
+
+
+def _could_cause(answer: Answer, difference: Difference) -> bool:
+    """A hook that fails, or is ignored, explains something new only if that is its own, as when it fails closed."""
+    if difference.field == "exit_code" or not _is_gain(difference):
+        return True
+    field = "verdict" if difference.field == "reasons" else difference.field
+    return field in answer.fields
+
+
+def _changed(side: Result, other_side: Result) -> list[Answer]:
+    """The answers, less those of a command that the agent ignores in the same way on the other side."""
+    elsewhere = [(run.command, answer.dropped) for run, answer in zip(other_side.runs, other_side.answers, strict=True)]
+    pairs = zip(side.runs, side.answers, strict=True)
+    return [answer for run, answer in pairs if (run.command, answer.dropped) not in elsewhere]
+
+
+def _dropped(field: str, answers: Sequence[Answer]) -> str:
+    """Why the agent ignores what one of the hooks gave for this field."""
+    # A reason goes where its verdict goes, and context that comes late was meant to come at once.
+    akin = {"reasons": "verdict", "async_context": "context"}.get(field, field)
+    for key in (field, akin, "*"):
+        for answer in answers:
             if key in answer.dropped:
-                return whose + answer.dropped[key]
+                return answer.dropped[key]
     return ""

@@ -126,6 +126,10 @@ def _obstacles(step: Step, fleet: Result, dispatcher: Result, sifted: _Sifted) -
             yield Obstacle("stopped", f"{run.hook} {what(run)}; --timeout raises the limit")
         if run.findings is None:
             yield Obstacle("findings", f"the findings file of {run.hook} does not hold a JSON array")
+    if not step.event.is_written:
+        for run in fleet.runs:
+            if run.crash:
+                yield Obstacle("crash", f"{run.hook} {what(run)}; if it lacks a file or variable, see --home and --env")
     ended = [run for run in fleet.runs if run.stopped or run.signal]
     also_ended = [run for run in dispatcher.runs if run.stopped or run.signal]
     if ended and also_ended:

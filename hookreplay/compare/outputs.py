@@ -75,6 +75,10 @@ def failure(run: Run) -> str:
         return "timed out"
     if run.signal:
         return f"signal {run.signal}"
+    if run.rejected:
+        return "rejected output"
+    if run.crash and run.exit_code in (0, 2):
+        return "hidden crash"
     return f"exit {run.exit_code}"
 
 
@@ -90,6 +94,10 @@ def what(run: Run) -> str:
         return f"timed out after {run.timed_out:g} s"
     if run.signal:
         return f"died of signal {run.signal}"
+    if run.crash:
+        return f"crashed with exit {run.exit_code}: {run.crash}"
+    if run.rejected:
+        return f"gave output that the agent rejects: {run.rejected}"
     return f"failed with exit {run.exit_code}"
 
 
@@ -128,6 +136,8 @@ def _grave_kind(run: Run) -> str | None:
         return "stopped"
     if run.signal:
         return "signal"
+    if run.rejected:
+        return "rejected"
     return None
 
 

@@ -63,6 +63,11 @@ class Event:
         return self.deliveries[0][1]
 
     @property
+    def is_written(self) -> bool:
+        """Made up, and not recorded: no hook can be expected to cope with it."""
+        return "written" in self.marks
+
+    @property
     def marks(self) -> tuple[str, ...]:
         return tuple(filter(None, self.first.marks.split(",")))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hookreplay.compare.criteria import Criteria
@@ -39,8 +39,10 @@ class Comparer:
 
     def compare(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
         """A row for each step."""
-        fleet_turns = [self._first_turn(worker, self.fleet, steps)]
-        dispatcher_turn = self._first_turn(worker, self.dispatcher, steps)
+        fleet_turns = [worker.run(self.fleet, steps)]
+        self._keep_world(worker, self.fleet, steps)
+        dispatcher_turn = self._dispatcher_turn(worker, steps, fleet_turns[0])
+        self._keep_world(worker, self.dispatcher, steps)
         if not self.compares_files:
             self.ledger.warn(_files_written_by_one_side(steps, fleet_turns[0], dispatcher_turn))
         while True:
@@ -49,13 +51,24 @@ class Comparer:
                 return rows
             fleet_turns.append(worker.run(self.fleet, steps))
 
-    def _first_turn(self, worker: Worker, side: Side, steps: Sequence[Step]) -> Turn:
-        turn = worker.run(side, steps)
+    def _dispatcher_turn(self, worker: Worker, steps: Sequence[Step], fleet_turn: Turn) -> Turn:
+        """A loaded machine can stall any process, so a timeout counts only if a second turn has one too."""
+        turn = worker.run(self.dispatcher, steps)
+        # In place, a second turn would find the state that the first one left.
+        if self.dispatcher.baseline or not self.criteria.trusts_noise:
+            return turn
+        stalled = _stalled_hooks(turn, fleet_turn)
+        if not stalled:
+            return turn
+        turn = worker.run(self.dispatcher, steps)
+        self.ledger.warn(notice("stalled", hook) for hook in stalled - _stalled_hooks(turn, fleet_turn))
+        return turn
+
+    def _keep_world(self, worker: Worker, side: Side, steps: Sequence[Step]) -> None:
         if self.kept_worlds and not side.baseline and any(step.hooks[side.role] for step in steps):
             first = steps[0]
             name = f"{first.order}-{safe_name(first.event.conversation or first.event.key)}"
             worker.keep(self.kept_worlds / name / side.role)
-        return turn
 
     def _rows(self, steps: Sequence[Step], fleet_turns: Sequence[Turn], dispatcher_turn: Turn) -> Spool[Row] | None:
         """None if the fleet should have another turn first."""
@@ -71,13 +84,17 @@ class Comparer:
 
     def _comparable(self, result: Result | None, side: Side) -> Result | None:
         """A result that meets a baseline takes the form in which it would have been saved."""
-        meets_baseline = (self.fleet.baseline or self.dispatcher.baseline) and not side.baseline
-        if result and meets_baseline:
-            return as_saved(result, self.criteria, self.digests)
-        if result and side.baseline:
+        if result is None or not (self.fleet.baseline or self.dispatcher.baseline):
+            return result
+        other = self.dispatcher if side is self.fleet else self.fleet
+        has_newer_facts = any(run.crash or run.rejected for run in result.runs)
+        if has_newer_facts and other.baseline and not other.baseline.header.all_failures:
+            self.ledger.warn([notice("baseline-old", other.baseline.name)])
+            result = replace(result, runs=tuple(replace(run, crash="", rejected="") for run in result.runs))
+        if side.baseline:
             # It may have been saved before some secret in it was known for one.
             return result.edited(self.digests.value, self.digests.output)
-        return result
+        return as_saved(result, self.criteria, self.digests)
 
     def _is_worth_another_turn(self, step: Step, judgement: Judgement, turns: int) -> bool:
         if judgement.status != "mismatch" or step.lacks_command or self.fleet.baseline:
@@ -88,6 +105,19 @@ class Comparer:
 def as_saved(result: Result, criteria: Criteria, digests: Redactor) -> Result:
     """Masked, and with digests for secrets, since a baseline is meant to be committed."""
     return criteria.masked(result).edited(digests.value, digests.output)
+
+
+def _stalled_hooks(dispatcher: Turn, fleet: Turn) -> set[str]:
+    """The dispatcher's hooks that timed out, but for those whose command did so in the fleet too."""
+    stalled = set()
+    for index, result in enumerate(dispatcher.results):
+        for run in (result or Result()).runs:
+            if run.timed_out is None:
+                continue
+            fleet_runs = (fleet.results[index] or Result()).runs
+            if not any(twin.command == run.command and twin.timed_out is not None for twin in fleet_runs):
+                stalled.add(run.hook)
+    return stalled
 
 
 def _files_written_by_one_side(steps: Sequence[Step], fleet: Turn, dispatcher: Turn) -> Iterator[Notice]:

@@ -38,6 +38,8 @@ class Ledger:
         results = (fleet or Result(), dispatcher or Result())
         if any(_is_race(step, result) for result in results):
             self.warn([notice("race", f"{step.occasion.event} {step.occasion.tool}".strip())])
+        if step.event.is_written:
+            self.warn(notice("crashed", run.hook) for run in results[0].runs if run.crash)
         if judgement.noise:
             self.warn(notice("noise", f"the fleet's {field}") for field in judgement.noise)
         return self._maker.row(step, judgement, *results)

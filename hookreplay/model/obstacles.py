@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 Code = Literal[
     "cannot-start",
+    "crash",
     "dead-hook",
     "findings",
     "leak",
@@ -28,6 +29,7 @@ class Spares(Enum):
 
 _SPARES: dict[Code, Spares] = {
     "cannot-start": Spares.LOSSES,
+    "crash": Spares.ALL,
     "dead-hook": Spares.ALL,
     "findings": Spares.ALL,
     "leak": Spares.NONE,

@@ -51,6 +51,8 @@ class Result:
                 run,
                 stdout=change_stdout(run.stdout),
                 stderr=change(run.stderr),
+                crash=change(run.crash),
+                hidden_crash=change(run.hidden_crash),
                 findings=change(run.findings),
             )
             for run in self.runs

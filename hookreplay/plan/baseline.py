@@ -15,6 +15,7 @@ from hookreplay.agents.model import Answer, Hook, Occasion, Run
 from hookreplay.errors import HookreplayError
 from hookreplay.model.result import Result
 from hookreplay.support import files, jsonvalue, limits, shapes
+from hookreplay.support.chatter import without_chatter
 from hookreplay.support.jsonvalue import Object
 from hookreplay.support.spool import Spool
 
@@ -43,6 +44,8 @@ class Header:
     clock: Literal["now", "recorded"] = "now"
     registrations: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each hook that has several."""
+    all_failures: bool = False
+    """Whether crashes and rejected output were saved. Older baselines lack them."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +173,10 @@ class Baseline:
             raise HookreplayError(f"{where}: no process can write half of a surrogate pair")
         if run.stopped and not run.flooded and run.timed_out is None:
             raise HookreplayError(f"{where}: `exit_code` must be a number")
+        if not self.header.all_failures:
+            # Those versions also kept what launchers say about the replay itself.
+            run = replace(run, stderr=without_chatter(run.stderr))
+            answer = replace(answer, reason=without_chatter(answer.reason))
         return run, answer
 
 
@@ -202,7 +209,7 @@ def read_baseline(path: Path, name: str) -> Baseline:
 
 
 def write_baseline(file: TextIO, header: Header, results: Iterable[tuple[Line, Result]]) -> None:
-    _write(file, shapes.plain(header))
+    _write(file, shapes.plain(replace(header, all_failures=True)))
     for line, result in results:
         hooks = tuple(_saved(run, answer, header) for run, answer in zip(result.runs, result.answers, strict=True))
         filled = replace(

@@ -95,7 +95,8 @@ class RowMaker:
         )
 
     def _run(self, run: Run, answer: Answer) -> RunView:
-        said = "" if run.cannot_start or run.hidden_crash else last_line(self.text(run.stderr))
+        is_explained = run.cannot_start or run.hidden_crash or run.crash or run.rejected
+        said = "" if is_explained else last_line(self.text(run.stderr))
         return RunView(
             hook=run.hook,
             command=self.text(run.command),

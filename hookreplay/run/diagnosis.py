@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from hookreplay.agents.model import Run
+from hookreplay.run.crashes import Code, is_test_run, searchable
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.system import shell
 
@@ -15,12 +17,27 @@ _MISSING = re.compile(
 )
 # Each of these ends in exit 2, which would read as a block.
 _BROKEN = re.compile(
-    r"""^\S*(?:sh|\.\w+|/[\w-]+):\ (?:-c:\ )?(?:line\ )?\d+:\ .*(?:[Ss]yntax\ error|Illegal\ (?:option|number)
+    r"""^(?P<file>\S*(?:sh|\.\w+|/[\w-]+)):\ (?:-c:\ )?(?:line\ )?\d+:\ .*(?:[Ss]yntax\ error|Illegal\ (?:option|number)
             |cannot\ (?:open|create)|Bad\ substitution|unexpected\ EOF|invalid\ option).*
       | \Ausage:\ (?s:.{0,4000}?)^\S+:\ error:\ (?:unrecognized|the\ following|argument\ ).*
       | ^\S*python[\d.]*:\ (?:No\ module\ named|can't\ find\ '__main__').*""",
     re.VERBOSE | re.MULTILINE,
 )
+# By how a hook calls it: what a launcher says when it cannot get the hook, or what the hook needs.
+_LAUNCHERS = {
+    r"\buvx\b|\buv\b.*\brun\b": r"""(?:error:|\ +\u00d7)\ (?:No\ (?:interpreter|solution|download)\ found
+        |Failed\ to\ (?:fetch|download|spawn|build|install|prepare|initialize|inspect|query|resolve|create|read|write)
+        |Failed\ to\ parse:?\ `?\S*(?:\.toml|uv\.lock)|TOML\ parse\ error|Invalid\ version\ request|Request\ failed
+        |The\ Python\ request|The\ requested\ interpreter|Distribution\ .*can't\ be\ installed|Required\ uv\ version
+        |Unable\ to\ find\ lockfile|Project\ virtual\ environment|unexpected\ argument(?=.*\n+(?:.*\n+)?Usage:\ uv))""",
+    r"\bnpx\b|\bnpm\b.*\bexec\b": r"""npm\ (?:error|ERR!)\ (?:code\ E(?!LIFECYCLE)|npx\ canceled
+        |could\ not\ determine)""",
+    r"\bbunx?\b": r"""error:\ (?:(?:Module|Script)\ not\ found|Could\ not\ find\ an\ existing|Cannot\ find\ package
+        |.*downloading\ (?:package\ manifest|tarball)|GET\ \S+\ -\ \d|\S+\ failed\ to\ resolve)""",
+    r"\bdeno\b(?!\W+(?:check|lint|fmt|test))": r"""error:\ (?:Module\ not\ found|Failed\ (?:loading|caching)
+        |Import\ '.*'\ failed|JSR\ package|Specifier\ not\ found\ in\ cache|npm\ package\ |Could\ not\ find)""",
+}
+_LAUNCHER_ERRORS = {call: re.compile(f"^{error}.*", re.VERBOSE | re.MULTILINE) for call, error in _LAUNCHERS.items()}
 _CRASH = re.compile(
     r"""^Traceback\ \(most\ recent\ call\ last\): | ^(?:Syntax|Indentation)Error:.* | ^Node\.js\ v\d
       | ^\S+:\ (?:line\ )?\d+:\ \S+:\ (?:command\ )?not\ found""",
@@ -42,36 +59,59 @@ _ANSWERS = (0, 2)
 """The exit codes by which a hook passes or blocks."""
 
 
-def cannot_start(run: Run, command: str, cwd: str, env: Mapping[str, str]) -> str:
-    """Why, or nothing. `command` is as it was run."""
+@dataclass(frozen=True)
+class Surroundings:
+    """Where a hook ran."""
+
+    cwd: str
+    env: Mapping[str, str]
+    on_disk: Callable[[str], str]
+    """From a path as the hook sees it to where that file is for us."""
+
+    def lacks(self, path: str) -> bool:
+        if "$" in path:
+            # It holds a variable that only the shell could expand.
+            return False
+        if os.path.exists(self.on_disk(os.path.join(self.cwd, path))):
+            return False
+        if "/" in path:
+            return True
+        folders = map(self.on_disk, self.env.get("PATH", os.defpath).split(os.pathsep))
+        return not shutil.which(path, path=os.pathsep.join(folders))
+
+
+def cannot_start(run: Run, code: Code, around: Surroundings) -> str:
+    """Why, or nothing."""
+    command = code.command
     # Such a command can fail with exit 0 and nothing on stderr.
     is_muffled = "||" in command or "2>" in command or run.suppressed_exit is not None
     if run.stopped or not (run.exit_code or run.stderr or is_muffled):
         return ""
     stderr = run.stderr[:_SCANNED_STDERR]
-    for code in (run.exit_code, run.suppressed_exit):
-        if code in _SHELL_CANNOT_RUN:
-            return last_line(stderr) or f"exit {code}"
-    broken = _BROKEN.search(stderr)
-    if broken:
-        return last_line(broken[0])
+    for exit_code in (run.exit_code, run.suppressed_exit):
+        if exit_code in _SHELL_CANNOT_RUN:
+            return last_line(stderr) or f"exit {exit_code}"
+    if not is_test_run(searchable(run.stderr)):
+        complaint = _complaint_of_interpreter(stderr, code) or _complaint_of_launcher(run, code)
+        if complaint:
+            return complaint
     # `2>&1` sends the complaint to stdout.
-    complaint = _complaint_of_missing_script(f"{stderr}\n{run.stdout[:_SCANNED_STDOUT]}", command, cwd, env)
+    complaint = _complaint_of_missing_script(f"{stderr}\n{run.stdout[:_SCANNED_STDOUT]}", command, around)
     if complaint:
         return complaint
     may_hide_failure = "||" in command or not (run.stdout or run.exit_code)
     if is_muffled and may_hide_failure:
-        return _all_scripts_missing(command, cwd, env)
+        return _all_scripts_missing(command, around)
     return ""
 
 
-def hidden_crash(run: Run, command: str) -> str:
-    """What shows a crash behind exit 0, or behind a fallback such as `|| exit 2`."""
-    if "||" in command and run.exit_code in _ANSWERS and _shows_crash_of_program(run.stderr, command):
+def hidden_crash(run: Run, command: str, crash: str) -> str:
+    """What shows a crash behind exit 0, or behind a fallback such as `|| exit 2`. `crash` is what stderr shows."""
+    if crash and "||" in command and run.exit_code in _ANSWERS and _shows_crash_of_program(run.stderr, command):
         return last_line(run.stderr)
     if run.exit_code != 0 or run.stdout.strip():
         return ""
-    if run.stderr and _CRASH.search(run.stderr[:_SCANNED_STDERR]):
+    if crash and _CRASH.search(run.stderr[:_SCANNED_STDERR]):
         return last_line(run.stderr)
     if run.suppressed_exit is None or run.suppressed_exit in _ANSWERS:
         return ""
@@ -86,14 +126,32 @@ def last_line(text: str) -> str:
     return text.strip().rpartition("\n")[2][:_QUOTED_LENGTH]
 
 
-def _complaint_of_missing_script(output: str, command: str, cwd: str, env: Mapping[str, str]) -> str:
+def _complaint_of_interpreter(stderr: str, code: Code) -> str:
+    for broken in _BROKEN.finditer(stderr):
+        is_about_syntax = "yntax error" in broken[0] or "unexpected EOF" in broken[0]
+        if not (broken["file"] and is_about_syntax and code.only_checks(broken["file"])):
+            return last_line(broken[0])
+    return ""
+
+
+def _complaint_of_launcher(run: Run, code: Code) -> str:
+    # `2>&1` sends it to stdout.
+    output = searchable(f"{run.stderr}\n{run.stdout[:_SCANNED_STDOUT]}")
+    for call, error in _LAUNCHER_ERRORS.items():
+        complaint = error.search(output)
+        if complaint and re.search(call, code.text):
+            return last_line(complaint[0])
+    return ""
+
+
+def _complaint_of_missing_script(output: str, command: str, around: Surroundings) -> str:
     """The line of output which says that one of the command's scripts is missing, if it really is."""
     complaints = [line for line in output.split("\n") if _MISSING.search(line)]
     if not complaints:
         return ""
     for word in shell.scripts(command):
-        path = shell.expand(word, env)
-        if not _is_missing(path, cwd, env):
+        path = shell.expand(word, around.env)
+        if not around.lacks(path):
             continue
         whole_name = re.compile(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w.-])")
         for line in complaints:
@@ -102,13 +160,13 @@ def _complaint_of_missing_script(output: str, command: str, cwd: str, env: Mappi
     return ""
 
 
-def _all_scripts_missing(command: str, cwd: str, env: Mapping[str, str]) -> str:
+def _all_scripts_missing(command: str, around: Surroundings) -> str:
     """For a command whose errors are thrown away, only the file system can tell."""
     if "cd" in shell.words(command):
         # Relative paths no longer start from `cwd`.
         return ""
-    paths = [shell.expand(word, env) for word in shell.programs(command) if word.endswith(SCRIPT_SUFFIXES)]
-    if paths and all(_is_missing(path, cwd, env) for path in paths):
+    paths = [shell.expand(word, around.env) for word in shell.programs(command) if word.endswith(SCRIPT_SUFFIXES)]
+    if paths and all(map(around.lacks, paths)):
         return f"{paths[0]} does not exist"
     return ""
 
@@ -121,10 +179,3 @@ def _shows_crash_of_program(stderr: str, command: str) -> bool:
     python_file, node_file = started.groups()
     crashed = os.path.basename(python_file or node_file)
     return any(os.path.basename(program) == crashed for program in shell.programs(command))
-
-
-def _is_missing(path: str, cwd: str, env: Mapping[str, str]) -> bool:
-    if "$" in path:
-        # It holds a variable that only the shell could expand.
-        return False
-    return not os.path.exists(os.path.join(cwd, path)) and not shutil.which(path, path=env.get("PATH"))

@@ -10,15 +10,15 @@ from pathlib import Path
 from hookreplay.agents.model import Hook, Places, Run
 from hookreplay.model.step import Step
 from hookreplay.plan.side import IN_PROJECT, Side
-from hookreplay.run import diagnosis
+from hookreplay.run import crashes, diagnosis
 from hookreplay.run.findings import Channels
 from hookreplay.shim.names import safe_name
 from hookreplay.support import jsonvalue
+from hookreplay.support.chatter import without_chatter
 from hookreplay.system import shell
 from hookreplay.system.launcher import Capture, Launcher, Request
 from hookreplay.world import clock
 from hookreplay.world.environment import FINDINGS, METRICS
-from hookreplay.world.pathmap import WorldPaths
 from hookreplay.world.scene import Scene
 from hookreplay.world.stage import Stage
 
@@ -47,6 +47,7 @@ class Runner:
     def __init__(self, stage: Stage, side: Side, root: str, launcher: Launcher, timeout: float) -> None:
         self.paths = stage.paths(side.role, root)
         self._stage = stage
+        self._tracer = stage.blueprints[side.role].tracer
         self._from_settings = side.has_settings
         self._launcher = launcher
         self._timeout = timeout
@@ -65,7 +66,7 @@ class Runner:
         for start, capture in zip(starts, captures, strict=True):
             if self._stage.clock and not self._jail:
                 clock.tidy_after(capture.pid)
-            runs.append(self._with_stable_names(_read(start, capture, channels, self.paths)))
+            runs.append(self._with_stable_names(self._read(start, capture, channels)))
         return runs
 
     def _channels_of(self, hook: Hook, index: int, has_company: bool) -> dict[str, str]:
@@ -140,6 +141,31 @@ class Runner:
             self._base_environments[key] = self._stage.variables.in_world(self.paths.root, hook.env, self.paths.in_text)
         return self._base_environments[key]
 
+    def _read(self, start: _Start, capture: Capture, channels: Channels) -> Run:
+        request = start.request
+        findings, logged_crash = channels.collect(request.env[FINDINGS], request.env[METRICS])
+        run = Run(
+            hook=start.hook.name,
+            command=shell.command_line(start.hook),
+            stdout=capture.stdout.decode(errors="surrogateescape"),
+            stderr=without_chatter(capture.stderr.decode(errors="surrogateescape")),
+            exit_code=capture.exit_code,
+            timed_out=request.timeout if capture.timed_out else None,
+            own_limit=capture.timed_out and start.has_own_limit,
+            flooded=capture.flooded,
+            suppressed_exit=_suppressed_exit(start.exit_file),
+            findings=findings,
+            duration_ms=round(capture.seconds * 1000),
+        )
+        code = crashes.Code(start.command, lambda: self._tracer.reach(start.hook))
+        around = diagnosis.Surroundings(request.cwd, request.env, self.paths.on_disk)
+        cannot_start = capture.start_error or diagnosis.cannot_start(run, code, around)
+        crash = crashes.crash(run, code)
+        hidden_crash = logged_crash or diagnosis.hidden_crash(run, start.command, crash)
+        if cannot_start or hidden_crash or crash:
+            return replace(run, cannot_start=cannot_start, hidden_crash=hidden_crash, crash=crash or logged_crash)
+        return run
+
     def _with_stable_names(self, run: Run) -> Run:
         if not (run.stdout or run.stderr or run.findings or run.cannot_start):
             return run
@@ -150,33 +176,9 @@ class Runner:
             stderr=stable(run.stderr),
             cannot_start=stable(run.cannot_start),
             hidden_crash=stable(run.hidden_crash),
+            crash=stable(run.crash),
             findings=jsonvalue.map_strings(run.findings, stable),
         )
-
-
-def _read(start: _Start, capture: Capture, channels: Channels, paths: WorldPaths) -> Run:
-    request = start.request
-    findings, logged_crash = channels.collect(request.env[FINDINGS], request.env[METRICS])
-    run = Run(
-        hook=start.hook.name,
-        command=shell.command_line(start.hook),
-        stdout=capture.stdout.decode(errors="surrogateescape"),
-        stderr=capture.stderr.decode(errors="surrogateescape"),
-        exit_code=capture.exit_code,
-        timed_out=request.timeout if capture.timed_out else None,
-        own_limit=capture.timed_out and start.has_own_limit,
-        flooded=capture.flooded,
-        suppressed_exit=_suppressed_exit(start.exit_file),
-        findings=findings,
-        duration_ms=round(capture.seconds * 1000),
-    )
-    cannot_start = capture.start_error or diagnosis.cannot_start(
-        run, start.command, paths.on_disk(request.cwd), request.env
-    )
-    hidden_crash = logged_crash or diagnosis.hidden_crash(run, start.command)
-    if cannot_start or hidden_crash:
-        return replace(run, cannot_start=cannot_start, hidden_crash=hidden_crash)
-    return run
 
 
 def _suppressed_exit(exit_file: str) -> int | None:

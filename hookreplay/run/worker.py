@@ -116,6 +116,9 @@ class _Visit:
             answers.append(step.agent.read(hook, run, step.occasion))
             if not hook.is_async:
                 waits.append(run.duration_ms)
+        for index, answer in enumerate(answers):
+            if answer.rejected:
+                runs[index] = replace(runs[index], rejected=answer.rejected)
         return Result(tuple(runs), tuple(answers), sum(waits) if in_sequence else max(waits))
 
     def _one_by_one(self, hooks: Sequence[Hook], step: Step, scene: Scene, offset: float) -> Iterator[Run]:

@@ -6,10 +6,12 @@ _TEXTS = {
     "agent-assumed": "events were read as {0}'s; --agent changes that",
     "agent-not-compared": "the hooks for {0} were not compared, since the corpus has none of its events",
     "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
+    "baseline-old": "{0} is from before crashes and rejected output were compared, and a hook has one; save it again",
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "config-rejected": "{0}: {1}",
     "cwd-gone": "{0} is no longer in the project, so hooks ran in an empty folder; --map RECORDED=DIR supplies one",
     "edit-hidden": "one side lacks {0}, so git showed neither side your unstaged change to it; stage or commit it",
+    "crashed": "{0} crashed on events that were written and not recorded, so agreement there proves little",
     "evicted": "recordings were removed while the folder was being read, and are left out",
     "files-differ": "only the {0} wrote {1}; --files makes that a mismatch",
     "filtered": "only some events were replayed, so hooks lack the state that the others would have left",
@@ -36,6 +38,7 @@ _TEXTS = {
     "shared-scripts": "both sides run {0}, so a change there cannot show",
     "skipped-file": "{0} is not a payload, and was skipped",
     "state-not-restored": "{0} may ask git, but ran without the branch or the staged files of some events",
+    "stalled": "{0} of the dispatcher timed out, but not when it was run again; the second run counts",
     "transcript-gone": "the transcript of some events is gone or shorter than recorded; hooks saw what is left of it",
     "transcript-length": "the transcript's length at some events is unknown; hooks saw all of it",
     "transcript-needed": "{0} reads a transcript that is gone or cut short; `hookreplay export` keeps transcripts",
@@ -48,6 +51,7 @@ _TEXTS = {
     ),
     "wrote-outside": "hooks wrote {0}, outside their worlds; --sandbox prevents that",
     "unused-acceptance": "the acceptance of {0} ({1}) no longer matches anything",
+    "variable-removed": "{0} is named by a hook, but was removed from its environment; --env {0} passes it",
 }
 
 GAPS = (
@@ -56,6 +60,7 @@ GAPS = (
     "project-empty",
     "state-not-restored",
     "transcript-needed",
+    "variable-removed",
 )
 """The warnings which say that hooks ran without something that they look at. --require-coverage fails on each."""
 

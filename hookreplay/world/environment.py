@@ -3,7 +3,7 @@
 import os
 import re
 import site
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,6 +38,18 @@ _NOT_INHERITED = re.compile(
         ]
     )
 )
+_SET_ANEW = re.compile(
+    r"(OLD)?PWD|XDG_.*|CATSTACK_HOOK_PAYLOAD_.*|CLAUDE_ENV_FILE|\w*(PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID)"
+)
+"""The caller's value of these is never the one that a hook should have."""
+_PINNED = {
+    # The order of a set, or of a hash's keys, then stays the same from run to run.
+    "PYTHONHASHSEED": "0",
+    "PERL_HASH_SEED": "0",
+    # A notice of a new version would come and go in a hook's stderr.
+    "NPM_CONFIG_UPDATE_NOTIFIER": "false",
+    "DENO_NO_UPDATE_CHECK": "1",
+}
 _PASSWORD_IN_URL = re.compile(r"://[^/\s:@]*:[^/\s@]+@")
 _FINDS_CODE = re.compile(r".*(PATH|_ROOT)|VIRTUAL_ENV")
 
@@ -81,7 +93,7 @@ class Variables:
 
 def inherited() -> dict[str, str]:
     """The caller's environment, less its secrets and its ways out of a world."""
-    env = {"PYTHONUSERBASE": site.getuserbase()}
+    env = {**_PINNED, "PYTHONUSERBASE": site.getuserbase()}
     # These tools look in HOME unless they are told where they are.
     for name, folder in TOOLCHAINS.items():
         if os.path.isdir(Path.home() / folder):
@@ -90,6 +102,16 @@ def inherited() -> dict[str, str]:
         if not (_NOT_INHERITED.fullmatch(name) or is_secret_name(name) or _PASSWORD_IN_URL.search(value)):
             env[name] = value
     return env
+
+
+def removed_but_named(code: str, supplied: Collection[str]) -> list[str]:
+    """The caller's variables that a hook's code names, but that are not among those `supplied` to it."""
+    names = []
+    for name in os.environ:
+        is_removed = name not in supplied and not _SET_ANEW.fullmatch(name)
+        if is_removed and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", code):
+            names.append(name)
+    return names
 
 
 def is_state_variable(name: str) -> bool:

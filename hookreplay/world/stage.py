@@ -2,14 +2,14 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hookreplay.corpus.transcripts import TranscriptFinder
 from hookreplay.model.options import WorldOptions
 from hookreplay.plan.side import Side
-from hookreplay.support.notices import Notice
+from hookreplay.support.notices import Notice, notice
 from hookreplay.system import git, shell
 from hookreplay.world import environment
 from hookreplay.world.clock import Clock
@@ -73,8 +73,17 @@ def set_stage(
         git_ceiling=str(scratch) if git.is_in_repository(scratch) else "",
     )
     transcripts = TranscriptFinder(options.payload_dir)
-    notices = tuple(architect.notices)
+    notices = (*architect.notices, *_removed_variables(blueprints.values(), variables))
     return Stage(scratch, project, blueprints, variables, transcripts, clock, sandbox, notices, options.in_place)
+
+
+def _removed_variables(blueprints: Iterable[Blueprint], variables: Variables) -> Iterator[Notice]:
+    """A rule that depends on such a variable is off on both sides, so a change to it cannot show."""
+    for blueprint in blueprints:
+        for hook in blueprint.side.runnable_hooks:
+            supplied = variables.in_world("", hook.env, str)
+            for name in environment.removed_but_named(blueprint.tracer.reach(hook).code, supplied):
+                yield notice("variable-removed", name)
 
 
 def _programs(sides: Sequence[Side], project: Project, env: Mapping[str, str]) -> list[str]:

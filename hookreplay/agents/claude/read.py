@@ -20,12 +20,13 @@ def read(hook: Hook, run: Run, occasion: Occasion) -> Answer:
     goes_async = (parse_object(first_line) or {}).get("async") is True
     output = classify(trimmed(rest) if goes_async else stdout, occasion.event)
     if hook.is_async or goes_async:
-        return _async(hook, output)
-    failure = run.exit_code not in (0, 2) or (run.exit_code == 0 and (output.invalid or output.other_event))
+        return _async(hook, run, output, occasion)
+    rejected = _rejection(output, occasion) if run.exit_code == 0 else ""
+    failure = run.exit_code not in (0, 2) or rejected
     if failure and hook.fails_closed and traits.can_fail_closed:
         cause = "timed out" if run.timed_out else "failed"
         stock = f'{cause}; blocking because onFailure is "block"\n{trimmed(run.stderr)}'
-        return Answer(hook.name, "block", stock_reason=stock.strip())
+        return Answer(hook.name, "block", stock_reason=stock.strip(), rejected=rejected)
     if occasion.event == PERMISSION:
         answer = _permission(hook, output.json)
     else:
@@ -37,13 +38,23 @@ def read(hook: Hook, run: Run, occasion: Occasion) -> Answer:
     if not traits.blocks:
         answer = replace(answer, verdict="none", reason="", stock_reason="")
     dropped = _dropped(output, run, occasion, traits)
-    return _sized(replace(answer, dropped=dropped))
+    return _sized(replace(answer, dropped=dropped, rejected=rejected))
 
 
-def _async(hook: Hook, output: Output) -> Answer:
+def _rejection(output: Output, occasion: Occasion) -> str:
+    if output.other_event:
+        return f"it names {output.other_event} on {occasion.event}"
+    return output.invalid
+
+
+def _async(hook: Hook, run: Run, output: Output, occasion: Occasion) -> Answer:
     texts = (text_at(output.json.get(NESTED), "additionalContext"), text_at(output.json, "systemMessage"))
     why = "hook is async, so Claude Code does not wait for it and it cannot block"
-    return Answer(hook.name, async_context="\n".join(filter(None, texts)), dropped={"*": why})
+    if_awaited = _applied(hook, output.json, occasion, EVENTS.get(occasion.event, EventTraits()))
+    if run.exit_code == 2:
+        if_awaited = replace(if_awaited, verdict="block")
+    dropped = dict.fromkeys(if_awaited.fields, why)
+    return Answer(hook.name, async_context="\n".join(filter(None, texts)), dropped=dropped)
 
 
 def _applied(hook: Hook, output: Object, occasion: Occasion, traits: EventTraits) -> Answer:

@@ -1,0 +1,144 @@
+"""Telling a hook's own crash from an error that it found in something else, and passes on as its reason."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from hookreplay.agents.model import Run
+from hookreplay.system import shell
+from hookreplay.world.contents.reach import Reach
+
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+# An interpreter's last words are at the end, and a shell's first complaint at the start. This bounds a search.
+_SCANNED_AT_EACH_END = 16384
+_LONGEST_LINE = 1000
+
+_PYTHON_TRACE = re.compile(
+    r"^(?P<header>Traceback \(most recent call last\):\n)?(?P<frames>  File \".*\n(?: .*\n)*)(?P<error>\w.*)", re.M
+)
+_PYTHON_FRAME = re.compile(r'^  File "(.*)", line \d', re.M)
+_JAVASCRIPT_ERROR = re.compile(r"^(?:error: .*|\[?\w*(?:Error|Exception)\b.*)", re.M)
+_JAVASCRIPT_FRAME = re.compile(r"^(?: +at (?:.*\()?|(?=/|file:|\[))([^()\n]+?):\d+(?::\d+\)?(?: \{)?)?$", re.M)
+_JAVASCRIPT_UNCAUGHT = re.compile(r"^(?:Node\.js v\d|Bun v\d|error: Uncaught )", re.M)
+_SHELL_ERROR = re.compile(
+    r"""^(?P<file>[^:\n]+):(?:\ -c:)?\ ?(?:line\ )?\d+:\ .*
+        (?:not\ found|unbound\ variable|parameter\ not\ set|[Bb]ad\ substitution|No\ such\ file\ or\ directory
+          |Permission\ denied|(?:operator|expression)\ expected|unexpected\ operator)$""",
+    re.M | re.X,
+)
+_RUBY_ERROR = re.compile(r"^(?P<file>[^:\n]+):\d+:in .*\((?:\w+::)*[A-Z]\w+\)$", re.M)
+_BROKEN_PROGRAM = re.compile(r"^(?:jq: \d+ compile errors?|Can't locate \S+\.pm in @INC)", re.M)
+_TEST_RUN = re.compile(
+    r"^(?:Ran \d+ tests? |=+ .*(?:FAILURES|ERRORS|failed)|\d+ (?:failed|errors?)\b.* in \d|Tests?:? +\d+ failed"
+    r"|(?:#|\u2139) fail \d|not ok \d| +\d+ failing|FAILED \| \d+ passed)",
+    re.M,
+)
+_TEST_FILE = re.compile(r"test_.*|tests?\.\w+|.*[._](?:test|spec)\.\w+")
+# A check of syntax alone, and the rest of its command.
+_SYNTAX_CHECK = re.compile(
+    r"(?:\b(?:ba|da|z|k)?sh\W{1,6}-n\b|\bnode\W{1,6}-(?:c|-check)\b|\bpy_compile\b|\bdeno\W{1,6}check\b)([^;&|\n]*)"
+)
+_INLINE_CODE = ("<string>", "<stdin>", "[eval]", "[stdin]", "-e", "sh", "bash", "dash", "zsh")
+"""What interpreters call code that came with no file."""
+
+
+class Code:
+    """What one hook is made of. Its files are traced only once an error has to be placed."""
+
+    def __init__(self, command: str, trace: Callable[[], Reach]) -> None:
+        """`command` is as it was run."""
+        self.command = command
+        self._trace = trace
+
+    @cached_property
+    def text(self) -> str:
+        """With the shebangs, which may name a launcher."""
+        reach = self._trace()
+        shebangs = [source.text.partition("\n")[0] for source in reach.sources if source.text.startswith("#!")]
+        return "\n".join([reach.code, *shebangs])
+
+    def runs(self, file: str) -> bool:
+        """Whether the file is part of the hook, as against something that it checks."""
+        name = os.path.basename(file)
+        if name in _INLINE_CODE:
+            return True
+        if any(name in arguments for arguments in _SYNTAX_CHECK.findall(self.text)):
+            return False
+        paths = [*shell.programs(self.command), *(source.name for source in self._trace().sources)]
+        return name in map(os.path.basename, paths) and not _TEST_FILE.fullmatch(name)
+
+    def only_checks(self, file: str) -> bool:
+        """Whether a syntax error in the file is the hook's finding."""
+        if not _SYNTAX_CHECK.search(self.text):
+            return False
+        return os.path.basename(file) in _INLINE_CODE or not self.runs(file)
+
+
+@dataclass(frozen=True)
+class _Error:
+    """An interpreter's complaint."""
+
+    line: str
+    files: list[str]
+    """Those that it points at."""
+    is_fatal: bool
+    """Whether it shows a crash of some program, even if none of the files is known to be the hook's."""
+
+
+def crash(run: Run, code: Code) -> str:
+    """The line of stderr which shows that the hook crashed, or nothing. A plain `exit 1` is no crash."""
+    if run.stopped or not run.stderr:
+        return ""
+    stderr = searchable(run.stderr)
+    broken = _BROKEN_PROGRAM.search(stderr)
+    if broken and not is_test_run(stderr):
+        return broken[0]
+    # Only a hook that answers has a reason into which another program's crash could go.
+    may_pass_on = run.exit_code == 2 or bool(run.stdout.strip())
+    for error in _errors(stderr):
+        is_of_tests = is_test_run(stderr) or any(_TEST_FILE.fullmatch(os.path.basename(file)) for file in error.files)
+        if is_of_tests and not _starts_in_program(error, code):
+            continue
+        if any(map(code.runs, error.files)):
+            return error.line
+        if error.is_fatal and not may_pass_on and not all(map(code.only_checks, error.files or [""])):
+            return error.line
+    return ""
+
+
+def searchable(stderr: str) -> str:
+    """Without colours, and of a bounded size."""
+    if len(stderr) > 2 * _SCANNED_AT_EACH_END:
+        stderr = f"{stderr[:_SCANNED_AT_EACH_END]}\n{stderr[-_SCANNED_AT_EACH_END:]}"
+    lines = _COLOUR.sub("", stderr).split("\n")
+    return "\n".join(line[:_LONGEST_LINE] for line in lines)
+
+
+def is_test_run(output: str) -> bool:
+    return bool(_TEST_RUN.search(output))
+
+
+def _starts_in_program(error: _Error, code: Code) -> bool:
+    """A hook can crash after it has printed a test run."""
+    if not error.files:
+        return False
+    name = os.path.basename(error.files[0])
+    return name in map(os.path.basename, shell.programs(code.command)) and code.runs(name) and name not in _INLINE_CODE
+
+
+def _errors(stderr: str) -> Iterator[_Error]:
+    for trace in _PYTHON_TRACE.finditer(stderr):
+        files = _PYTHON_FRAME.findall(trace["frames"])
+        # With no header it is a syntax error, which is what a linter prints too.
+        yield _Error(trace["error"], files, is_fatal=bool(trace["header"]))
+    for pattern in (_SHELL_ERROR, _RUBY_ERROR):
+        for complaint in pattern.finditer(stderr):
+            yield _Error(complaint[0], [complaint["file"]], is_fatal=True)
+    thrown = _JAVASCRIPT_ERROR.search(stderr)
+    uncaught = _JAVASCRIPT_UNCAUGHT.search(stderr)
+    if thrown:
+        yield _Error(thrown[0], _JAVASCRIPT_FRAME.findall(stderr), is_fatal=bool(uncaught))
+    elif uncaught:
+        yield _Error("an uncaught error", _JAVASCRIPT_FRAME.findall(stderr), is_fatal=True)
