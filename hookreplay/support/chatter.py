@@ -6,6 +6,8 @@ _CHATTER = re.compile(
     r"""^(?: warning:\ `--no-sync`\ (?:is\ a\ no-op|has\ no\ effect)\ .*
            | Installed\ \d+\ packages?\ in\ \S+
            | \ ?Download(?:ing|ed)\ \S+\ \([\d.]+[KMG]iB\)
+           | (?:\x1b\[\d+m)*Download(?:\x1b\[0m)?\ https://\S+
+           | Resolving\ dependencies | Resolved,\ downloaded\ and\ extracted\ \[\d+\] | Saved\ lockfile
            | npm\ (?:warn|WARN)\ exec\ The\ following\ package\ was\ not\ found\ and\ will\ be\ installed:\ \S+
         )$\n?""",
     re.MULTILINE | re.VERBOSE,

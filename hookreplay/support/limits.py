@@ -13,6 +13,9 @@ PROJECT_BYTES = 2048 * MIB
 PROJECT_FILES = 200_000
 LINKED_BYTES = 1024 * MIB
 LINKED_FILES = 100_000
+CACHE_BYTES = 512 * MIB
+CACHE_FILES = 20_000
+"""Of a launcher's cache. Every world holds a copy, and looks at each file of it after each turn."""
 MAPPED_FILE_BYTES = 32 * MIB
 SOURCE_BYTES = 2 * MIB
 REACHED_FILES = 400

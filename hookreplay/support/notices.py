@@ -8,6 +8,7 @@ _TEXTS = {
     "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
     "baseline-old": "{0} is from before crashes and rejected output were compared, and a hook has one; save it again",
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
+    "cache-not-copied": "{0}'s cache is too large to copy, so hooks began with none; set {1} to a smaller one",
     "config-rejected": "{0}: {1}",
     "cwd-gone": "{0} is no longer in the project, so hooks ran in an empty folder; --map RECORDED=DIR supplies one",
     "edit-hidden": "one side lacks {0}, so git showed neither side your unstaged change to it; stage or commit it",

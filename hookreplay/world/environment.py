@@ -10,6 +10,7 @@ from pathlib import Path
 from hookreplay.agents import AGENTS
 from hookreplay.shim.recorder import IN_REPLAY
 from hookreplay.support.secrets import is_secret_name
+from hookreplay.world.contents.caches import CACHES
 from hookreplay.world.contents.home import TOOLCHAINS
 
 METRICS = "CATSTACK_HOOK_METRICS_DIR"
@@ -39,7 +40,7 @@ _NOT_INHERITED = re.compile(
     )
 )
 _SET_ANEW = re.compile(
-    r"(OLD)?PWD|XDG_.*|CATSTACK_HOOK_PAYLOAD_.*|CLAUDE_ENV_FILE|\w*(PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID)"
+    r"(OLD)?PWD|npm_config_cache|XDG_.*|CATSTACK_HOOK_PAYLOAD_.*|CLAUDE_ENV_FILE|\w*(PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID)"
 )
 """The caller's value of these is never the one that a hook should have."""
 _PINNED = {
@@ -50,6 +51,8 @@ _PINNED = {
     "NPM_CONFIG_UPDATE_NOTIFIER": "false",
     "DENO_NO_UPDATE_CHECK": "1",
 }
+_OFFLINE = {"UV_OFFLINE": "1", "NPM_CONFIG_OFFLINE": "true"}
+"""Otherwise they ask the network whether what they have cached is still the newest, and fail."""
 _PASSWORD_IN_URL = re.compile(r"://[^/\s:@]*:[^/\s@]+@")
 _FINDS_CODE = re.compile(r".*(PATH|_ROOT)|VIRTUAL_ENV")
 
@@ -65,6 +68,7 @@ class Variables:
     """The project's folders that Python environments outside it import from."""
     git_ceiling: str
     """Where git must stop looking for a repository, if the worlds lie within one."""
+    is_offline: bool = False
 
     def in_world(self, root: str, declared: Mapping[str, str], into_world: Callable[[str], str]) -> dict[str, str]:
         """`declared` is from the agent's settings."""
@@ -82,6 +86,12 @@ class Variables:
             # As in the agent, its settings win over its own environment.
             if name not in declared:
                 env[name] = into_world(value)
+        for cache in CACHES:
+            # npm reads its variables in either case.
+            env.pop(cache.variable.lower(), None)
+            env[cache.variable] = f"{root}/{cache.place}"
+        if self.is_offline:
+            env = _OFFLINE | env
         if self.imports:
             folders = [env.get("PYTHONPATH", ""), *map(into_world, self.imports)]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))

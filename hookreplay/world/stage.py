@@ -71,6 +71,7 @@ def set_stage(
         passed=options.passed_variables,
         imports=tuple(editable.outside_imports(project.real, programs)),
         git_ceiling=str(scratch) if git.is_in_repository(scratch) else "",
+        is_offline=options.sandbox,
     )
     transcripts = TranscriptFinder(options.payload_dir)
     notices = (*architect.notices, *_removed_variables(blueprints.values(), variables))

@@ -12,9 +12,9 @@ from hookreplay.world.contents.layout import Node
 from hookreplay.world.contents.routes import MIRROR
 from hookreplay.world.world import World
 
-# Our own files, bytecode, and what git rewrites when it is only asked to look.
+# Our own files, launchers' caches, bytecode, and what git rewrites when it is only asked to look.
 _UNCOUNTED = re.compile(
-    r"^(?:run|metrics|transcripts)/|/__pycache__/|\.pyc$|\.git/(?:.*/)?(?:index$|objects/|logs/|sharedindex\.)"
+    r"^(?:run|caches|metrics|transcripts)/|/__pycache__/|\.pyc$|\.git/(?:.*/)?(?:index$|objects/|logs/|sharedindex\.)"
 )
 _UNREAD = ""
 

@@ -1,5 +1,6 @@
 """What each side's fresh world holds. It follows from the side's declared hooks, and from no event."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from hookreplay.support.notices import Notice, notice
 from hookreplay.system.private import is_too_wide
 from hookreplay.world import environment
 from hookreplay.world.contents import absent, gitview
+from hookreplay.world.contents.caches import add_caches
 from hookreplay.world.contents.home import add_home
 from hookreplay.world.contents.layout import FOLDER, Budget, Builder, Layout, TooLarge, put
 from hookreplay.world.contents.project import Project
@@ -150,6 +152,8 @@ class Architect:
         tracer = Tracer(layout, mounts, self._project.place, self._variables)
         redirected = dict(layout)
         redirection = self._redirector.redirect(side, redirected, mounts, tracer)
+        code = "\n".join(tracer.reach(hook).text for hook in side.runnable_hooks)
+        self.notices.extend(add_caches(redirected, code, os.environ | self._options.passed_variables))
         return Blueprint(side, redirected, mounts, mapped, supplied, tracer, redirection)
 
 

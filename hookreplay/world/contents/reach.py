@@ -67,6 +67,11 @@ class Reach:
         scripts = [without_comments(source.text) for source in self.sources if source.is_code]
         return "\n".join([self.command, *scripts])
 
+    @cached_property
+    def text(self) -> str:
+        """As `code`, with the comments, in which a script can name its launcher and its dependencies."""
+        return "\n".join([self.command, *(source.text for source in self.sources if source.is_code)])
+
 
 class Tracer:
     """Follows names from a hook's command through one layout. It reads each file once."""
