@@ -112,8 +112,9 @@ def test_a_linked_worktree_has_its_own_branch_even_when_it_is_gone(lab, folder, 
     lab.write("guard.sh", "true")
     assert statuses(lab.replay("git:main", ".", **options)) == ["mismatch"]
     lab.settings(".claude/settings.json", "sh guard.sh; git status --short >&2; exit 2")
+    lab.write("guard.sh", guard())
     lab.commit()
-    lab.write("guard.sh", "true # reworded")
+    lab.write("guard.sh", f"{guard()} # reworded")
     assert statuses(lab.replay("git:work", ".", **options)) == ["match"]
 
     lab.git("worktree", "remove", worktree)
