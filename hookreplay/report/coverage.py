@@ -34,6 +34,8 @@ class Tally:
         # Each holds a hook's name with a registration.
         self._selected: set[tuple[str, str]] = set()
         self._guarded: set[tuple[str, str]] = set()
+        # By a conversation and a hook's name: the registrations under which it has been silent so far.
+        self._silent = defaultdict[tuple[str, str], set[str]](set)
         self.statuses = Counter[str]()
 
     def add(self, row: Row) -> None:
@@ -50,8 +52,7 @@ class Tally:
         for count, hooks in named.items():
             for hook in set(hooks):
                 self._counts[hook][count] += 1
-        self._selected.update(row.registrations.items())
-        self._guarded.update((hook, row.registrations.get(hook, "")) for hook in row.guarded)
+        self._add_registrations(row)
         blamed = {difference.hook for difference in row.differences if difference.hook} or ran
         for hook in ran | blamed:
             self._counts[hook][row.status if hook in blamed or row.obstacle else "match"] += 1
@@ -59,6 +60,17 @@ class Tally:
             for role, side in zip(ROLES, (row.fleet, row.dispatcher), strict=True):
                 self._waits[role].append(side.duration_ms or 0)
                 self._processes[role] += 0 if side.duration_ms is None else len(side.runs)
+
+    def _add_registrations(self, row: Row) -> None:
+        """A silent run may save the state by which its hook guards a later event, so it counts once that happens."""
+        keeps_state = bool(row.conversation) and self._suite.state == "conversation"
+        for hook, name in row.registrations.items():
+            self._selected.add((hook, name))
+            if hook in row.guarded:
+                earlier = self._silent.pop((row.conversation, hook), set())
+                self._guarded.update((hook, proved) for proved in (name, *earlier))
+            elif keeps_state and hook not in row.spoke:
+                self._silent[row.conversation, hook].add(name)
 
     def coverage(self) -> list[Coverage]:
         return [self._of_hook(hook) for hook in self._counts]

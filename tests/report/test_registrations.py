@@ -1,7 +1,7 @@
 """Coverage is asked of each place at which the settings name a hook."""
 
 import hookreplay
-from lab import blocks, codes, event, pre
+from lab import blocks, codes, event, on, pre
 
 
 def test_a_script_on_two_events_needs_an_event_of_each_also_as_a_baseline(lab):
@@ -26,3 +26,11 @@ def test_a_script_under_two_matchers_needs_an_event_for_each(lab):
     assert lab.replay(fleet, fleet).coverage[0].unguarded == ("PreToolUse",)
     lab.record(pre(tool_name="Write"))
     assert lab.replay(fleet, fleet, require_coverage=True).exit_code == 0
+
+
+def test_a_silent_registration_counts_only_before_an_event_that_its_script_guards(lab):
+    fleet = lab.settings("old.json", on("PreToolUse", blocks()), on=["PreToolUse", "PostToolUse"])
+    lab.record(event("PostToolUse", session="other"), pre(), event("PostToolUse"))
+    assert lab.replay(fleet, fleet).coverage[0].unguarded == ("PostToolUse",)
+    lab.record(pre("later"))
+    assert lab.replay(fleet, fleet).coverage[0].unguarded == ()
