@@ -115,7 +115,8 @@ def test_a_linked_worktree_has_its_own_branch_even_when_it_is_gone(lab, folder, 
     lab.write("guard.sh", guard())
     lab.commit()
     lab.write("guard.sh", f"{guard()} # reworded")
-    assert statuses(lab.replay("git:work", ".", **options)) == ["match"]
+    lab.commit()
+    assert statuses(lab.replay("git:work~1", ".", **options)) == ["match"]
 
     lab.git("worktree", "remove", worktree)
     lab.git("checkout", "-qf", "main")
