@@ -10,6 +10,7 @@ from hookreplay.support.notices import Notice
 
 SCHEMA = 1
 Outcome = Literal["silent", "spoke", "blocked", "crashed", "timed_out"]
+Origin = Literal["recorded", "pack", "search"]
 Overall = Literal["match", "mismatch", "unchecked"]
 
 
@@ -42,6 +43,32 @@ class SideView:
     other_output: dict[str, Any] = field(default_factory=dict)
     duration_ms: int | None = None
     runs: tuple[RunView, ...] = ()
+
+
+@dataclass(frozen=True)
+class Written:
+    """An event that a search wrote, with the state that it needs."""
+
+    payload: str
+    about: str
+    event: str
+    branch: str = ""
+    staged: tuple[str, ...] = ()
+    present: tuple[str, ...] = ()
+    variations: tuple[str, ...] = ()
+    """What else it needs to have, in words, such as `permission_mode: plan`."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """How a search came to a row."""
+
+    events: tuple[Written, ...]
+    """The shortest history that shows the difference. The row's own event is the last."""
+    source: str = ""
+    """As `file:line`, where it is known which line the event came from."""
+    source_side: str = ""
+    source_text: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,6 +111,8 @@ class Row:
     """Stands for the whole texts that differ, where `group` leaves their numbers aside."""
     registrations: dict[str, str] = field(default_factory=dict)
     """By fleet hook that has several: the registration that selected it."""
+    origin: Origin = "recorded"
+    found: Found | None = None
 
 
 @dataclass(frozen=True)
@@ -147,6 +176,29 @@ class Acceptance:
 
 
 @dataclass(frozen=True)
+class Answers:
+    """How many different things one hook said during a search. Silence counts as one."""
+
+    hook: str
+    side: str
+    distinct: int
+
+
+@dataclass(frozen=True)
+class Search:
+    """A search can find a difference. It cannot prove that there is none."""
+
+    budget: int
+    seed: int
+    tried: int
+    hooks: tuple[Answers, ...] = ()
+    coverage: tuple[Coverage, ...] = ()
+    """Over all events tried, of which those that matched make no rows."""
+    problems: tuple[str, ...] = ()
+    """What keeps the search from counting as a pass."""
+
+
+@dataclass(frozen=True)
 class Timing:
     processes: int
     median_ms: int
@@ -189,6 +241,7 @@ class Suite:
     warnings: tuple[Notice, ...] = ()
     summary: dict[str, int] = field(default_factory=dict)
     timing: dict[str, Timing] = field(default_factory=dict)
+    search: Search | None = None
     files_id: str = ""
     """In a shard: a fingerprint of the files that the sides can read."""
 
@@ -210,6 +263,8 @@ class Report:
     suites: tuple[Suite, ...]
     acceptances: tuple[Acceptance, ...]
     rows: Sequence[Row]
+    search: Search | None = None
+    """Of all suites together."""
 
     def __bool__(self) -> bool:
         """So that `assert replay(...)` fails unless the gate passes."""

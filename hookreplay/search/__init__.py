@@ -1,0 +1,1 @@
+"""Finding the events that no recording shows."""
