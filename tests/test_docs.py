@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 
-from lab import REPOSITORY
+from lab import RECORDED_ROOT, REPOSITORY
 
 
 def blocks_of(page, language):
@@ -20,7 +20,9 @@ def keep_telling_events(folder):
     """Most of the samples' ordinary conversation sets no hook off, and the guide would replay it ten times."""
     for path in folder.glob("*.json"):
         payload = json.loads(path.read_text())
-        if payload["session_id"].startswith("7c60") and payload["hook_event_name"] != "SessionStart":
+        is_in_subfolder = payload["cwd"] != RECORDED_ROOT
+        is_telling = payload["hook_event_name"] == "SessionStart" or is_in_subfolder
+        if payload["session_id"].startswith("7c60") and not is_telling:
             path.unlink()
 
 
