@@ -1,0 +1,16 @@
+"""One module for each agent: an action becomes a payload, in the agent's own keys and tool names."""
+
+from hookreplay.agents.base import Agent
+from hookreplay.agents.shapes.base import Shape
+from hookreplay.agents.shapes.claude import ClaudeShape
+
+__all__ = ["Shape", "shape_of"]
+
+_SHAPES: dict[str, Shape] = {
+    "claude": ClaudeShape(),
+}
+
+
+def shape_of(agent: Agent) -> Shape:
+    """An agent with no shape of its own has Claude Code's."""
+    return _SHAPES.get(agent.name, _SHAPES["claude"])

@@ -1,0 +1,171 @@
+"""What the shapes of all agents share. Every method is pure."""
+
+import posixpath
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any, ClassVar
+
+from hookreplay.agents.actions import ROOT, Action, Choices, Kind
+from hookreplay.support import jsonvalue
+from hookreplay.support.jsonvalue import Object
+
+TOOL_KINDS: tuple[Kind, ...] = (
+    *("shell", "read", "write", "edit", "notebook", "grep", "glob"),
+    *("fetch", "websearch", "subagent", "tool"),
+)
+OLD_TEXT = "a"
+"""What an edit replaces."""
+_DEFAULT_FILE = "src/app.py"
+_FIRST_TIME = datetime(2026, 1, 1, 9, tzinfo=UTC)
+_TIME_APART = timedelta(seconds=20)
+
+
+@dataclass(frozen=True)
+class Form:
+    """How an agent writes one event, apart from the keys that all its events have and the tool's call."""
+
+    fields: Object = field(default_factory=dict)
+    """A tuple lists the values that the agent sends, the usual one first."""
+    kinds: tuple[Kind, ...] = ("other",)
+    text: str = ""
+    """The key that takes the action's text."""
+    path: str = ""
+    """The key that takes the action's path."""
+    subject: str = ""
+    """The key that a matcher tests."""
+
+    @property
+    def has_tool(self) -> bool:
+        return self.kinds[0] in TOOL_KINDS
+
+    def filled(self, action: Action) -> Object:
+        fields = {key: _usual(value) for key, value in self.fields.items()}
+        if self.text and action.text:
+            fields[self.text] = action.text
+        if self.path and action.path:
+            fields[self.path] = file_of(action)
+        return fields
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool's name and input, in one agent's words."""
+
+    name: str
+    arguments: Object
+
+
+class Shape(ABC):
+    """Writes actions as one agent's payloads."""
+
+    forms: ClassVar[Mapping[str, Form]]
+    """By event."""
+    tool_names: ClassVar[tuple[str, ...]] = ()
+    """Some of the tools that no kind but "tool" stands for."""
+    argument_choices: ClassVar[Mapping[Kind, dict[str, tuple[Any, ...]]]] = {}
+    line_end = b""
+
+    def form(self, event: str) -> Form:
+        return self.forms.get(event, Form())
+
+    def kinds(self, event: str) -> tuple[Kind, ...]:
+        """What the event can be about."""
+        return self.form(event).kinds
+
+    def payload(self, event: str, action: Action, conversation: str, number: int = 0) -> Object | None:
+        """None if the event cannot be about this action. `number` is the event's place in its conversation."""
+        form = self.form(event)
+        if action.kind not in form.kinds:
+            return None
+        payload = self.envelope(event, action, conversation, number)
+        if form.has_tool:
+            call = self.call(action)
+            if call is None:
+                return None
+            call = Call(call.name, call.arguments | action.arguments)
+            payload |= self.tool_fields(event, action, call, number)
+        return deepcopy(payload | form.filled(action) | action.fields)
+
+    def choices(self, event: str, kind: Kind) -> Choices:
+        """What varies besides the action. A tool's name is among the fields, with the values that fit the kind."""
+        form = self.form(event)
+        fields = self.common_choices(event)
+        fields |= {key: value for key, value in form.fields.items() if isinstance(value, tuple)}
+        if form.subject and form.subject not in fields:
+            fields[form.subject] = self._subjects(event, kind)
+        return Choices(dict(self.argument_choices.get(kind, {})), fields)
+
+    def encode(self, payload: Object) -> bytes:
+        """As the client writes it to a hook's stdin."""
+        return jsonvalue.compact(payload) + self.line_end
+
+    def _subjects(self, event: str, kind: Kind) -> tuple[Any, ...]:
+        actions = [Action(kind)]
+        if kind == "tool":
+            actions = [Action(kind, tool=name) for name in self.tool_names]
+        payloads = [self.payload(event, action, "") for action in actions]
+        return tuple(payload[self.form(event).subject] for payload in payloads if payload)
+
+    def common_choices(self, event: str) -> dict[str, tuple[Any, ...]]:
+        """For the keys of the envelope."""
+        return {}
+
+    @abstractmethod
+    def envelope(self, event: str, action: Action, conversation: str, number: int) -> Object:
+        """The keys that say where and when."""
+
+    @abstractmethod
+    def call(self, action: Action) -> Call | None:
+        """None if the agent has no tool for the action."""
+
+    @abstractmethod
+    def tool_fields(self, event: str, action: Action, call: Call, number: int) -> Object:
+        """The keys that hold the call and, after it, what came of it."""
+
+
+def _usual(value: Any) -> Any:
+    return value[0] if isinstance(value, tuple) else value
+
+
+def absolute(path: str) -> str:
+    """Not normalised: a guard may well be fooled by `..`, so it stays."""
+    return posixpath.join(ROOT, path) if path else ROOT
+
+
+def file_of(action: Action) -> str:
+    return absolute(action.path or _DEFAULT_FILE)
+
+
+def place_of(action: Action, key: str = "path") -> Object:
+    """The argument that narrows a search, if the action has a path."""
+    return {key: absolute(action.path)} if action.path else {}
+
+
+def loose_arguments(action: Action) -> Object:
+    """For a tool whose input is not known: the action's text and path, under the keys that tools use most."""
+    return {"query": action.text} | place_of(action)
+
+
+def mcp_parts(name: str) -> tuple[str, str] | None:
+    """The server and the tool of `mcp__SERVER__TOOL`."""
+    if not name.startswith("mcp__"):
+        return None
+    server, _, tool = name.removeprefix("mcp__").partition("__")
+    return server, tool
+
+
+def id_for(*parts: object) -> str:
+    """A UUID that depends on the parts alone."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(parts)))
+
+
+def time_at(number: int) -> datetime:
+    return _FIRST_TIME + number * _TIME_APART
+
+
+def iso_time_at(number: int) -> str:
+    return time_at(number).strftime("%Y-%m-%dT%H:%M:%S.000Z")
