@@ -30,6 +30,9 @@ _SHELL_ERROR = re.compile(
 )
 _RUBY_ERROR = re.compile(r"^(?P<file>[^:\n]+):\d+:in .*\((?:\w+::)*[A-Z]\w+\)$", re.M)
 _BROKEN_PROGRAM = re.compile(r"^(?:jq: \d+ compile errors?|Can't locate \S+\.pm in @INC)", re.M)
+_MISSING_INPUT = re.compile(r"^(?P<tool>[ef]?grep|jq): .*No such file or directory$", re.M)
+# To these tools, a file after -f holds the rules or the program, without which a guard lets everything through.
+_READS_RULES = r"\b{tool}\b[^|;\n]* (?:-[A-Za-z]*f|--file|--from-file|--slurpfile)\b"
 _TEST_RUN = re.compile(
     r"^(?:Ran \d+ tests? |=+ .*(?:FAILURES|ERRORS|failed)|\d+ (?:failed|errors?)\b.* in \d|Tests?:? +\d+ failed"
     r"|(?:#|\u2139) fail \d|not ok \d| +\d+ failing|FAILED \| \d+ passed)",
@@ -89,9 +92,14 @@ class _Error:
 
 def crash(run: Run, code: Code) -> str:
     """The line of stderr which shows that the hook crashed, or nothing. A plain `exit 1` is no crash."""
-    if run.stopped or not run.stderr:
+    # A JSON answer that quotes a stack trace has it on one line, where no pattern looks.
+    output = run.stderr + run.stdout if "2>&1" in code.command else run.stderr
+    if run.stopped or not output:
         return ""
-    stderr = searchable(run.stderr)
+    stderr = searchable(output)
+    missing = _MISSING_INPUT.search(stderr)
+    if missing and re.search(_READS_RULES.format(tool=missing["tool"]), code.text):
+        return missing[0]
     broken = _BROKEN_PROGRAM.search(stderr)
     if broken and not is_test_run(stderr):
         return broken[0]

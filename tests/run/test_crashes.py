@@ -28,6 +28,7 @@ def only_on_sudo(lab, command):
         "python3 -c 'import nothing_here'",
         "no_such_tool x; true",
         "set -u; echo $NOT_SET",
+        "echo x | grep -qf ~/rules; true",
         "read rule <~/rules; true",
         pytest.param("node -e 'null.x' || exit 2", marks=needs_node),
         pytest.param("jq -n nothing_here; true", marks=needs_jq),
@@ -63,6 +64,12 @@ def test_a_syntax_check_as_the_whole_command_blocks(lab):
     lab.write("bad.sh", "if then")
     report = lab.pair("bash -n bad.sh || exit 2", "bash -n bad.sh || exit 2")
     assert (report.exit_code, report.rows[0].fleet.block) == (0, True)
+
+
+def test_a_stack_trace_that_the_command_sends_to_stdout_is_a_crash(lab):
+    lab.write("rules.py", RAISES)
+    guard = only_on_sudo(lab, "python3 rules.py") + " 2>&1"
+    assert statuses(lab.migration([guard], [guard])) == ["match", "unchecked"]
 
 
 def test_a_difference_beside_a_crash_is_a_mismatch(lab):
