@@ -69,8 +69,8 @@ class _ShellReader(Reader):
             case "expansion":
                 trimming = _TRIMMING.fullmatch(self.text(node))
                 if trimming:
-                    for pattern in self._pattern_values(trimming[1] or trimming[2], is_regex=False):
-                        self.findings.pattern(pattern, node.start_byte, "glob")
+                    for glob in self._pattern_values(trimming[1] or trimming[2], is_regex=False):
+                        self.findings.pattern(glob, node.start_byte, "glob")
 
     def _note_word(self, word: Node) -> None:
         if word.type in ("array", "comment"):
