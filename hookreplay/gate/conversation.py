@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from hookreplay.compare.causes import Causes
 from hookreplay.compare.criteria import Criteria
 from hookreplay.compare.judge import Judgement, judge
+from hookreplay.corpus.payload import fields_of
 from hookreplay.gate.ledger import Ledger
+from hookreplay.gate.needs import Needs
 from hookreplay.model.result import DISPATCHER, FLEET, Result
 from hookreplay.model.step import Step
 from hookreplay.plan.side import Side
@@ -48,8 +52,30 @@ class Comparer:
         while True:
             rows = self._rows(steps, fleet_turns, dispatcher_turn)
             if rows is not None:
-                return rows
+                return self._with_needs(worker, steps, rows)
             fleet_turns.append(worker.run(self.fleet, steps))
+
+    def _with_needs(self, worker: Worker, steps: Sequence[Step], rows: Sequence[Row]) -> Sequence[Row]:
+        # A baseline cannot live through another history, and in place there is no fresh start.
+        if self.fleet.baseline or self.dispatcher.baseline or not self.criteria.trusts_noise:
+            return rows
+        if not any(row.status == "mismatch" for row in rows):
+            return rows
+        return Spool(Needs(steps, partial(self._shows, worker)).added_to(rows))
+
+    def _shows(self, worker: Worker, steps: Sequence[Step], row: Row) -> bool:
+        """Whether the last of the steps has the row's cause."""
+        has_files = "files" in row.mismatches
+
+        def last_result(side: Side) -> Result:
+            result = worker.run(side, steps).results[-1] or Result()
+            # Files are compared at a conversation's end, where the row may not have been.
+            return result if has_files else replace(result, files=None)
+
+        samples = [last_result(self.fleet) for _ in range(2 if row.noise else 1)]
+        judgement = judge(steps[-1], samples, last_result(self.dispatcher), self.criteria)
+        causes = Causes(fields_of(steps[-1].event.payload), steps[-1].root)
+        return causes.id(judgement.obstacle, judgement.differences) == row.group
 
     def _dispatcher_turn(self, worker: Worker, steps: Sequence[Step], fleet_turn: Turn) -> Turn:
         """A loaded machine can stall any process, so a timeout counts only if a second turn has one too."""

@@ -12,6 +12,7 @@ from hookreplay.report.coverage import Tally, dead_hooks, unnoticed
 from hookreplay.report.groups import Groups
 from hookreplay.report.model import SCHEMA, Acceptance, Coverage, Overall, Part, Report, Row, Suite
 from hookreplay.report.rows import reconsidered
+from hookreplay.report.searches import together
 from hookreplay.support.notices import GAPS, Notice, notice
 from hookreplay.support.spool import Spool
 
@@ -62,6 +63,7 @@ def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> R
         suites=tuple(suites),
         acceptances=tuple(acceptances),
         rows=rows,
+        search=together([suite.search for suite in suites]),
     )
 
 
@@ -77,7 +79,9 @@ def _judged(part: Part, acceptor: Acceptor, start: int) -> Iterator[Row]:
     dead, first_drift = dead_hooks(part.rows), dict[str, int]()
     for index, stored in enumerate(part.rows, start):
         row = _with_dead_hooks(_unjudged(stored), dead)
-        if row.status == "mismatch" and row.conversation and part.suite.state == "conversation":
+        if row.found:
+            row = replace(row, follows=None, found=replace(row.found, shard=part.suite.shard or row.found.shard))
+        elif row.status == "mismatch" and row.conversation and part.suite.state == "conversation":
             first = first_drift.setdefault(row.conversation, index)
             row = replace(row, follows=first if first != index else None)
         yield acceptor.applied(row)
@@ -103,23 +107,36 @@ def _with_dead_hooks(row: Row, dead: dict[str, str]) -> Row:
 
 def _problems(suite: Suite, tally: Tally, gaps: dict[Coverage, Notice]) -> Iterator[str]:
     coverage: list[Coverage] = tally.coverage()
+    if suite.search:
+        yield from suite.search.problems
     if suite.error:
         yield suite.error
     elif not suite.complete:
         yield "interrupted, so only some conversations were compared"
-    elif not suite.events:
+    elif not (suite.events or suite.search):
         yield f"{suite.payload_dir} holds no payloads, so nothing was compared; `hookreplay status` says what to check"
     elif not any(each.ran for each in coverage):
         where = f" of shard {suite.shard}" if suite.shard else ""
         yield f"no hook of the fleet ran on any event{where}, so nothing was compared"
     elif not suite.shard:
-        is_excused = suite.allow_silent or suite.compare != "effect"
-        if not (is_excused or any(each.spoke for each in coverage)):
-            yield "no fleet hook spoke, so agreement proves little; add a --pack, or pass --allow-silent"
+        # A search that set nothing off has found none of the rules, whatever is compared.
+        must_speak = bool(suite.search) or suite.compare == "effect"
+        if must_speak and not (suite.allow_silent or any(each.spoke for each in coverage)):
+            remedy = "add recordings, raise --budget" if suite.search else "add a --pack"
+            yield f"no fleet hook spoke, so agreement proves little; {remedy}, or pass --allow-silent"
+        if suite.search:
+            yield from _always_failing(coverage)
         if suite.require_coverage and (missing := [each.hook for each in coverage if each in gaps]):
             yield f"--require-coverage: the loss of {', '.join(missing)} would go unnoticed"
         if suite.require_coverage:
             yield from (f"--require-coverage: {gap.message}" for gap in suite.warnings if gap.code in GAPS)
+
+
+def _always_failing(coverage: Sequence[Coverage]) -> Iterator[str]:
+    """Searched events on which both sides fail alike make no rows, so no row can be unchecked for them."""
+    for counts in coverage:
+        if counts.ran and counts.failed == counts.ran and not counts.unchecked:
+            yield f"{counts.hook} failed on every event it got, so agreement proves nothing about it"
 
 
 def _overall(summary: dict[str, int], problems: Sequence[str]) -> Overall:

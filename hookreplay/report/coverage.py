@@ -8,14 +8,15 @@ from typing import Any
 
 from hookreplay.model.result import ROLES
 from hookreplay.report.model import Coverage, Row, Suite, Timing
+from hookreplay.report.searches import COUNTS
 from hookreplay.support.notices import Notice, notice
 
 
 def dead_hooks(rows: Iterable[Row]) -> dict[str, str]:
-    """The fleet hooks that failed on every payload they got, each with its first failure."""
+    """The fleet hooks that failed on every payload they got, each with its first failure. Found rows prove neither."""
     failures: dict[str, str] = {}
     alive = set()
-    for run in (run for row in rows for run in row.fleet.runs):
+    for run in (run for row in rows if row.origin != "search" for run in row.fleet.runs):
         if run.failure:
             failures.setdefault(run.hook, run.failure)
         else:
@@ -37,10 +38,25 @@ class Tally:
         # By a conversation and a hook's name: the registrations under which it has been silent so far.
         self._silent = defaultdict[tuple[str, str], set[str]](set)
         self.statuses = Counter[str]()
+        for searched in suite.search.coverage if suite.search else ():
+            self._add_searched(searched)
+
+    def _add_searched(self, searched: Coverage) -> None:
+        self._counts[searched.hook].update({name: getattr(searched, name) for name in COUNTS})
+        for name in searched.registrations:
+            self._selected.add((searched.hook, name))
+            if name not in searched.unguarded:
+                self._guarded.add((searched.hook, name))
 
     def add(self, row: Row) -> None:
         self.statuses[row.status] += 1
         ran = {run.hook for run in row.fleet.runs}
+        blamed = {difference.hook for difference in row.differences if difference.hook} or ran
+        if row.origin == "search":
+            # The search has counted the event already, with all the others that it tried.
+            for hook in blamed:
+                self._counts[hook][row.status] += 1
+            return
         failed = {run.hook for run in row.fleet.runs if run.failure}
         named = {
             "selected": row.selected,
@@ -53,7 +69,6 @@ class Tally:
             for hook in set(hooks):
                 self._counts[hook][count] += 1
         self._add_registrations(row)
-        blamed = {difference.hook for difference in row.differences if difference.hook} or ran
         for hook in ran | blamed:
             self._counts[hook][row.status if hook in blamed or row.obstacle else "match"] += 1
         if row.fleet.runs or row.dispatcher.runs:

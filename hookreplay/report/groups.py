@@ -29,7 +29,8 @@ class Groups:
             return
         key = (row.group, row.status)
         self._rows.setdefault(key, []).append(index)
-        rank = (_STATUS_ORDER.index(row.status), _gravity(row), row.follows is not None, index)
+        may_follow = row.follows is not None and row.needs != ()
+        rank = (_STATUS_ORDER.index(row.status), _gravity(row), may_follow, index)
         if key not in self._examples or rank < self._examples[key][1]:
             hooks = tuple(dict.fromkeys(difference.hook for difference in row.differences if difference.hook))
             self._examples[key] = Group(row.group, (), row.status, title(row), hooks, index, row.why), rank

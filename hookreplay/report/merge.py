@@ -1,13 +1,15 @@
 """Joining the reports of a corpus's shards."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from hookreplay.errors import HookreplayError
 from hookreplay.options import shard_of
 from hookreplay.report.assemble import assemble, capped
-from hookreplay.report.model import Acceptance, Part, Report
+from hookreplay.report.model import Acceptance, Part, Report, Row, Suite
+from hookreplay.report.searches import together
 from hookreplay.support.spool import Spool
 
 
@@ -35,6 +37,7 @@ def _joined(shards: Sequence[tuple[str, Part]]) -> Part:
         if part.suite.error:
             return Part(replace(part.suite, shard=None))
     _check(shards)
+    parts.sort(key=lambda part: shard_of(part.suite.shard or "1/1"))
     suite = replace(
         parts[0].suite,
         shard=None,
@@ -43,8 +46,34 @@ def _joined(shards: Sequence[tuple[str, Part]]) -> Part:
         require_coverage=any(part.suite.require_coverage for part in parts),
         allow_silent=all(part.suite.allow_silent for part in parts),
         warnings=tuple(capped(warning for part in parts for warning in part.suite.warnings)),
+        search=together([part.suite.search for part in parts]),
     )
-    return Part(suite, Spool(heapq.merge(*(part.rows for part in parts), key=lambda row: row.order)))
+    replayed = heapq.merge(*map(_replayed_rows, parts), key=lambda row: row.order)
+    return Part(suite, Spool(itertools.chain(replayed, _found_rows(parts))))
+
+
+def _replayed_rows(part: Part) -> Iterator[Row]:
+    return (row for row in part.rows if not row.found)
+
+
+def _found_rows(parts: Sequence[Part]) -> Iterator[Row]:
+    """What several shards found comes once. Their payloads may differ in ids, so the events' words decide."""
+    found_earlier: set[object] = set()
+    for part in parts:
+        found_here: set[object] = set()
+        for row in part.rows:
+            if not row.found:
+                continue
+            events = tuple(replace(written, payload="") for written in row.found.events)
+            identity = (row.group, row.change, row.tool, row.subject, events)
+            if identity not in found_earlier:
+                found_here.add(identity)
+                yield row
+        found_earlier |= found_here
+
+
+def _search_settings(suite: Suite) -> tuple[int, int] | None:
+    return (suite.search.budget, suite.search.seed) if suite.search else None
 
 
 def _check(shards: Sequence[tuple[str, Part]]) -> None:
@@ -58,6 +87,8 @@ def _check(shards: Sequence[tuple[str, Part]]) -> None:
             raise HookreplayError(f"{first_name} and {name} are parts of different corpora")
         if part.suite.sides_id != first.suite.sides_id:
             raise HookreplayError(f"{first_name} and {name} compare different sides, or with different options")
+        if _search_settings(part.suite) != _search_settings(first.suite):
+            raise HookreplayError(f"{first_name} and {name} differ in --search, --budget or --seed")
         if its_count != count:
             raise HookreplayError(f"{first_name} is one of {count} shards, but {name} is one of {its_count}")
         if part.suite.files_id != first.suite.files_id:

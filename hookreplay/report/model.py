@@ -69,6 +69,18 @@ class Found:
     """As `file:line`, where it is known which line the event came from."""
     source_side: str = ""
     source_text: str = ""
+    shard: str = ""
+    """The shard whose search found it."""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """An event that came before a row's own in its conversation."""
+
+    key: str
+    event: str
+    tool: str
+    about: str
 
 
 @dataclass(frozen=True)
@@ -104,7 +116,7 @@ class Row:
     why: str | None = None
     """Why it was accepted."""
     follows: int | None = None
-    """An earlier mismatch in the conversation, from which this one may follow."""
+    """The conversation's first mismatch, if that is an earlier row. `needs` says whether this one depends on it."""
     subject: str = ""
     """The event's whole command, path or prompt, of which `about` is the start. Empty in a row that matched."""
     change: str = ""
@@ -113,6 +125,8 @@ class Row:
     """By fleet hook that has several: the registration that selected it."""
     origin: Origin = "recorded"
     found: Found | None = None
+    needs: tuple[Earlier, ...] | None = None
+    """The fewest earlier events with which the mismatch was seen to show. Null where that was not tried."""
 
 
 @dataclass(frozen=True)

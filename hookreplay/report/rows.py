@@ -61,6 +61,7 @@ class RowMaker:
             noise=judgement.noise,
             ignored=judgement.ignored,
             registrations={hook: self.text(name) for hook, name in step.registrations.items()},
+            origin="pack" if step.delivery.tags else "recorded",
             obstacle=judgement.obstacle and judgement.obstacle.code,
             reason=judgement.obstacle and self.text(judgement.obstacle.reason),
         )

@@ -11,8 +11,8 @@ from click import style
 
 from hookreplay.corpus.sources import read_sources
 from hookreplay.errors import HookreplayError
-from hookreplay.report.formats import table, words
-from hookreplay.report.model import Report, Row, SideView, Suite
+from hookreplay.report.formats import found, table, words
+from hookreplay.report.model import Found, Report, Row, SideView, Suite
 from hookreplay.support import jsonvalue
 from hookreplay.support.secrets import Redactor
 
@@ -48,14 +48,30 @@ def render(report: Report, index: int) -> Iterator[str]:
     if row.why:
         yield "  " + words.safe(f"accepted: {row.why}")
     yield from table.coloured(words.details(row, most=100, lines=40))
-    yield style(f"\npayload {words.safe(row.payload)}", bold=True)
-    yield from _block(_payload(suite, row), "  ")
+    yield from table.coloured(found.background(row))
+    if row.found:
+        yield from _written_payloads(row.found)
+    else:
+        yield style(f"\npayload {words.safe(row.payload)}", bold=True)
+        yield from _block(_payload(suite, row), "  ")
     for role, side in (("fleet", row.fleet), ("dispatcher", row.dispatcher)):
         yield style(f"\n{role}", bold=True)
         yield from _runs(side)
     yield f"\n{_effect_table(row)}"
+    if row.found:
+        shard = ("--shard", row.found.shard) if row.found.shard else ()
+        yield style("\nSearch again, and save the found events for a replay with --payload-dir found:", bold=True)
+        yield "  " + " ".join(map(_quoted, ("hookreplay", *suite.arguments, *shard, "--save-found", "found")))
+        return
     yield style("\nReplay the conversation up to this event, and keep both worlds:", bold=True)
     yield "  " + " ".join(map(_quoted, ("hookreplay", *suite.arguments, "--until", row.key, "--keep-worlds")))
+
+
+def _written_payloads(history: Found) -> Iterator[str]:
+    for number, written in enumerate(history.events, 1):
+        yield style(f"\npayload {number} of {len(history.events)}, written by the search", bold=True)
+        value = jsonvalue.parse_structure(written.payload)
+        yield from _block(json.dumps(value, indent=2, ensure_ascii=False) if value else written.payload, "  ")
 
 
 def _payload(suite: Suite, row: Row) -> str:

@@ -4,20 +4,23 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, tostring
 from xml.sax.saxutils import quoteattr
 
-from hookreplay.report.formats import words
+from hookreplay.report.formats import found, words
 from hookreplay.report.groups import title
-from hookreplay.report.model import Report, Row
+from hookreplay.report.model import Report, Row, Search
 
 _TAGS = {"mismatch": "failure", "unchecked": "error", "accepted": "skipped"}
 
 
 def render(report: Report) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
-    yield f'<testsuites name="hookreplay" {_counts(report.summary, len(report.problems))}>\n'
+    searches = sum(bool(suite.search) for suite in report.suites)
+    yield f'<testsuites name="hookreplay" {_counts(report.summary, len(report.problems), searches)}>\n'
     for suite in report.suites:
         name = quoteattr(words.safe(suite.name or "hookreplay"))
-        yield f'<testsuite name={name} {_counts(suite.summary, 0)} time="{suite.seconds}">\n'
+        yield f'<testsuite name={name} {_counts(suite.summary, 0, bool(suite.search))} time="{suite.seconds}">\n'
         yield from (_case(index, row) for index, row in enumerate(report.rows) if row.suite == suite.name)
+        if suite.search:
+            yield _search_case(suite.name, suite.search)
         yield "</testsuite>\n"
     if report.problems:
         yield f'<testsuite name="gate" {_counts({}, len(report.problems))}>\n'
@@ -29,10 +32,17 @@ def render(report: Report) -> Iterator[str]:
     yield "</testsuites>\n"
 
 
-def _counts(summary: dict[str, int], problems: int) -> str:
+def _counts(summary: dict[str, int], problems: int, searches: int = 0) -> str:
     failures, errors, skipped = (summary.get(status, 0) for status in _TAGS)
-    tests = sum(summary.values()) + problems
+    tests = sum(summary.values()) + problems + searches
     return f'tests="{tests}" failures="{failures}" errors="{errors + problems}" skipped="{skipped}"'
+
+
+def _search_case(suite: str, search: Search) -> str:
+    """Events that matched make no rows, and many readers fail a file that holds no test."""
+    case = Element("testcase", classname=words.safe(suite or "hookreplay"), name="the search ran")
+    SubElement(case, "system-out").text = found.extent(search)
+    return f"{tostring(case, 'unicode')}\n"
 
 
 def _case(index: int, row: Row) -> str:
@@ -45,6 +55,6 @@ def _case(index: int, row: Row) -> str:
     )
     if row.status in _TAGS:
         message = words.safe(f"accepted: {row.why}" if row.why else title(row))
-        lines = [f"{words.about(index, row)} (group {row.group})", *words.details(row)]
+        lines = [f"{words.about(index, row)} (group {row.group})", *found.background(row), *words.details(row)]
         SubElement(case, _TAGS[row.status], message=message).text = "\n".join(lines)
     return f"{tostring(case, 'unicode')}\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tabulate import tabulate
 
-from hookreplay.report.formats import words
+from hookreplay.report.formats import found, words
 from hookreplay.report.model import Group, Report, Suite
 
 # GitHub takes 65,536 characters in a comment.
@@ -33,7 +33,10 @@ def _blocks(report: Report) -> Iterator[str]:
         yield f"**Problem:** {_plain(words.safe(problem))}"
     if report.suites[0].name:
         yield _grid(*words.suite_table(report))
-    shown, rest = words.shown_groups(report.groups, _MOST_GROUPS)
+    if report.search:
+        yield from _found(report)
+        yield found.extent(report.search)
+    shown, rest = words.shown_groups(found.other_groups(report), _MOST_GROUPS)
     for group in shown:
         yield _group(report, group)
     if rest:
@@ -46,6 +49,20 @@ def _blocks(report: Report) -> Iterator[str]:
         yield _list(words.safe(warning.message, 400) for warning in report.warnings[:_MOST_LINES])
 
 
+def _found(report: Report) -> Iterator[str]:
+    for heading, entries in found.entries(report).items():
+        yield f"### {heading.capitalize()}"
+        for entry in entries[:_MOST_GROUPS]:
+            yield _diff_block([entry.event, *(_indented(line) for line in entry.lines)])
+        if len(entries) > _MOST_GROUPS:
+            yield f"And {len(entries) - _MOST_GROUPS:,} more."
+
+
+def _indented(line: str) -> str:
+    """A diff's signs take their colour only at the start of a line."""
+    return line if line[:2] in ("- ", "+ ") else f"  {line}"
+
+
 def _group(report: Report, group: Group) -> str:
     row = report.rows[group.example]
     lines = [
@@ -56,12 +73,17 @@ def _group(report: Report, group: Group) -> str:
     if group.why:
         lines.append(f"Accepted because: {_plain(words.safe(group.why))}")
     if row.differences:
-        diff = "\n".join(line if line[:2] in ("- ", "+ ") else f"# {line}" for line in words.details(row))
-        # Some renderers take raw HTML even in a fence, so the sign is shown by its escape.
-        diff = re.sub(r"<(?=/?(?:script|style|iframe|img|svg|details|!--))", r"\\x3c", diff, flags=re.IGNORECASE)
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
-        lines.append(f"{fence}diff\n{diff}\n{fence}")
+        details = [*found.background(row), *words.details(row)]
+        lines.append(_diff_block(line if line[:2] in ("- ", "+ ") else f"# {line}" for line in details))
     return "\n\n".join(lines)
+
+
+def _diff_block(lines: Iterable[str]) -> str:
+    diff = "\n".join(lines)
+    # Some renderers take raw HTML even in a fence, so the sign is shown by its escape.
+    diff = re.sub(r"<(?=/?(?:script|style|iframe|img|svg|details|!--))", r"\\x3c", diff, flags=re.IGNORECASE)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
+    return f"{fence}diff\n{diff}\n{fence}"
 
 
 def _grid(headers: Sequence[str], lines: Sequence[Sequence[str]]) -> str:

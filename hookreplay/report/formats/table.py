@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from click import style
 from tabulate import tabulate
 
-from hookreplay.report.formats import words
+from hookreplay.report.formats import found, words
 from hookreplay.report.model import Group, Report, Suite
 
 COLOURS = {"match": "green", "mismatch": "red", "accepted": "cyan", "unchecked": "yellow"}
@@ -31,7 +31,9 @@ def render(report: Report, verbose: bool = False) -> Iterator[str]:
             yield from _suite(report, suite)
     if verbose:
         yield from _every_row(report)
-    shown, rest = (report.groups, []) if verbose else words.shown_groups(report.groups, _MOST_GROUPS)
+    yield from _found(report, verbose)
+    groups = found.other_groups(report)
+    shown, rest = (groups, []) if verbose else words.shown_groups(groups, _MOST_GROUPS)
     for group in shown:
         yield from _group(report, group)
     if rest:
@@ -41,6 +43,8 @@ def render(report: Report, verbose: bool = False) -> Iterator[str]:
     yield from _warnings(report, verbose)
     if report.suites[0].name:
         yield f"\n{grid(*words.suite_table(report))}\n"
+    if report.search:
+        yield found.extent(report.search)
     for problem in report.problems:
         yield style(f"problem: {words.safe(problem)}", fg="yellow", bold=True)
     yield style(words.verdict(report), fg=COLOURS[report.status], bold=True)
@@ -89,6 +93,18 @@ def _every_row(report: Report) -> Iterator[str]:
     yield ""
 
 
+def _found(report: Report, verbose: bool) -> Iterator[str]:
+    for heading, entries in found.entries(report).items():
+        yield style(f"{heading}:", fg=COLOURS["mismatch"], bold=True)
+        shown = entries if verbose else entries[:_MOST_GROUPS]
+        for entry in shown:
+            yield f"  {style(entry.event, bold=True)}"
+            yield from (f"    {line}" for line in coloured(entry.lines))
+        if len(entries) > len(shown):
+            yield f"  and {len(entries) - len(shown):,} more; --verbose shows them all"
+        yield ""
+
+
 def _group(report: Report, group: Group) -> Iterator[str]:
     row = report.rows[group.example]
     status = style(group.status.upper(), fg=COLOURS[group.status], bold=True)
@@ -97,6 +113,7 @@ def _group(report: Report, group: Group) -> Iterator[str]:
         yield f"  because {words.safe(group.why)}\n"
         return
     yield f"  {words.about(group.example, row)}"
+    yield from coloured(found.background(row))
     if row.obstacle != "cannot-start":
         yield from coloured(words.details(row))
     yield ""

@@ -32,6 +32,9 @@ def count(number: int, noun: str) -> str:
 
 def verdict(report: Report) -> str:
     counts = ", ".join(f"{number:,} {status}" for status, number in report.summary.items() if number)
+    if report.search and report.search.tried:
+        searched = f"{count(report.search.tried, 'event')} searched"
+        counts = f"{counts}; {searched}" if counts else f"no difference found in {searched}"
     word = {"match": "PASS", "mismatch": "FAIL", "unchecked": "NOT CHECKED"}[report.status]
     return f"{word if report.complete else 'INTERRUPTED'}: {counts or 'nothing compared'} (exit {report.exit_code})"
 
@@ -39,7 +42,11 @@ def verdict(report: Report) -> str:
 def heading(suite: Suite) -> Iterator[tuple[str, str]]:
     yield "fleet", safe(suite.fleet, 300)
     yield "dispatcher", safe(suite.dispatcher, 300)
-    how = [f"{suite.compare} for {', '.join(suite.agents) or 'no agent'}", count(suite.events, "event")]
+    how = [f"{suite.compare} for {', '.join(suite.agents) or 'no agent'}"]
+    if suite.events or not suite.search:
+        how.append(count(suite.events, "event"))
+    if suite.search:
+        how.append("a search")
     how.append("in a sandbox" if suite.isolation == "sandbox" else "in scratch worlds")
     if suite.shard:
         how.append(f"shard {suite.shard}")
@@ -126,8 +133,7 @@ def about(index: int, row: Row) -> str:
 
 def details(row: Row, most: int = 4, lines: int = 6) -> Iterator[str]:
     """A row's differences as a diff: `-` is the fleet, and `+` the dispatcher."""
-    if row.follows is not None:
-        yield f"(may follow from row {row.follows}, the conversation's first mismatch)"
+    yield from _history(row, lines)
     shown = _most_telling(row.differences, most)
     has_several_hooks = len({difference.hook for difference in row.differences}) > 1
     for difference in shown:
@@ -137,16 +143,27 @@ def details(row: Row, most: int = 4, lines: int = 6) -> Iterator[str]:
         yield safe(where, _WIDTH)
         yield from _diff(difference, lines)
     shown_ids = set(map(id, shown))
-    other_fields = []
-    explanations = []
-    for difference in row.differences:
-        if id(difference) not in shown_ids:
-            other_fields.append(difference.field)
-        if difference.explanation:
-            explanations.append(f"why: {safe(difference.explanation, 400)}")
+    other_fields = [difference.field for difference in row.differences if id(difference) not in shown_ids]
     if other_fields:
         yield f"also: {', '.join(dict.fromkeys(other_fields))}"
-    yield from dict.fromkeys(explanations)
+    yield from explanations(row)
+
+
+def explanations(row: Row) -> list[str]:
+    known = [difference.explanation for difference in row.differences if difference.explanation]
+    return list(dict.fromkeys(f"why: {safe(explanation, 400)}" for explanation in known))
+
+
+def _history(row: Row, most: int) -> Iterator[str]:
+    if row.needs:
+        yield f"needs {'an earlier event' if len(row.needs) == 1 else 'earlier events'}, and shows after just:"
+        for earlier in row.needs[:most]:
+            event = " ".join(filter(None, (earlier.key, earlier.event, earlier.tool)))
+            yield safe(f"  {event}: {earlier.about}".removesuffix(": "), _WIDTH)
+        if len(row.needs) > most:
+            yield f"  and {len(row.needs) - most:,} more"
+    elif row.follows is not None and row.needs is None:
+        yield f"(the conversation's first mismatch is row {row.follows})"
 
 
 def as_text(value: Any) -> str:

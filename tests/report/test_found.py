@@ -1,0 +1,121 @@
+"""A search's counts and rows, in the gate and in each format."""
+
+import json
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import click
+import pytest
+
+import hookreplay
+from hookreplay.errors import HookreplayError
+from hookreplay.report.assemble import assemble
+from hookreplay.report.formats import detail, junit, markdown, table
+from hookreplay.report.merge import merge
+from hookreplay.report.model import Acceptance, Answers, Coverage, Found, Part, Search, Suite, Written
+from lab import adds, blocks, pre
+
+SPOKE = Coverage("guard", "", selected=50, ran=50, spoke=5, guarded=5, match=50)
+
+
+def searched(*rows, counts=SPOKE, distinct=2, problems=(), seed=0, **keys):
+    search = Search(50, seed, 50, (Answers("guard", "fleet", distinct),), (counts,), problems)
+    return assemble([Part(Suite("", compare="effect", hooks={"guard": "guard"}, search=search, **keys), rows)])
+
+
+def found_row(lab, fleet, dispatcher, command="git push -f"):
+    """A real row, marked as a search would mark it."""
+    lab.payloads = lab.root / f"payloads{len(list(lab.root.iterdir()))}"
+    lab.record(pre(command))
+    lab.write("old/guard", f"#!/bin/sh\n{fleet}")
+    lab.write("new/guard", f"#!/bin/sh\n{dispatcher}")
+    [row] = lab.migration(["old/guard"], ["new/guard"]).rows
+    earlier = Written(json.dumps(pre("npm test")), "npm test", "PreToolUse")
+    last = Written(json.dumps(pre(command)), command, "PreToolUse", "main", (".env",), (), ("permission_mode: plan",))
+    return replace(row, origin="search", found=Found((earlier, earlier, last), "guard:2", "fleet", "a rule"))
+
+
+def text_of(report):
+    return click.unstyle("\n".join(table.render(report)))
+
+
+def test_a_search_that_finds_nothing_passes_without_a_corpus_and_says_what_that_means():
+    report = searched(require_coverage=True)
+    assert report.exit_code == 0 and report.search.tried == 50 and not report.warnings
+    *_, extent, last = text_of(report).splitlines()
+    assert "50 events" in extent and "cannot prove" in extent
+    assert last == "PASS: no difference found in 50 events searched (exit 0)"
+    cases = ElementTree.fromstring("".join(junit.render(report)))
+    assert cases.get("tests") == "1" and len(cases.findall(".//testcase")) == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "problem"),
+    [
+        ({"counts": replace(SPOKE, spoke=0, guarded=0)}, "no fleet hook spoke"),
+        ({"counts": Coverage("guard", "")}, "no hook of the fleet ran"),
+        ({"counts": replace(SPOKE, failed=50)}, "failed on every event"),
+        ({"problems": ("it went wrong",)}, "it went wrong"),
+        ({"counts": replace(SPOKE, guarded=0), "require_coverage": True}, "would go unnoticed"),
+        (
+            {
+                "counts": replace(SPOKE, registrations=("Stop", "PreToolUse"), unguarded=("Stop",)),
+                "registrations": {"guard": ("Stop", "PreToolUse")},
+                "require_coverage": True,
+            },
+            "would go unnoticed",
+        ),
+    ],
+)
+def test_a_search_that_proves_too_little_does_not_pass(keys, problem):
+    report = searched(**keys)
+    assert report.exit_code == 2 and problem in report.problems[0]
+
+
+def test_a_found_row_is_counted_once_follows_nothing_and_kills_no_hook(lab):
+    row = found_row(lab, "exit 1", blocks())
+    report = searched(row, row)
+    assert report.exit_code == 1 and [row.follows for row in report.rows] == [None, None]
+    assert report.coverage == (replace(SPOKE, mismatch=2),)
+
+
+def test_found_rows_stand_under_three_headings_and_only_there(lab):
+    lost = found_row(lab, blocks("no force"), "true")
+    new = found_row(lab, "true", blocks(), "ls \x1b[2J")
+    other = found_row(lab, adds("old words"), adds("new words"), "make")
+    report = searched(other, new, lost)
+    shown = text_of(report)
+    assert shown.index("no longer blocked:") < shown.index("newly blocked:") < shown.index("says something else:")
+    assert "MISMATCH" not in shown and "\x1b" not in shown and "+ new words" in shown
+    needs = ["after Bash: npm test (2 times)", "on branch main, with .env staged, with permission_mode: plan"]
+    for text in (shown, "".join(markdown.render(report)), "".join(junit.render(report))):
+        for part in ("Bash: git push -f", *needs, "no force", "from guard:2 of the fleet: a rule", lost.group):
+            assert part in text
+
+    full = "\n".join(detail.render(report, 2))
+    assert full.count('"command": "npm test"') == 2 and full.endswith("--save-found found")
+
+    acceptance = Acceptance(lost.group, "meant", matching="push")
+    accepted = text_of(assemble([Part(report.suites[0], [lost])], [acceptance]))
+    assert "ACCEPTED" in accepted and "no longer blocked" not in accepted
+
+
+def test_merge_adds_the_searches_up_and_keeps_a_row_that_two_shards_found_once(lab):
+    shared, single = found_row(lab, blocks(), "true"), found_row(lab, blocks(), "true", "rm -rf /")
+    first = searched(shared, shard="1/2", counts=replace(SPOKE, spoke=0, guarded=0))
+    second = searched(replace(shared, conversation="other"), single, shard="2/2", distinct=3)
+
+    report = merge([("second", second), ("first", first)])
+
+    assert [(row.about, row.found.shard) for row in report.rows] == [("git push -f", "1/2"), ("rm -rf /", "2/2")]
+    assert (report.search.budget, report.search.tried, report.search.hooks[0].distinct) == (50, 100, 3)
+    assert (report.coverage[0].ran, report.coverage[0].spoke, report.coverage[0].mismatch) == (100, 5, 2)
+    assert "--shard 2/2" in list(detail.render(report, 1))[-1]
+    with pytest.raises(HookreplayError, match="--seed"):
+        merge([("first", first), ("second", searched(shard="2/2", seed=1))])
+
+
+def test_a_row_says_whether_it_was_recorded_or_came_from_a_pack(lab):
+    lab.record(pre())
+    report = hookreplay.replay(lab.payloads, "cmd:true", "cmd:true", pack="prompts")
+    assert {(row.conversation == "s1", row.origin) for row in report.rows} == {(True, "recorded"), (False, "pack")}
