@@ -3,11 +3,19 @@
 from hookreplay.agents.base import Agent
 from hookreplay.agents.shapes.base import Shape
 from hookreplay.agents.shapes.claude import ClaudeShape
+from hookreplay.agents.shapes.codex import CodexShape
+from hookreplay.agents.shapes.copilot import CopilotShape
+from hookreplay.agents.shapes.cursor import CursorShape
+from hookreplay.agents.shapes.gemini import GeminiShape
 
 __all__ = ["Shape", "shape_of"]
 
 _SHAPES: dict[str, Shape] = {
     "claude": ClaudeShape(),
+    "codex": CodexShape(),
+    "copilot": CopilotShape(),
+    "cursor": CursorShape(),
+    "gemini": GeminiShape(),
 }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from hookreplay.agents.actions import ROOT, Action, Choices, Kind
 from hookreplay.support import jsonvalue
@@ -17,6 +17,11 @@ TOOL_KINDS: tuple[Kind, ...] = (
     *("shell", "read", "write", "edit", "notebook", "grep", "glob"),
     *("fetch", "websearch", "subagent", "tool"),
 )
+Moment = Literal[
+    "before", "permission", "after", "failed", "prompt", "stop", "subagent-stop",
+    "start", "end", "notification", "compact",
+]  # fmt: skip
+"""When an event comes, in no agent's words. The first four are around a tool's call."""
 OLD_TEXT = "a"
 """What an edit replaces."""
 _DEFAULT_FILE = "src/app.py"
@@ -37,6 +42,9 @@ class Form:
     """The key that takes the action's path."""
     subject: str = ""
     """The key that a matcher tests."""
+    moments: tuple[Moment, ...] = ()
+    has_free_subject: bool = False
+    """Whether users make up the subject's values, as they do the names of subagents."""
 
     @property
     def has_tool(self) -> bool:
@@ -65,7 +73,11 @@ class Shape(ABC):
     forms: ClassVar[Mapping[str, Form]]
     """By event."""
     tool_names: ClassVar[tuple[str, ...]] = ()
-    """Some of the tools that no kind but "tool" stands for."""
+    """Tools that no kind but "tool" stands for. The first is an MCP tool."""
+    mcp_name = r"mcp__.+__.+"
+    """A pattern for the agent's own names of MCP tools."""
+    lacking_tools: ClassVar[tuple[str, ...]] = ("MultiEdit", "NotebookEdit", "NotebookRead", "SlashCommand")
+    """Claude Code's tools for which the agent has nothing."""
     argument_choices: ClassVar[Mapping[Kind, dict[str, tuple[Any, ...]]]] = {}
     line_end = b""
 
@@ -79,7 +91,7 @@ class Shape(ABC):
     def payload(self, event: str, action: Action, conversation: str, number: int = 0) -> Object | None:
         """None if the event cannot be about this action. `number` is the event's place in its conversation."""
         form = self.form(event)
-        if action.kind not in form.kinds:
+        if action.kind not in form.kinds or action.tool in self.lacking_tools:
             return None
         payload = self.envelope(event, action, conversation, number)
         if form.has_tool:
@@ -127,6 +139,11 @@ class Shape(ABC):
         """The keys that hold the call and, after it, what came of it."""
 
 
+def tool_form(*moments: Moment, subject: str = "tool_name") -> Form:
+    """For an event that any tool's call sets off."""
+    return Form(kinds=TOOL_KINDS, subject=subject, moments=moments)
+
+
 def _usual(value: Any) -> Any:
     return value[0] if isinstance(value, tuple) else value
 
@@ -148,6 +165,28 @@ def place_of(action: Action, key: str = "path") -> Object:
 def loose_arguments(action: Action) -> Object:
     """For a tool whose input is not known: the action's text and path, under the keys that tools use most."""
     return {"query": action.text} | place_of(action)
+
+
+def other_call(action: Action, name: str, calls: Mapping[str, Call], inputs: Mapping[str, Object]) -> Call:
+    """The call of a tool that is asked for by name. `calls` are those of the kinds; `inputs`, those of other tools."""
+    known = {call.name: call.arguments for call in calls.values()} | dict(inputs)
+    return Call(name, known.get(name, loose_arguments(action)))
+
+
+def patch_of(action: Action) -> str:
+    """A write or an edit, as the input of `apply_patch`."""
+    added = [f"+{line}" for line in action.text.removesuffix("\n").split("\n")]
+    lines = ["*** Begin Patch"]
+    paths = [action.path or _DEFAULT_FILE, *action.more_paths]
+    if action.cwd:
+        # A relative path would be read from the folder that the agent is in.
+        paths = [absolute(path) for path in paths]
+    for path in paths:
+        if action.kind == "write":
+            lines += [f"*** Add File: {path}", *added]
+        else:
+            lines += [f"*** Update File: {path}", "@@", f"-{OLD_TEXT}", *added]
+    return "\n".join([*lines, "*** End Patch\n"])
 
 
 def mcp_parts(name: str) -> tuple[str, str] | None:

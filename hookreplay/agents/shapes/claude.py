@@ -15,26 +15,26 @@ from hookreplay.agents.shapes.base import (
     Shape,
     absolute,
     file_of,
-    loose_arguments,
     mcp_parts,
+    other_call,
     place_of,
+    tool_form,
 )
 from hookreplay.support.jsonvalue import Object
 
 _TRANSCRIPTS = "/home/user/.claude/projects/-home-user-project"
 _MODES = ("default", "plan", "acceptEdits", "auto", "dontAsk", "bypassPermissions")
 _AGENT_TYPES = ("general-purpose", "Explore", "Plan")
-_TOOL_EVENT = Form(kinds=TOOL_KINDS, subject="tool_name")
 _TASK = {"task_id": "1", "task_subject": "Fix the failing test"}
 _MODEL_SWITCH = Form({"from_model": "sonnet", "to_model": ("opus", "haiku")})
 _FORMS = {
-    "PreToolUse": _TOOL_EVENT,
-    "PostToolUse": _TOOL_EVENT,
-    "PostToolUseFailure": _TOOL_EVENT,
-    "PermissionRequest": _TOOL_EVENT,
-    "PermissionDenied": _TOOL_EVENT,
+    "PreToolUse": tool_form("before"),
+    "PostToolUse": tool_form("after"),
+    "PostToolUseFailure": tool_form("failed"),
+    "PermissionRequest": tool_form("permission"),
+    "PermissionDenied": tool_form(),
     "PostToolBatch": Form(kinds=TOOL_KINDS),
-    "UserPromptSubmit": Form({"prompt": ""}, ("prompt",), text="prompt"),
+    "UserPromptSubmit": Form({"prompt": ""}, ("prompt",), text="prompt", moments=("prompt",)),
     "UserPromptExpansion": Form(
         {
             "expansion_type": "slash_command",
@@ -46,9 +46,13 @@ _FORMS = {
         ("prompt",),
         text="prompt",
         subject="command_name",
+        has_free_subject=True,
     ),
     "Stop": Form(
-        {"stop_hook_active": (False, True), "last_assistant_message": "Done."}, ("stop",), text="last_assistant_message"
+        {"stop_hook_active": (False, True), "last_assistant_message": "Done."},
+        ("stop",),
+        text="last_assistant_message",
+        moments=("stop",),
     ),
     "SubagentStop": Form(
         {
@@ -61,13 +65,20 @@ _FORMS = {
         ("stop",),
         text="last_assistant_message",
         subject="agent_type",
+        moments=("subagent-stop",),
+        has_free_subject=True,
     ),
-    "SubagentStart": Form({"agent_id": "a1", "agent_type": _AGENT_TYPES}, subject="agent_type"),
-    "SessionStart": Form({"source": ("startup", "resume", "clear", "compact")}, subject="source"),
-    "SessionEnd": Form({"reason": ("other", "clear", "resume", "logout", "prompt_input_exit")}, subject="reason"),
+    "SubagentStart": Form({"agent_id": "a1", "agent_type": _AGENT_TYPES}, subject="agent_type", has_free_subject=True),
+    "SessionStart": Form({"source": ("startup", "resume", "clear", "compact")}, subject="source", moments=("start",)),
+    "SessionEnd": Form(
+        {"reason": ("other", "clear", "resume", "logout", "prompt_input_exit")}, subject="reason", moments=("end",)
+    ),
     "Setup": Form({"trigger": ("init", "maintenance")}, subject="trigger"),
     "PreCompact": Form(
-        {"trigger": ("auto", "manual"), "custom_instructions": ""}, text="custom_instructions", subject="trigger"
+        {"trigger": ("auto", "manual"), "custom_instructions": ""},
+        text="custom_instructions",
+        subject="trigger",
+        moments=("compact",),
     ),
     "PostCompact": Form(
         {"trigger": ("auto", "manual"), "compact_summary": "The user asked for a fix."},
@@ -81,6 +92,7 @@ _FORMS = {
         },
         text="message",
         subject="notification_type",
+        moments=("notification",),
     ),
     "InstructionsLoaded": Form(
         {
@@ -103,6 +115,7 @@ _FORMS = {
         {"file_path": (f"{ROOT}/.env", f"{ROOT}/package.json"), "event": ("change", "add", "unlink")},
         path="file_path",
         subject="file_path",
+        has_free_subject=True,
     ),
     "ConfigChange": Form(
         {
@@ -122,9 +135,12 @@ _FORMS = {
         {"mcp_server_name": ("github",), "message": "Which account?", "mode": ("form", "url")},
         text="message",
         subject="mcp_server_name",
+        has_free_subject=True,
     ),
     "ElicitationResult": Form(
-        {"mcp_server_name": ("github",), "action": ("accept", "decline", "cancel")}, subject="mcp_server_name"
+        {"mcp_server_name": ("github",), "action": ("accept", "decline", "cancel")},
+        subject="mcp_server_name",
+        has_free_subject=True,
     ),
     "MessageDisplay": Form(
         {"turn_id": "turn-1", "message_id": "message-1", "index": 0, "final": (True, False), "delta": "Done."},
@@ -167,7 +183,10 @@ class ClaudeShape(Shape):
     tool_names = (
         *("mcp__github__create_issue", "mcp__filesystem__write_file", "MultiEdit", "TodoWrite", "Skill"),
         *("ExitPlanMode", "AskUserQuestion", "TaskCreate", "TaskUpdate", "SendMessage", "PowerShell"),
+        *("EnterPlanMode", "EnterWorktree", "ExitWorktree", "Monitor", "TaskStop", "TaskOutput", "ToolSearch"),
+        *("CronCreate", "LSP", "SlashCommand", "NotebookRead", "LS"),
     )
+    lacking_tools = ()
     argument_choices = _ARGUMENT_CHOICES
     line_end = b"\n"
 
@@ -203,9 +222,7 @@ class ClaudeShape(Shape):
         }
         if action.kind in calls:
             return calls[action.kind]
-        known = {call.name: call.arguments for call in calls.values()} | _other_inputs(text, file)
-        name = action.tool or self.tool_names[0]
-        return Call(name, known.get(name, loose_arguments(action)))
+        return other_call(action, action.tool or self.tool_names[0], calls, _other_inputs(text, file))
 
     def tool_fields(self, event: str, action: Action, call: Call, number: int) -> Object:
         fields: Object = {"tool_name": call.name, "tool_input": call.arguments}
