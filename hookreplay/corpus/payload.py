@@ -11,6 +11,19 @@ from hookreplay.support.secrets import Redactor
 CONVERSATION_KEYS = ("session_id", "conversation_id", "sessionId")
 TRANSCRIPT_KEYS = ("transcript_path", "transcriptPath")
 _SUMMARY = 80
+# In both lists, the key that says most comes first.
+_ARGUMENT_SUBJECTS = (
+    *("command", "file_path", "notebook_path", "path", "pattern", "url", "prompt", "source"),
+    *("query", "message", "skill", "plan"),
+)
+_EVENT_SUBJECTS = (
+    *("prompt_response", "transformedPrompt", "transformed_prompt"),
+    *("command", "file_path", "path", "pattern", "url", "prompt", "source"),
+    *("last_assistant_message", "last-assistant-message", "response", "summary", "text", "delta", "message"),
+    *("task_subject", "new_cwd", "worktree_path", "name", "mcp_server_name"),
+    *("agent_type", "subagent_type", "agentName", "agent_name", "trigger", "reason", "error", "status"),
+)
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", re.MULTILINE)
 _SALVAGED = re.compile(
     r'"(session_id|conversation_id|sessionId|hook_event_name|tool_name|cwd|(?:agent_)?transcript_path)"'
     r'\s*:\s*"([^"\\]*)"'
@@ -40,10 +53,53 @@ def time_of(fields: Object) -> float | None:
 
 
 def subject_of(fields: Object) -> str:
-    """The event's command, path or prompt."""
-    arguments = object_at(fields, "tool_input") or object_at(fields, "toolArgs")
-    arguments = arguments or jsonvalue.parse_object(text_at(fields, "toolArgs")) or fields
-    return text_at(arguments, "command", "file_path", "path", "pattern", "url", "prompt", "source")
+    """What the event is about: its command, paths, query or prompt, or else its own words."""
+    calls = fields.get("tool_calls")
+    if isinstance(calls, list) and calls and isinstance(calls[0], dict):
+        fields = calls[0]
+    arguments = _arguments_of(fields)
+    if arguments:
+        subject = text_at(arguments, *_ARGUMENT_SUBJECTS) or _first_text(arguments)
+    else:
+        subject = text_at(fields, *_EVENT_SUBJECTS) or _model_text(fields)
+    # Only a whole patch is cut down to its files: a command that holds one does more than that.
+    if subject.startswith("*** Begin Patch"):
+        return ", ".join(_PATCHED_FILE.findall(subject)) or subject
+    return subject
+
+
+def _arguments_of(fields: Object) -> Object:
+    """The tool's input, which some agents send as JSON within a string."""
+    keys = ("tool_input", "toolArgs", "toolInput")
+    for key in keys:
+        arguments = object_at(fields, key) or jsonvalue.parse_object(text_at(fields, key))
+        if arguments:
+            return arguments
+    text = text_at(fields, *keys)
+    return {"input": text} if text else {}
+
+
+def _first_text(arguments: Object) -> str:
+    """The first string at any depth, for a tool whose keys are not known."""
+    waiting: list[object] = [arguments]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str) and value:
+            return value
+        if isinstance(value, dict):
+            waiting += reversed(value.values())
+        elif isinstance(value, list):
+            waiting += reversed(value)
+    return ""
+
+
+def _model_text(fields: Object) -> str:
+    """The answer or the last message, in Gemini CLI's events around the model."""
+    answer = text_at(object_at(fields, "llm_response"), "text")
+    messages = object_at(fields, "llm_request").get("messages")
+    if not answer and isinstance(messages, list) and messages and isinstance(messages[-1], dict):
+        return text_at(messages[-1], "content")
+    return answer
 
 
 def summary_of(fields: Object) -> str:
