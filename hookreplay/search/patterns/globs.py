@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from hookreplay.search.patterns.sets import POSIX_CLASS, translate_set
 
+# A bracket that nothing closes is text. The search for its end is cut short, or many of them would take minutes.
 _TOKEN = re.compile(
-    rf"(?P<set>\[[!^]?+\]?+(?:{POSIX_CLASS}|\\.|[^\]])*+\])|[?*+@!]\(|(?<![^/])\*\*/|\*+(?!\()|\\?.", re.DOTALL
+    rf"(?P<set>\[[!^]?+\]?+(?:{POSIX_CLASS}|\\.|[^\]]){{0,200}}+\])|[?*+@!]\(|(?<![^/])\*\*/|\*+(?!\()|\\?.", re.DOTALL
 )
-_WILDCARDS = {"**/": "(?:.*/)?", "?": "."}
+_WILDCARDS = {"**/": "(?:.+/|/)?", "?": "."}
 
 
 @dataclass

@@ -58,6 +58,8 @@ def _unquote(found: re.Match[str]) -> str:
 
 def _translate_token(token: re.Match[str], dialect: str) -> str:
     text = token[0]
+    if text == "[":
+        raise re.error("a set is not closed")
     match token.lastgroup:
         case "ignored" | "comment":
             return ""

@@ -29,10 +29,13 @@ def matching_plans(root: Node) -> list[Plan]:
         match node:
             case Choice(branches):
                 plans += [plan.picking(node, index) for index in range(len(branches))]
-            case AnyOf(characters, listed):
+            case AnyOf(characters, listed) if len(listed) > 1:
                 # The marks in a set of word characters, like [\w.-], say less than those of [;&|].
                 rank = 3 if "a" in characters and "z" in characters else 1
                 plans += [plan.picking(node, index, rank) for index in range(len(listed))]
+            case Repeat(AnyOf(characters, listed), least, None) if characters == listed and listed.isalpha():
+                # Flags such as -[rf]+ are mostly given together.
+                plans += [plan.picking(node, max(count, least), rank=1) for count in (0, len(listed))]
             case Repeat(body, 0, most) if most != 0:
                 rank = 2 if isinstance(body, AnyOf) and most is None else 0
                 plans += [plan.picking(node, 0, rank), plan.picking(node, 1, rank)]

@@ -18,12 +18,18 @@ from hookreplay.search.patterns.writing import Writer
 MOST_SAMPLES = 64
 MOST_SAMPLES_OF_A_WORD_LIST = 256
 MOST_NEAR_MISSES = 32
-# An ordinary search takes microseconds, so no load brings it near this. One strike is forgiven, for a stalled machine.
+# An ordinary search takes microseconds, so no load brings it near this. The time is the processor's.
 _SECONDS_FOR_A_SEARCH = 1.0
+# A search that uses up its time is a whole strike. One that ends just in time must count too, or many would add up.
 _MOST_STRIKES = 2
+_SMALLEST_STRIKE = 0.1
+# About a second of writing, for the samples and again for the near misses. Counted in steps, to be the same anywhere.
+_MOST_WRITING_STEPS = 500_000
 # A list of ten thousand words fits in either. Compiling takes a second at about this size.
 _LONGEST_SOURCE = 200_000
 _MOST_UNROLLED_PARTS = 50_000
+# The regex package prepares to search for plain text outside its time limit, which for a long text takes minutes.
+_LONGEST_PLAIN_RUN = 1000
 # Far deeper than people write, and far enough from Python's recursion limit that the caller's depth does not matter.
 _DEEPEST_NESTING = 40
 # Random tries at a text whose ordinary form does not match.
@@ -41,7 +47,8 @@ class ReadPattern:
         """`source` is in Python's syntax."""
         self._root: Node = parse(source, flags)
         self._by_line = by_line
-        self._strikes = 0
+        self._strikes = 0.0
+        self._writing_steps = 0
         self._compiled: regex.Pattern[str] | None = None
         if unrolled_size(self._root) <= _MOST_UNROLLED_PARTS:
             self._compiled = regex.compile(source, flags | regex.VERSION0, cache_pattern=False)
@@ -55,14 +62,21 @@ class ReadPattern:
         if self._compiled is None or self.is_slow:
             return False
         subjects = text.removesuffix("\n").split("\n") if self._by_line else [text]
-        deadline = time.monotonic() + _SECONDS_FOR_A_SEARCH
+        started = time.thread_time()
+        is_found = False
         try:
             for subject in subjects:
-                if self._compiled.search(subject, timeout=max(deadline - time.monotonic(), 0)):
-                    return True
+                seconds_left = max(started + _SECONDS_FOR_A_SEARCH - time.thread_time(), 0)
+                if self._compiled.search(subject, timeout=seconds_left):
+                    is_found = True
+                    break
         except (TimeoutError, MemoryError):
             self._strikes += 1
-        return False
+            return False
+        strike = (time.thread_time() - started) / _SECONDS_FOR_A_SEARCH
+        if strike >= _SMALLEST_STRIKE:
+            self._strikes += strike
+        return is_found
 
     def samples(self) -> list[str]:
         """Matches that take every branch, with and without every optional part. The most ordinary is first."""
@@ -84,39 +98,47 @@ class ReadPattern:
 
     @cached_property
     def _samples(self) -> list[str]:
+        if self.is_slow:
+            return []
         plans = matching_plans(self._root)
         most = MOST_SAMPLES
         if count_branches(self._root) > MOST_SAMPLES_OF_A_WORD_LIST:
             most = MOST_SAMPLES_OF_A_WORD_LIST
         samples: dict[str, None] = {}
         for plan in plans[: most * _PLANS_PER_TEXT]:
-            if len(samples) == most or self.is_slow:
+            if len(samples) == most or self.is_slow or self._writing_steps > _MOST_WRITING_STEPS:
                 break
             text = next(filter(self.finds, self._attempts(plan)), None)
             if text is not None:
                 samples[text] = None
-        # A blank text is the least ordinary of all.
-        return sorted(samples, key=lambda text: not text.strip())
+        return sorted(samples, key=_oddness)
 
     def _attempts(self, plan: Plan) -> Iterator[str]:
         """Texts for a plan, each less ordinary than the one before."""
-        yield Writer(plan).write(self._root)
-        text = Writer(plan, writes_looks=True).write(self._root)
+        yield self._write(Writer(plan))
+        text = self._write(Writer(plan, writes_looks=True))
         yield from (text, text + "s", text + " notes", "my" + text, "my" + text + "s")
         chance = random.Random(0)
         for _ in range(_REPAIRS):
-            yield Writer(plan, chance).write(self._root)
+            yield self._write(Writer(plan, chance))
+
+    def _write(self, writer: Writer) -> str:
+        text = writer.write(self._root)
+        self._writing_steps += writer.steps
+        return text
 
     @cached_property
     def _near_misses(self) -> list[str]:
         if not self._samples:
             return []
+        needs_looks = not self.finds(self._write(Writer(Plan())))
+        last_step = self._writing_steps + _MOST_WRITING_STEPS
         # Ranks take turns, so that a pattern with many anchors still shows a dropped word.
         by_rank: dict[int, list[str]] = {}
         for plan in missing_plans(self._root):
             texts = by_rank.setdefault(plan.rank, [])
-            if len(texts) < MOST_NEAR_MISSES * _PLANS_PER_TEXT:
-                texts.append(self._write_miss(plan))
+            if len(texts) < MOST_NEAR_MISSES * _PLANS_PER_TEXT and self._writing_steps < last_step:
+                texts.append(self._write(Writer(plan, writes_looks=needs_looks)))
         ordinary = self._samples[0]
         kinds = [*by_rank.values(), [ordinary.swapcase(), ordinary.capitalize(), ordinary[:-1]]]
         misses = [[text for text in texts if text.strip() and not self.finds(text)] for texts in kinds]
@@ -124,13 +146,6 @@ class ReadPattern:
             return []
         in_turns = [text for turn in zip_longest(*misses) for text in turn if text]
         return list(dict.fromkeys(in_turns))[:MOST_NEAR_MISSES]
-
-    def _write_miss(self, plan: Plan) -> str:
-        return Writer(plan, writes_looks=self._needs_looks).write(self._root)
-
-    @cached_property
-    def _needs_looks(self) -> bool:
-        return not self.finds(Writer(Plan()).write(self._root))
 
 
 def read_pattern(clue: Clue) -> ReadPattern | None:
@@ -148,7 +163,7 @@ def _read(text: str, dialect: str, letters: str) -> ReadPattern | None:
     by_line = dialect in ("ere", "bre") or (dialect == "pcre" and not spans_lines)
     try:
         source = _translate(text, dialect, letters)
-        if _nesting(source) > _DEEPEST_NESTING:
+        if _nesting(source) > _DEEPEST_NESTING or _longest_plain_run(source) > _LONGEST_PLAIN_RUN:
             return None
         return ReadPattern(source, flags, by_line)
     except (re.error, regex.error, OverflowError, ValueError):
@@ -165,6 +180,13 @@ def _translate(text: str, dialect: str, letters: str) -> str:
     return alphabet + perl_like.translate(text, dialect, letters)
 
 
+def _oddness(text: str) -> int:
+    if not text.strip():
+        return 2
+    has_stray_spaces = text != text.strip(" ") or "  " in text
+    return int(has_stray_spaces)
+
+
 def _nesting(source: str) -> int:
     """Of a translated pattern, in whose sets every parenthesis is escaped."""
     depth = deepest = 0
@@ -172,3 +194,8 @@ def _nesting(source: str) -> int:
         depth += {"(": 1, ")": -1}.get(token, 0)
         deepest = max(deepest, depth)
     return deepest
+
+
+def _longest_plain_run(source: str) -> int:
+    runs = re.findall(r"(?:\\.|[^\\|\[*+?])+", source, re.DOTALL)
+    return max(map(len, runs), default=0)

@@ -84,8 +84,10 @@ def unrolled_size(node: Node) -> int:
     match node:
         case Series(children) | Choice(children):
             return 1 + sum(map(unrolled_size, children))
-        case Repeat(body, least):
-            return max(least, 1) * unrolled_size(body)
+        case Repeat(body, least, most):
+            # One more copy serves the optional turns, so even a plus doubles its body.
+            copies = least if least == most else least + 1
+            return max(copies, 1) * unrolled_size(body)
         case Look(body):
             return unrolled_size(body)
     return 1

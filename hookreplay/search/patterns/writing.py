@@ -19,6 +19,7 @@ class _Gap:
     """Stands for a wildcard that may hold spaces, until its neighbours show where it needs them."""
 
     word: str
+    takes_letters: bool = True
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Writer:
     """Whether to write out what look-arounds ask for, which the rest of the pattern may not supply."""
     _pieces: list[str | _Gap] = field(default_factory=list)
     _captures: dict[int, list[str | _Gap]] = field(default_factory=dict)
-    _steps: int = 0
+    steps: int = 0
 
     def write(self, root: Node) -> str:
         self._add(root)
@@ -39,15 +40,16 @@ class Writer:
         text = ""
         for index, piece in enumerate(pieces):
             if isinstance(piece, _Gap):
-                following = (later for later in pieces[index + 1 :] if isinstance(later, str))
+                # A few places ahead is enough to see past other gaps, as in `\s*.*`.
+                following = (later for later in pieces[index + 1 : index + 4] if isinstance(later, str))
                 text += _fill(piece, text[-1:], next(following, "")[:1])
             else:
                 text += piece
         return text
 
     def _add(self, node: Node) -> None:
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
+        self.steps += 1
+        if self.steps > _MOST_STEPS:
             return
         if node in self.plan.replacements:
             self._pieces.append(self.plan.replacements[node])
@@ -70,7 +72,7 @@ class Writer:
             case Look(body) if self._writes_out(node):
                 self._add(body)
             case Reference(group):
-                self._steps += len(self._captures.get(group, []))
+                self.steps += len(self._captures.get(group, []))
                 self._pieces += self._captures.get(group, [])
 
     def _pick(self, node: Node, lowest: int, highest: int) -> int:
@@ -99,10 +101,10 @@ class Writer:
         count = self._pick(node, node.least, highest)
         if isinstance(node.body, AnyOf) and node.body not in self.plan.replacements:
             self._pieces.append(self._run(node, node.body, min(count, _MOST_STEPS)))
-            self._steps += count
+            self.steps += count
             return
         for _ in range(count):
-            if self._steps > _MOST_STEPS:
+            if self.steps > _MOST_STEPS:
                 break
             self._add(node.body)
 
@@ -111,11 +113,16 @@ class Writer:
         takes_spaces = " " in body.characters
         if count == 0:
             is_left_out = node in self.plan.picks or self.chance is not None
-            return _Gap("") if takes_spaces and not is_left_out else ""
+            return _Gap("", "a" in body.characters) if takes_spaces and not is_left_out else ""
+        if count > 1 and body.listed == body.characters and body not in self.plan.picks and not self.chance:
+            return (body.listed * count)[:count]
         words = [word for word in self._words() if set(word) <= set(body.characters)]
         if not words or (body in self.plan.picks and count == 1 and node.most == 1):
             return "".join(self._character(body) for _ in range(count))
         word = words[0]
+        if node.least == 0 and body.characters.isalpha() and word.islower():
+            # As in -[a-z]*f, this is one more of a command's flags.
+            word = word[0]
         if body in self.plan.picks and not self._character(body).isalnum():
             word = "my" + self._character(body) + word
         if node.least > 1 or (node.most is not None and (node.most < len(word) or count > node.most)):
@@ -132,6 +139,11 @@ class Writer:
 def _fill(gap: _Gap, before: str, after: str) -> str:
     ends_word = before.isalnum()
     starts_word = after.isalnum() or after in tuple("-~$|>&")
+    if not gap.word and gap.takes_letters and before in ("", "/") and after == ".":
+        # The name of a file, as in *.py.
+        return _PLAIN_WORDS[0]
     if not gap.word:
-        return " " if ends_word and (starts_word or after == "/") else ""
+        follows_separator = before in tuple("|;&:,") and after.isalnum()
+        precedes_argument = ends_word and (starts_word or after == "/")
+        return " " if follows_separator or precedes_argument else ""
     return " " * ends_word + gap.word + " " * starts_word
