@@ -31,3 +31,5 @@ class RunOptions:
     """None is a worker for each core."""
     reads_files: bool = False
     """Whether a result holds the contents of the files that were written."""
+    warm: bool = False
+    """Whether Python hooks may be forks of an interpreter that has already started."""

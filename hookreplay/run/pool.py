@@ -27,6 +27,7 @@ class Pool:
         self._options = options
         self._launcher = launcher
         self._name = name
+        self._cold_hooks: set[str] = set()
         self._numbers = itertools.count()
         self._idle = queue.LifoQueue[Worker]()
         # There is only one real project to run in.
@@ -63,12 +64,16 @@ class Pool:
             raise Stopped
         return [outcomes[index] for index in sorted(outcomes)]
 
+    def keep_cold(self, hook: str) -> None:
+        """From now on every worker starts the hooks of that name cold, on either side. Any thread may call this."""
+        self._cold_hooks.add(hook)
+
     def _worker(self) -> Worker:
         try:
             return self._idle.get_nowait()
         except queue.Empty:
             root = f"{self._stage.scratch}/{self._name}{next(self._numbers):03}"
-            return Worker(self._stage, root, self._launcher, self._options)
+            return Worker(self._stage, root, self._launcher, self._options, self._cold_hooks)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -26,6 +26,17 @@ _PLUGIN_VARIABLE = re.compile(r"\$\{?(\w*PLUGIN_ROOT)\b")
 # A conversation's id comes from a payload and goes into a variable, which cannot hold just any text.
 _NOT_IN_A_VARIABLE = re.compile("[\0\ud800-\udfff]")
 _LONGEST_ID = 1000
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How the runs of one turn are made."""
+
+    patience: float | None = None
+    """No run gets more seconds than this, whatever its own limit."""
+    cold: bool = False
+    cold_hooks: Container[str] = ()
+    """The names of the hooks that start cold in any case."""
 
 
 @dataclass(frozen=True)
@@ -54,13 +65,15 @@ class Runner:
         self._jail = stage.sandbox.around(root, stage.blueprints[side.role]) if stage.sandbox else None
         self._base_environments: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
 
-    def run(self, hooks: Sequence[Hook], step: Step, scene: Scene, channels: Channels, offset: float) -> list[Run]:
+    def run(
+        self, hooks: Sequence[Hook], step: Step, scene: Scene, channels: Channels, offset: float, manner: Manner
+    ) -> list[Run]:
         """Runs them at once, with the clock moved by `offset` seconds."""
         starts = []
         for index, hook in enumerate(hooks):
             env = self._channels_of(hook, index, has_company=len(hooks) > 1)
             channels.prepare(env[FINDINGS], env[METRICS])
-            starts.append(self._start(hook, index, step, scene, env, offset))
+            starts.append(_in_manner(self._start(hook, index, step, scene, env, offset), manner))
         captures = self._launcher.run([start.request for start in starts])
         runs = []
         for start, capture in zip(starts, captures, strict=True):
@@ -179,6 +192,14 @@ class Runner:
             crash=stable(run.crash),
             findings=jsonvalue.map_strings(run.findings, stable),
         )
+
+
+def _in_manner(start: _Start, manner: Manner) -> _Start:
+    if manner.cold or start.hook.name in manner.cold_hooks:
+        start = replace(start, request=replace(start.request, cold=True))
+    if manner.patience is not None and manner.patience < start.request.timeout:
+        start = replace(start, request=replace(start.request, timeout=manner.patience), has_own_limit=False)
+    return start
 
 
 def _suppressed_exit(exit_file: str) -> int | None:

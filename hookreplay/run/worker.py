@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from hookreplay.model.step import Step
 from hookreplay.plan.baseline import Baseline
 from hookreplay.plan.side import Side
 from hookreplay.run.findings import Channels
-from hookreplay.run.runner import Runner
+from hookreplay.run.runner import Manner, Runner
 from hookreplay.support import jsonvalue
 from hookreplay.support.spool import Spool
 from hookreplay.system.launcher import Launcher
@@ -40,7 +40,10 @@ class Turn:
 class Worker:
     """Owns one world, and so belongs to one thread at a time. Both sides use it in turn, and see the same paths."""
 
-    def __init__(self, stage: Stage, root: str, launcher: Launcher, options: RunOptions) -> None:
+    def __init__(
+        self, stage: Stage, root: str, launcher: Launcher, options: RunOptions, cold_hooks: Container[str] = ()
+    ) -> None:
+        self._cold_hooks = cold_hooks
         self._stage = stage
         self._world = World(root)
         self._launcher = launcher
@@ -49,8 +52,11 @@ class Worker:
         for role, blueprint in stage.blueprints.items():
             self._runners[role] = Runner(stage, blueprint.side, root, launcher, options.timeout)
 
-    def run(self, side: Side, steps: Sequence[Step]) -> Turn:
-        """Starts in a fresh world, whose state lasts from each step to the next."""
+    def run(self, side: Side, steps: Sequence[Step], patience: float | None = None, cold: bool = False) -> Turn:
+        """Starts in a fresh world, whose state lasts from each step to the next.
+
+        `patience` caps every run's time limit, in seconds. `cold` starts new processes, even in a warm pool.
+        """
         if side.baseline:
             return Turn(Spool(_saved(side.baseline, side.role, steps)), None)
         if side is not self._stage.blueprints[side.role].side:
@@ -59,7 +65,8 @@ class Worker:
             return self._idle_turn(len(steps))
         self._world.reset(self._stage.blueprints[side.role].layout)
         self._launcher.await_starts()
-        visit = _Visit(self._stage, self._world, self._runners[side.role], side.role)
+        manner = Manner(patience, cold, self._cold_hooks)
+        visit = _Visit(self._stage, self._world, self._runners[side.role], side.role, manner)
         results = Spool[Result | None](map(visit.take, steps[:-1]))
         last = visit.take(steps[-1])
         visit.state.leave()
@@ -84,7 +91,8 @@ class Worker:
 class _Visit:
     """One side's stay in a world, from one reset to the next."""
 
-    def __init__(self, stage: Stage, world: World, runner: Runner, role: str) -> None:
+    def __init__(self, stage: Stage, world: World, runner: Runner, role: str, manner: Manner) -> None:
+        self._manner = manner
         self._stage = stage
         self._world = world
         self._runner = runner
@@ -105,7 +113,7 @@ class _Visit:
         if in_sequence and len(hooks) > 1:
             runs = list(self._one_by_one(hooks, step, scene, offset))
         else:
-            runs = self._runner.run(hooks, step, scene, self._channels, offset)
+            runs = self._runner.run(hooks, step, scene, self._channels, offset, self._manner)
         if self._stage.clock:
             self._world.shift_times(began, offset)
         self.ran_in_parallel |= len(runs) > 1
@@ -125,7 +133,7 @@ class _Visit:
         """Each hook sees the edits of those before it."""
         agent = step.agent
         for hook in hooks:
-            [run] = self._runner.run([hook], step, scene, self._channels, offset)
+            [run] = self._runner.run([hook], step, scene, self._channels, offset, self._manner)
             yield run
             answer = agent.read(hook, run, step.occasion)
             if agent.ends_sequence(answer, step.occasion):

@@ -28,6 +28,8 @@ class Request:
     """Whether stdin is a socket, and not a pipe."""
     timeout: float
     jail: Jail | None = None
+    cold: bool = False
+    """Whether it must be a new process, even if the launcher has a quicker way."""
 
 
 @dataclass(frozen=True)
