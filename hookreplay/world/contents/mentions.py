@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#(?!!)|//|/?\*[ */]).*", re.MULTILINE)
 _QUOTED = re.compile(r"""(["'`])([^"'`\n]{1,300})\1""")
@@ -19,25 +20,32 @@ _LISTS_A_FOLDER = re.compile(
 )
 _MODULE_ENDINGS = (".py", "/__init__.py", "/__main__.py")
 
+# Several tracers read the same scripts in one replay. This many covers both sides of a large fleet.
+_REMEMBERED_TEXTS = 1024
 
-@dataclass(frozen=True)
-class Mention:
+
+class Mention(NamedTuple):
+    """A name in a text. A tuple, since a large fleet has tens of thousands, and each is looked up."""
+
     path: str
     is_sure: bool
     """False for a bare word, which is far more likely a command or a name in the code than a file."""
 
 
+@lru_cache(maxsize=_REMEMBERED_TEXTS)
 def without_comments(text: str) -> str:
     """Only whole lines go, so that no string is mistaken for a comment."""
     return _COMMENT_LINE.sub("", text)
 
 
+@lru_cache(maxsize=_REMEMBERED_TEXTS)
 def lists_folders(text: str) -> bool:
     """Whether the code may read files that it does not name."""
     return bool(_LISTS_A_FOLDER.search(text))
 
 
-def mentions(text: str) -> list[Mention]:
+@lru_cache(maxsize=_REMEMBERED_TEXTS)
+def mentions(text: str) -> tuple[Mention, ...]:
     found: dict[str, bool] = {}
     for word in _BARE.findall(_FOLDER_VARIABLE.sub(" ", text)):
         found[word.replace("\\ ", " ")] = "/" in word or "." in word
@@ -47,7 +55,7 @@ def mentions(text: str) -> list[Mention]:
     for module in _python_modules(text):
         for ending in _MODULE_ENDINGS:
             found[module + ending] = True
-    return [Mention(path, is_sure) for path, is_sure in found.items() if path.strip("./~ ")]
+    return tuple(Mention(path, is_sure) for path, is_sure in found.items() if path.strip("./~ "))
 
 
 def _python_modules(text: str) -> Iterator[str]:

@@ -45,7 +45,7 @@ class Source:
     unread: str = ""
     """Why there is no text: `binary`, `too large` or `unreadable`."""
 
-    @property
+    @cached_property
     def is_code(self) -> bool:
         has_no_suffix = "." not in posixpath.basename(self.name)
         return self.name.endswith(_CODE_SUFFIXES) or self.text.startswith("#!") or has_no_suffix
@@ -85,6 +85,8 @@ class Tracer:
         self._sources: dict[str, Source] = {}
         self._named: dict[tuple[str, str], list[str]] = {}
         self._reaches: dict[str, Reach] = {}
+        self._elsewhere: dict[str, bool] = {}
+        self._meanings: dict[tuple[Mention, str, str], list[str]] = {}
 
     def reach(self, hook: Hook) -> Reach:
         key = ascii((hook.command, hook.args, hook.plugin, hook.cwd, hook.env))
@@ -130,7 +132,11 @@ class Tracer:
         with_folders = lists_folders(code)
         files: list[str] = []
         for mention in mentions(code):
-            files += self._files_at(self._candidates(mention, folder, base), with_folders)
+            key = (mention, folder, base)
+            if key not in self._meanings:
+                self._meanings[key] = self._candidates(mention, folder, base)
+            if self._meanings[key]:
+                files += self._files_at(self._meanings[key], with_folders)
         if with_folders and folder != base and "/*" in code:
             # As in a dispatcher that runs every script beside itself.
             files += self._files_at([folder], with_folders)
@@ -152,13 +158,25 @@ class Tracer:
     def _exact(self, path: str, folder: str, base: str) -> list[str]:
         """A leading slash may also be what is left of `$SOME_DIR/path`."""
         inner = path.removeprefix("~").lstrip("/")
-        candidates = [posixpath.join(start, inner) for start in (folder, base, self._project, "home")]
+        starts = [folder, base, self._project, "home"]
+        if ".." not in inner and inner.partition("/")[0] not in self._names:
+            # Most words of a script are the name of nothing in the layout, and this spares looking for each.
+            starts = [start for start in starts if self._leads_elsewhere(start)]
+        if not starts and not path.startswith("/"):
+            return []
+        candidates = [posixpath.join(start, inner) for start in starts]
         if path.startswith("/"):
             candidates.insert(0, self._in_world(posixpath.normpath(path)))
         elif path.startswith("../"):
             candidates += [self._in_world(posixpath.normpath(f"{real}/{path}")) for real in self._real_project]
         resolved = (self._past_links(posixpath.normpath(candidate)) for candidate in candidates)
         return [file for file in dict.fromkeys(resolved) if self._exists(file)]
+
+    def _leads_elsewhere(self, folder: str) -> bool:
+        """Whether the folder may hold files that the layout does not list under it."""
+        if folder not in self._elsewhere:
+            self._elsewhere[folder] = folder.startswith("/") or self._past_links(folder) != folder
+        return self._elsewhere[folder]
 
     def _by_ending(self, path: str, folder: str) -> list[str]:
         parts = [part for part in path.split("/") if part not in ("", ".", "..", "~")]
@@ -245,6 +263,11 @@ class Tracer:
     @cached_property
     def _real_project(self) -> list[str]:
         return [real for real, place in self._mounts.items() if place == self._project][:1]
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Every word that a path into the layout can start with."""
+        return {"", ".", *"/".join(self._layout).split("/")}
 
     @cached_property
     def _searched(self) -> list[str]:
