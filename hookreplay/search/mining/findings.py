@@ -14,7 +14,6 @@ UNKNOWN_NAME = "__filled_in_by_the_shell__"
 # A longer string is a document or an embedded file, and no rule.
 LONGEST_CLUE = 4000
 _HOLES = re.compile(f"(?:{HOLE}|{UNKNOWN_NAME})+")
-_SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -60,12 +59,13 @@ class Findings:
         known_flags = "".join(flag for flag in "imsx" if flag in flags)
         self._add(_HOLES.sub(anything, text), "pattern", offset, dialect, known_flags)
 
-    def prose(self, text: str, offset: int) -> None:
-        """A comment or a message, of which only the examples count."""
+    def prose(self, text: str, offset: int, is_verbatim: bool = True) -> None:
+        """A comment or a message, of which only the examples count. Verbatim text has the lines of the source."""
         for line in text.split("\n"):
             for example in examples_in(_HOLES.sub("x", line)[:LONGEST_CLUE]):
                 self._add(example, "example", offset)
-            offset += len(line.encode("utf-8", "replace")) + 1
+            if is_verbatim:
+                offset += len(line.encode("utf-8", "replace")) + 1
 
     def value(self, text: str, offset: int, dialect: Dialect) -> None:
         """A string whose use is not seen. `dialect` is the one that it would have as a regular expression."""
@@ -78,9 +78,11 @@ class Findings:
                 return
         self.literal(text, offset)
         if " " in text:
-            self.prose(text.replace("\n", "\n" if text.count("\n") > 1 else " "), offset)
+            # A shell script's messages often leave it to `printf` to turn these into line breaks.
+            self.prose(text.replace("\\n", "\n"), offset, is_verbatim=False)
 
     def _add(self, text: str, kind: Kind, offset: int, dialect: Dialect = "", flags: str = "") -> None:
         if text.strip() and len(text) <= LONGEST_CLUE:
-            printable = _SURROGATES.sub("\ufffd", text)
+            # JavaScript writes some characters as two escapes, which this joins.
+            printable = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             self.clues.append((offset, Clue(printable, kind, self.file, self.line_at(offset), dialect, flags)))

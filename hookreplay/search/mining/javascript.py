@@ -117,7 +117,13 @@ class _JavaScriptReader(ExpressionReader):
     def branch(self, node: Node) -> Branch | None:
         if node.type == "if_statement":
             test = node.child_by_field_name("condition")
-            return Branch(test, node.child_by_field_name("consequence")) if test else None
+            body = node.child_by_field_name("consequence")
+            if test is None:
+                return None
+            is_denial = any(self.field(part, "operator") == "!" for part in parts_of(test))
+            if is_denial and self.only_leaves(body):
+                return Branch(test, node.parent, leaves_unless=True)
+            return Branch(test, body)
         if node.type == "binary_expression" and self.field(node, "operator") == "&&":
             return Branch(node)
         return None

@@ -35,8 +35,10 @@ class _PythonReader(ExpressionReader):
     def visit(self, node: Node) -> None:
         match node.type:
             case "expression_statement" if node.named_children and node.named_children[0].type == "string":
-                self.used.add(node.named_children[0].id)
-                self.findings.prose(self.text(node).strip("r").strip("\"'"), node.start_byte)
+                docstring = node.named_children[0]
+                self.used.add(docstring.id)
+                start = docstring.children[0].end_byte
+                self.findings.prose(self.between(start, docstring.children[-1].start_byte), start)
             case "string" if self.text(node).strip("\"'") not in _NO_CLUES:
                 self.note_value(node)
             case "concatenated_string":
@@ -128,7 +130,13 @@ class _PythonReader(ExpressionReader):
     def branch(self, node: Node) -> Branch | None:
         if node.type in ("if_statement", "elif_clause"):
             test = node.child_by_field_name("condition")
-            return Branch(test, node.child_by_field_name("consequence")) if test else None
+            body = node.child_by_field_name("consequence")
+            if test is None:
+                return None
+            is_denial = test.type == "not_operator" or self.field(test, "operators") == "not in"
+            if is_denial and self.only_leaves(body):
+                return Branch(test, node.parent, leaves_unless=True)
+            return Branch(test, body)
         if node.type == "boolean_operator" and self.field(node, "operator") == "and":
             return Branch(node)
         return None

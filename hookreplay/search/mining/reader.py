@@ -1,5 +1,6 @@
 """What reading a syntax tree takes in any language: the walk, the values of names, and conditions."""
 
+import re
 import time
 from abc import ABC, abstractmethod
 from bisect import bisect_left
@@ -25,6 +26,9 @@ _MOST_NODES_IN_A_CONJUNCT = 200
 # Recovery from errors can take quadratic time. A sound source of the largest size takes a small part of this.
 _PARSE_SECONDS = 5
 _CHUNK_BYTES = 1024
+_LEAVES = re.compile(r"(?:return|continue|(?:sys\.|process\.)?exit)\b")
+# What a script keeps in its own switches, and no event holds.
+_TRUTH_VALUES = ("true", "false")
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Branch:
 
     test: Node
     body: Node | None = None
+    leaves_unless: bool = False
+    """As in `if not test: return`, where the test holds for the rest of the block, which is then the body."""
 
 
 def joined(parts: Iterable[list[str]]) -> list[str]:
@@ -144,6 +150,13 @@ class Reader(ABC):
         for value in self.values(node):
             self.findings.value(value, node.start_byte, self.dialect)
 
+    def only_leaves(self, block: Node | None) -> bool:
+        """Whether the block ends by leaving the program, the function or the loop's turn."""
+        if block is None:
+            return False
+        is_block = block.type in ("block", "statement_block", "compound_statement") and block.named_children
+        return bool(_LEAVES.match(self.text(block.named_children[-1] if is_block else block)))
+
     def _parse(self) -> Node:
         deadline = time.monotonic() + _PARSE_SECONDS
 
@@ -169,12 +182,14 @@ class Reader(ABC):
             while around and around[-1][0].stop <= node.start_byte:
                 around.pop()
             outer = next((held for body, held in reversed(around) if node.start_byte in body), [])
-            tested = [clues for clues in map(self._alternatives, self._conjuncts(branch.test)) if clues]
+            conjuncts = [branch.test] if branch.leaves_unless else self._conjuncts(branch.test)
+            tested = [clues for clues in map(self._alternatives, conjuncts) if clues]
             holding = (outer + tested)[-_MOST_CONJUNCTS:]
             if tested and len(holding) > 1:
                 self.findings.conditions += map(list, islice(product(*holding), _MOST_COMBINATIONS))
             if branch.body is not None:
-                around.append((range(end_of_test, branch.body.end_byte), holding))
+                start = node.end_byte if branch.leaves_unless else end_of_test
+                around.append((range(start, branch.body.end_byte), holding))
 
     def _conjuncts(self, test: Node) -> Iterator[Node]:
         pending = [test]
@@ -195,7 +210,7 @@ class Reader(ABC):
                 if len(definitions) == 1:
                     clues += self._clues_within(definitions[0])
         patterns = [clue for clue in clues if clue.kind == "pattern"]
-        return patterns or clues
+        return patterns or [clue for clue in clues if clue.text not in _TRUTH_VALUES]
 
     def _clues_within(self, node: Node) -> list[Clue]:
         clues = self.findings.clues

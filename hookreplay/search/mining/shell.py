@@ -18,6 +18,10 @@ _ESCAPED_IN_QUOTES = re.compile(r'\\([$`"\\])|\\\n')
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _VARIABLE = re.compile(r"\$(?:\{(\w+)(?:\[[@*]\])?(?::?[-=]([^{}$]*))?\}|(\w+))")
 _PATTERN_PIECE = re.compile(rf"""\\.|"(?:[^"\\]|\\.)*"|'[^']*'|{_VARIABLE.pattern}""")
+# The grammar cuts a pattern such as `*"a"*"b"*` at the wrong places, so patterns are taken from the text.
+_QUOTED_PIECE = rb"""\\.|"(?:[^"\\]|\\.)*+"|'[^']*+'"""
+_TESTED_WORD = re.compile(rb"(?:%s|\S)++" % _QUOTED_PIECE)
+_CASE_WORD = re.compile(rb"[\s\\(]*+((?:%s|[@?*+!]\([^)]*\)|[^\s|)])++)\s*(\|)?" % _QUOTED_PIECE)
 _TRIMMING = re.compile(r"\$\{\w+(?:##?|%%?|//?(?=([^/}]+)))(.+)\}", re.DOTALL)
 _PRODUCT = re.compile(r"(?:\$\(\()?\s*(\d{1,15}(?:\s*\*\s*\d{1,15}){0,5})\s*(?:\)\))?")
 _REGEX_SIGNS = re.compile(r"[.^$*+?()\[\]{}|\\]")
@@ -53,13 +57,13 @@ class _ShellReader(Reader):
             case "redirected_statement":
                 self._visit_heredoc(node)
             case "heredoc_body":
-                for line in self.text(node).splitlines():
-                    self.findings.value(_VARIABLE.sub(HOLE, line), node.start_byte, self.dialect)
+                first_line = self.findings.line_at(node.start_byte)
+                for number, line in enumerate(self.text(node).split("\n"), first_line):
+                    self.findings.value(_VARIABLE.sub(HOLE, line), self.findings.start_of(number), self.dialect)
             case "binary_expression":
                 self._visit_test(node)
             case "case_item":
-                for pattern in node.children_by_field_name("value"):
-                    self._note_unquoted_pattern(pattern, is_regex=False)
+                self._visit_case(node)
             case "array":
                 for word in node.named_children:
                     self._note_word(word)
@@ -73,7 +77,7 @@ class _ShellReader(Reader):
                         self.findings.pattern(glob, node.start_byte, "glob")
 
     def _note_word(self, word: Node) -> None:
-        if word.type in ("array", "comment"):
+        if word.type in ("array", "comment", "binary_expression"):
             return
         self._mark_used(word)
         for value in self.values(word):
@@ -111,27 +115,46 @@ class _ShellReader(Reader):
 
     def _visit_test(self, test: Node) -> None:
         operator = self.field(test, "operator")
-        sides = [*test.children_by_field_name("left"), *test.children_by_field_name("right")]
-        if not sides:
+        right = test.children_by_field_name("right")
+        if not right or operator not in ("=~", "==", "=", "!=", *_NUMERIC_TESTS):
             return
-        right = sides[-1]
-        is_glob = right.type != "string" and right.type != "raw_string" and "*" in self.text(right)
-        if operator == "=~" or (operator in ("==", "=", "!=") and is_glob and right.type not in _EXPANSIONS):
-            self._note_unquoted_pattern(right, is_regex=operator == "=~")
-        elif operator in ("==", "=", "!=", *_NUMERIC_TESTS):
-            for side in sides:
-                if not self.text(side).startswith(("$", '"$')):
-                    self._note_word(side)
+        start = right[0].start_byte
+        word = _TESTED_WORD.match(self.findings.data, start)
+        end = word.end() if word else start
+        if right[0].type == "regex":
+            end = max(end, right[0].end_byte)
+        is_glob = b"*" in re.sub(_QUOTED_PIECE, b"", self.findings.data[start:end])
+        if operator == "=~" or is_glob:
+            self.used.update(part.id for side in right for part in descendants(side) if part.start_byte < end)
+            self._note_unquoted_pattern(start, end, is_regex=operator == "=~")
+            return
+        for side in (*test.children_by_field_name("left"), *right):
+            if not self.text(side).startswith(("$", '"$')):
+                self._note_word(side)
 
-    def _note_unquoted_pattern(self, node: Node, is_regex: bool) -> None:
-        self.used.update(part.id for part in descendants(node))
-        for pattern in self._pattern_values(self.text(node), is_regex):
+    def _visit_case(self, item: Node) -> None:
+        self.used.update(part.id for value in item.children_by_field_name("value") for part in descendants(value))
+        start = item.start_byte
+        before = item.prev_sibling
+        if before is not None and before.is_error and before.end_byte == start:
+            start = before.start_byte
+        has_more = True
+        while has_more:
+            word = _CASE_WORD.match(self.findings.data, start)
+            if word is None:
+                return
+            self._note_unquoted_pattern(word.start(1), word.end(1), is_regex=False)
+            start = word.end()
+            has_more = bool(word[2])
+
+    def _note_unquoted_pattern(self, start: int, end: int, is_regex: bool) -> None:
+        for pattern in self._pattern_values(self.between(start, end), is_regex):
             if is_regex:
-                self.findings.pattern(pattern, node.start_byte, "ere")
+                self.findings.pattern(pattern, start, "ere")
             elif not _GLOB_SIGNS.search(pattern) and "(" not in pattern:
-                self.findings.literal(pattern, node.start_byte)
+                self.findings.literal(pattern, start)
             elif pattern.strip(f"*{HOLE}"):
-                self.findings.pattern(pattern, node.start_byte, "glob")
+                self.findings.pattern(pattern, start, "glob")
 
     def _pattern_values(self, written: str, is_regex: bool) -> list[str]:
         """In the shell's own patterns, what is quoted stands for itself."""
@@ -198,14 +221,27 @@ class _ShellReader(Reader):
     def branch(self, node: Node) -> Branch | None:
         if node.type in ("if_statement", "elif_clause") and node.named_children:
             body = [part for part in node.named_children if part.type not in ("elif_clause", "else_clause")]
-            return Branch(body[0], body[-1]) if body else None
+            if not body:
+                return None
+            is_denial = self.text(body[0]).startswith(("!", "[[ !")) and "&&" not in self.text(body[0])
+            if is_denial and self.only_leaves(body[-1]):
+                return Branch(body[0], node.parent, leaves_unless=True)
+            return Branch(body[0], body[-1])
+        if node.type == "list" and node.children[1].type == "||" and self.only_leaves(node.children[-1]):
+            is_denial = "!" in self.text(node.children[0]).split()
+            return None if is_denial else Branch(node.children[0], node.parent, leaves_unless=True)
         if node.type == "case_item" and len(node.children_by_field_name("value")) == 1:
             return Branch(node.named_children[0], node)
-        return Branch(node) if node.type == "list" and self._is_and(node) else None
+        if node.type == "test_command" or (node.type == "list" and self._is_and(node)):
+            return Branch(node)
+        return None
 
     def operands(self, test: Node) -> list[Node] | None:
         if test.type in ("test_command", "subshell", "parenthesized_expression") or self._is_and(test):
             return test.named_children
+        if self._is_misgrouped_and(test):
+            is_denial = self.field(test, "operator") == "!="
+            return test.named_children[:1] if is_denial else test.named_children
         if test.type == "redirected_statement":
             return test.named_children[:1]
         if test.type == "pipeline":
@@ -214,6 +250,12 @@ class _ShellReader(Reader):
         is_result = test.type == "compound_statement" or self.field(test, "name") in ("echo", "printf")
         is_denial = test.type == "negated_command" or self.field(test, "operator") in ("!", "!=", "-z", "-n")
         return [] if is_result or is_denial or test.type == "variable_assignment" else None
+
+    def _is_misgrouped_and(self, test: Node) -> bool:
+        """The grammar reads `a =~ b && c =~ d` as `((a =~ b) && c) =~ d`, or as `(a =~ (b && c)) =~ d`."""
+        if test.type != "binary_expression" or self.field(test, "operator") == "||":
+            return False
+        return self.findings.data.find(b" && ", test.start_byte, test.end_byte) >= 0
 
     def _is_and(self, node: Node) -> bool:
         return node.type in ("list", "binary_expression") and any(part.type == "&&" for part in node.children)
