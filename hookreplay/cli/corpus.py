@@ -139,8 +139,13 @@ def packs() -> None:
 
     for name, pack in packing.packs().items():
         say([f"{name:<11}{len(read_sources(None, [name]).events):>3} events: {pack['about']}"])
-        say([f"{'':<11}tags: {', '.join(each['tag'] for each in pack['scenario'])}"])
-    say(["\nAll are model-written, in Claude Code's shape. Add one to a replay with --pack NAME."])
+        say([f"{'':<11}tags: {', '.join(scenario['tag'] for scenario in pack['scenario'])}"])
+    say(
+        [
+            "\nAll are model-written. Add one to a replay with --pack NAME.",
+            "The counts are Claude Code's; your own depend on which agents and events have hooks.",
+        ]
+    )
 
 
 COMMANDS = (import_, status, prune, export, packs)

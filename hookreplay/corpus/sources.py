@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from hookreplay.agents import DEFAULT
 from hookreplay.corpus.events import Corpus
-from hookreplay.corpus.packs import add_pack
+from hookreplay.corpus.packs import Listeners, listening_to_all, pack_events
 from hookreplay.corpus.reader import read_corpus
 from hookreplay.errors import HookreplayError
 from hookreplay.options import Location, names_in
@@ -25,8 +26,14 @@ def payload_dir_of(given: Location | None, packs: Sequence[str] = ()) -> Path | 
     return path if path and (given or not packs or path.exists()) else None
 
 
-def read_sources(folder: Path | None, packs: Sequence[str]) -> Corpus:
+def pack_names(values: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(map(str.lower, names_in(values))))
+
+
+def read_sources(folder: Path | None, packs: Sequence[str], listeners: Listeners | None = None) -> Corpus:
+    """Without `listeners`, the packs give every event of Claude Code's."""
     corpus = read_corpus(folder) if folder else Corpus()
-    for name in dict.fromkeys(map(str.lower, names_in(packs))):
-        add_pack(corpus, name)
+    for name in pack_names(packs):
+        for event in pack_events(name, listeners or listening_to_all(DEFAULT)):
+            corpus.add(event.delivery, event.payload)
     return corpus

@@ -105,6 +105,7 @@ class _Sampler:
             mask=self._suite.criteria.masks,
             files=options.files,
             registrations=plan.registrations,
+            listeners=self._suite.listeners,
             clock="recorded" if options.clock == "recorded" else "now",
         )
 

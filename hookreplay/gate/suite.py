@@ -7,9 +7,11 @@ from pathlib import Path
 
 from hookreplay.agents import agent_named
 from hookreplay.compare.criteria import Criteria
-from hookreplay.corpus.sources import payload_dir_of, read_sources
+from hookreplay.corpus.packs import Listeners
+from hookreplay.corpus.sources import payload_dir_of
 from hookreplay.errors import HookreplayError
 from hookreplay.gate import reading
+from hookreplay.gate.corpus import listeners_of, read_suite_corpus
 from hookreplay.model.options import RunOptions, WorldOptions
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.options import Options, listed
@@ -32,6 +34,8 @@ class PlannedSuite:
     scratch: Path
     began: float
     """On the monotonic clock."""
+    listeners: Listeners
+    """The events and matchers for which the packs were written."""
     is_filtered: bool = False
     """Whether the call leaves out anything that a full one would replay."""
 
@@ -57,7 +61,8 @@ def plan_suite(name: str, options: Options, scratch: Path, *, fleet_alone: bool 
     compare = comparison([fleet, dispatcher], options.compare)
     baselines = [side.baseline for side in (fleet, dispatcher) if side.baseline]
     criteria = reading.criteria(options, compare, baselines)
-    corpus = read_sources(payload_dir, listed(options.pack))
+    listeners = listeners_of(fleet, dispatcher, agent) if listed(options.pack) else {}
+    corpus = read_suite_corpus(payload_dir, listed(options.pack), listeners, baselines)
     for baseline in baselines:
         if corpus.events and not any(baseline.line(event.key) for event in corpus.events):
             raise HookreplayError(f"{baseline.name} shares no event with this corpus; save it again")
@@ -73,4 +78,5 @@ def plan_suite(name: str, options: Options, scratch: Path, *, fleet_alone: bool 
         run_options=reading.run_options(options),
         scratch=scratch,
         began=began,
+        listeners=listeners,
     )

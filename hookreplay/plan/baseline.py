@@ -46,6 +46,8 @@ class Header:
     """For each hook that has several."""
     all_failures: bool = False
     """Whether crashes and rejected output were saved. Older baselines lack them."""
+    listeners: dict[str, dict[str, tuple[str, ...]]] | None = None
+    """By agent and event, the matchers for which the packs were written. None in one from the packs' first edition."""
 
 
 @dataclass(frozen=True)

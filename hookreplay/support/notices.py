@@ -7,6 +7,7 @@ _TEXTS = {
     "agent-not-compared": "the hooks for {0} were not compared, since the corpus has none of its events",
     "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
     "baseline-old": "{0} is from before crashes and rejected output were compared, and a hook has one; save it again",
+    "baseline-old-packs": "{0} predates {1} of the packs' events, so they were left out; save it again to check them",
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "cache-not-copied": "{0}'s cache is too large to copy, so hooks began with none; set {1} to a smaller one",
     "config-rejected": "{0}: {1}",

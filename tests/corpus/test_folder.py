@@ -104,4 +104,4 @@ def test_every_listed_pack_replays_and_makes_a_guard_speak(lab):
     names = [line.split()[0] for line in lab.cli("packs").stdout.splitlines() if " events: " in line]
     guard = lab.settings("old.json", on("rm -rf", blocks()))
     report = hookreplay.replay(None, guard, guard, pack=names, require_coverage=True)
-    assert len(names) == 5 and report.exit_code == 0 and len(report.rows) > 150
+    assert len(names) == 7 and report.exit_code == 0 and len(report.rows) > 150

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from click import style
 
+from hookreplay.agents import AGENTS
+from hookreplay.corpus.packs import Listeners, listening_to_all
 from hookreplay.corpus.sources import read_sources
 from hookreplay.errors import HookreplayError
 from hookreplay.report.formats import found, table, words
@@ -78,7 +80,7 @@ def _payload(suite: Suite, row: Row) -> str:
     pairs = zip(suite.arguments, suite.arguments[1:], strict=False)
     with suppress(HookreplayError, OSError):
         folder = Path(suite.payload_dir).expanduser() if suite.payload_dir else None
-        corpus = read_sources(folder, [value for flag, value in pairs if flag == "--pack"])
+        corpus = read_sources(folder, [value for flag, value in pairs if flag == "--pack"], _listeners_for(row))
         for event in corpus.events:
             if event.uid != row.event_uid:
                 continue
@@ -86,6 +88,15 @@ def _payload(suite: Suite, row: Row) -> str:
             value = jsonvalue.parse_structure(text)
             return json.dumps(Redactor().value(value), indent=2, ensure_ascii=False) if value else Redactor().text(text)
     return f"(not found in {suite.payload_dir}, from this folder)"
+
+
+def _listeners_for(row: Row) -> Listeners:
+    """Hooks for which the packs would write the row's event, whichever agent's it is."""
+    names = (row.tool, f"MCP:{row.tool}", row.about, row.about.rpartition("/")[2])
+    listeners: Listeners = {}
+    for agent in AGENTS.values():
+        listeners |= listening_to_all(agent, names)
+    return listeners
 
 
 def _runs(side: SideView) -> Iterator[str]:
