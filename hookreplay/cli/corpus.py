@@ -1,6 +1,7 @@
 """The commands that work on a payload folder."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -108,27 +109,43 @@ def prune(
 @click.command()
 @click.argument("destination", type=_PATH, metavar="DEST")
 @_PAYLOAD_DIR
+@click.option("--add", is_flag=True, help="Keep the events that DEST holds, and add those that it lacks.")
 @click.option("--redact", multiple=True, metavar="REGEX", help="Redact this too. Repeats.")
 @click.option("--fleet", multiple=True, metavar="SIDE", help="Say which of its verdicts redaction changed.")
 @click.option("--cwd", default=".", metavar="DIR", help="The project, for its settings and --fleet. [.]")
-def export(
-    destination: Path, payload_dir: str | None, redact: tuple[str, ...], fleet: tuple[str, ...], cwd: str
-) -> None:
+@click.option("--sandbox", is_flag=True, help="Run --fleet with no network, and only its world writable.")
+@click.option("--env", multiple=True, metavar="NAME[=VALUE]", help="Pass or set a variable for --fleet. Repeats.")
+@click.option("--map", multiple=True, metavar="RECORDED=DIR", help="Supply a recorded folder for --fleet. Repeats.")
+def export(destination: Path, payload_dir: str | None, add: bool, redact: tuple[str, ...], **flags: Any) -> None:
     """Write a redacted copy of a corpus, fit for git."""
     from hookreplay.corpus.exporting import export as exporting
     from hookreplay.gate import export_check
+    from hookreplay.options import Options
     from hookreplay.report.formats.words import count, safe
 
+    for name in ("sandbox", "env", "map"):
+        if flags[name] and not flags["fleet"]:
+            raise HookreplayError(f"--{name} says how to run --fleet, which is missing")
     source = _folder(payload_dir)
-    before = export_check.verdicts(source, fleet, cwd) if fleet else None
-    done = exporting.export(source, destination, redact, export_check.settings_secrets(fleet, cwd, warn))
+    options = Options(source, **flags)
+    before = export_check.verdicts(options) if options.fleet else None
+    done = exporting.export(source, destination, redact, export_check.settings_secrets(options, warn), add=add)
     for message in done.warnings:
         warn(message)
-    what = f"{count(len(done.keys), 'event')} and {count(done.transcripts, 'transcript')}"
-    say([f"Exported {what} to {safe(str(destination))}; {len(done.redacted):,} redacted."])
-    say(["Prompts, code and file contents are still in it: read it before you commit it."])
+    what = f"{count(len(done.written), 'event')} and {count(done.transcripts, 'transcript')}"
+    outcome = f"{what} to {safe(str(destination))}; {len(done.redacted):,} redacted"
+    if add:
+        say([f"Added {outcome}; {len(done.known):,} there already."])
+    else:
+        say([f"Exported {outcome}."])
+    if done.removed:
+        removed = count(len(done.removed), "event")
+        warn(f"removed {removed} that only the earlier export held. To keep such events, export with --add")
+    if done.written:
+        say(["Prompts, code and file contents are still in it: read it before you commit it."])
     if before is not None:
-        say(map(safe, export_check.changes(done.keys, before, export_check.verdicts(destination, fleet, cwd))))
+        after = export_check.verdicts(export_check.on_the_export(options, destination, done.clean_path))
+        say(map(safe, export_check.changes(done.keys, before, after)))
 
 
 @click.command()

@@ -56,7 +56,7 @@ class Event:
 
     @property
     def key(self) -> str:
-        return self.uid if self.occurrence == 1 else f"{self.uid}.{self.occurrence}"
+        return event_key(self.uid, self.occurrence)
 
     @property
     def first(self) -> Delivery:
@@ -107,6 +107,10 @@ class Corpus:
         for event in self.events:
             digest.update(ascii([event.key, *(each.hook for _, each in event.deliveries)]).encode())
         return digest.hexdigest()
+
+
+def event_key(uid: str, occurrence: int) -> str:
+    return uid if occurrence == 1 else f"{uid}.{occurrence}"
 
 
 def conversations(events: Iterable[Event]) -> list[list[Event]]:

@@ -1,14 +1,26 @@
-"""The journal: one JSON line for each delivery, in order."""
+"""The journal: one JSON line for each delivery, in order.
 
-from dataclasses import asdict, dataclass, fields
+`export --add` continues it in parts: a new file for each addition, so that two branches never write to the same one.
+"""
+
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
-from hookreplay.shim.folder import JOURNAL_VERSION, Folder, journal_line
+from hookreplay.shim.folder import HIDDEN, JOURNAL_VERSION, Folder, journal_line
+from hookreplay.shim.names import payload_uid
 from hookreplay.support import files, jsonvalue, limits
 from hookreplay.support.notices import Notice, notice
 
 _LAST_TIME = 1e11
+_PARTS = f"{HIDDEN}/added"
+HAS_PARTS = b'{"v":2,"continued_in":"added"}\n'
+"""A line of the journal, at which a release that would overlook the parts asks for an upgrade."""
+_MOST_DAMAGE_NAMED = 10
+_INSTANT = 0.001
+"""Seconds. Enough to tell two times apart, even as floats near `_LAST_TIME`."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,11 @@ class Delivery:
     agent_transcript: str = ""
     """As `transcript_bytes` and `transcript`, for a subagent's own transcript."""
 
+    @property
+    def stamp(self) -> tuple[str, float]:
+        """By which a line of a part is known again."""
+        return self.file, self.time
+
     def line(self) -> bytes:
         facts = asdict(self)
         return journal_line(facts.pop("file"), facts)
@@ -50,13 +67,52 @@ _TEXT_KEYS = [field.name for field in fields(Delivery) if field.type is str]
 
 
 def read_journal(folder: Path) -> tuple[list[Delivery], list[Notice]]:
-    path = Path(Folder(str(folder)).journal)
+    """With its parts. What two branches have both added counts once."""
+    deliveries, damaged = read_lines(Path(Folder(str(folder)).journal))
+    stamps = {delivery.stamp for delivery in deliveries}
+    for part in parts(folder):
+        added, damaged_in_part = read_lines(part)
+        deliveries += [delivery for delivery in added if delivery.stamp not in stamps]
+        stamps.update(delivery.stamp for delivery in added)
+        damaged += damaged_in_part
+    return deliveries, damaged[:_MOST_DAMAGE_NAMED]
+
+
+def parts(folder: Path) -> list[Path]:
+    """Each comes after those that were there when it was added."""
+    return sorted((folder / _PARTS).glob("*.jsonl"))
+
+
+def add_part(folder: Path, deliveries: Sequence[Delivery]) -> None:
+    """For a folder that nobody else is writing to."""
+    stamps = {delivery.stamp for delivery in read_journal(folder)[0]}
+    lines = []
+    for delivery in deliveries:
+        # An import can give a payload and its repeat one time.
+        while delivery.stamp in stamps:
+            delivery = replace(delivery, time=delivery.time + _INSTANT)
+        stamps.add(delivery.stamp)
+        lines.append(delivery.line())
+    content = b"".join(lines)
+    numbers = [part.name.partition("-")[0] for part in parts(folder)]
+    number = 1 + max(map(int, filter(str.isdecimal, numbers)), default=0)
+    (folder / _PARTS).mkdir(exist_ok=True)
+    (folder / _PARTS / f"{number:06}-{payload_uid(content)}.jsonl").write_bytes(content)
+
+    journal = Path(Folder(str(folder)).journal)
+    earlier = journal.read_bytes() if journal.exists() else b""
+    if HAS_PARTS.strip() not in earlier:
+        journal.write_bytes(HAS_PARTS + earlier)
+
+
+def read_lines(path: Path) -> tuple[list[Delivery], list[Notice]]:
+    """Of one file: the journal itself, or a part."""
     deliveries, damaged = [], []
     if not path.exists():
         return [], []
     with path.open("rb") as journal:
         for number, line in files.lines(journal, limits.MIB):
-            if line is not None and not line.strip():
+            if line is not None and line.removeprefix(BOM_UTF8).strip() in (b"", HAS_PARTS.strip()):
                 continue
             entry = jsonvalue.parse_object((line or b"").decode("utf-8-sig", "replace")) or {}
             if jsonvalue.is_number(entry.get("v")) and entry["v"] > JOURNAL_VERSION:
@@ -67,7 +123,7 @@ def read_journal(folder: Path) -> tuple[list[Delivery], list[Notice]]:
                 deliveries.append(delivery)
             else:
                 damaged.append(notice("journal-damaged", path, number))
-    return deliveries, damaged[:10]
+    return deliveries, damaged[:_MOST_DAMAGE_NAMED]
 
 
 def _delivery(entry: jsonvalue.Object) -> Delivery | None:

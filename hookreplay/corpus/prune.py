@@ -1,5 +1,6 @@
 """Removing events from a payload folder. Only recordings go: a file whose name is not its hash stays."""
 
+import itertools
 import re
 import time
 from collections import Counter
@@ -7,7 +8,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from hookreplay.corpus.events import Event
-from hookreplay.corpus.journal import Delivery, read_journal
+from hookreplay.corpus.journal import HAS_PARTS, Delivery, parts, read_lines
 from hookreplay.corpus.reader import read_corpus
 from hookreplay.corpus.transcripts import EXPORTED
 from hookreplay.errors import HookreplayError
@@ -45,21 +46,37 @@ def _age(text: str) -> float:
 
 
 def _remove(path: Path, events: Sequence[Event]) -> None:
-    folder, going = Folder(str(path)), Counter(each for event in events for _, each in event.deliveries)
+    folder = Folder(str(path))
+    gone = [delivery for event in events for _, delivery in event.deliveries]
     folder.create()
     with files.locked(Path(folder.lock)):
         # Read again: a shim may have recorded since.
-        kept: list[Delivery] = []
-        for delivery in read_journal(path)[0]:
-            going[delivery] -= 1
-            kept += [delivery] if going[delivery] < 0 else []
-        gone = [each for event in events for _, each in event.deliveries]
+        staying = {journal: _without(gone, journal) for journal in (Path(folder.journal), *parts(path))}
+        kept = list(itertools.chain(*staying.values()))
         # Files first: one that outlived its line would come back as an event of unknown order.
-        for file in {each.file for each in gone} - {each.file for each in kept}:
+        for file in {delivery.file for delivery in gone} - {delivery.file for delivery in kept}:
             (path / file).unlink(missing_ok=True)
-        folder.write(folder.journal, b"".join(each.line() for each in kept))
+        lines = {journal: b"".join(map(Delivery.line, deliveries)) for journal, deliveries in staying.items()}
+        first_line = HAS_PARTS if parts(path) else b""
+        folder.write(folder.journal, first_line + lines.pop(Path(folder.journal)))
+        for part, content in lines.items():
+            if content:
+                folder.write(str(part), content)
+            else:
+                part.unlink()
         for name in _transcripts(gone) - _transcripts(kept):
             (path / EXPORTED / Path(name).name).unlink(missing_ok=True)
+
+
+def _without(gone: Sequence[Delivery], journal: Path) -> list[Delivery]:
+    """Each file is gone through by itself, since two parts can hold the same delivery."""
+    going = Counter(delivery.stamp for delivery in gone)
+    kept = []
+    for delivery in read_lines(journal)[0]:
+        going[delivery.stamp] -= 1
+        if going[delivery.stamp] < 0:
+            kept.append(delivery)
+    return kept
 
 
 def _transcripts(deliveries: Sequence[Delivery]) -> set[str]:

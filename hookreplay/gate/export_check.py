@@ -1,13 +1,13 @@
 """What an export needs from the sides: the secrets in their settings, and the verdicts that it changed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
 from hookreplay.gate import reading, suites
 from hookreplay.model.result import FLEET
-from hookreplay.options import Options, folder_at
+from hookreplay.options import Options, listed
 from hookreplay.plan.settings import read_project
 from hookreplay.plan.side import Side
 from hookreplay.plan.sides import read_side
@@ -27,10 +27,10 @@ Verdicts = dict[tuple[str, str], Outcome]
 """By an event's key and its recording's label."""
 
 
-def settings_secrets(fleet: Sequence[str], cwd: str, warn: Callable[[str], None]) -> list[str]:
-    """From the `env` of the project's settings, the user's and the fleet's. Any command may have printed them."""
-    project = folder_at(cwd, "--cwd")
-    values = []
+def settings_secrets(options: Options, warn: Callable[[str], None]) -> list[str]:
+    """From --env, and from the project's, the user's and the fleet's settings. Any command may have printed them."""
+    project, fleet = options.project, listed(options.fleet)
+    values = reading.secret_values(reading.world_options(options, None), ())
     for folder in (project, Path.home()):
         try:
             sources = tuple(read_project(folder, f"{folder}/", None))
@@ -39,12 +39,21 @@ def settings_secrets(fleet: Sequence[str], cwd: str, warn: Callable[[str], None]
             warn(f"{error}; secrets in the `env` of these settings are found only by their shape")
     if fleet:
         with scratch_folder() as scratch:
-            values += reading.secrets_in_settings(read_side(FLEET, list(fleet), project, scratch, None))
+            values += reading.secrets_in_settings(read_side(FLEET, fleet, project, scratch, None))
     return values
 
 
-def verdicts(folder: Path, fleet: Sequence[str], cwd: str) -> Verdicts:
-    report = suites.run({suites.UNNAMED: Options(folder, fleet, fleet, cwd=cwd, compare="effect")}, ())
+def on_the_export(options: Options, destination: Path, clean_path: Callable[[str], str]) -> Options:
+    """--map names a folder as it was recorded, and the export has a pseudonym in that path."""
+    mapped = {}
+    for value in listed(options.map):
+        recorded, _, folder = value.partition("=")
+        mapped[clean_path(recorded)] = folder
+    return replace(options, payload_dir=destination, map=mapped)
+
+
+def verdicts(options: Options) -> Verdicts:
+    report = suites.run({suites.UNNAMED: replace(options, dispatcher=options.fleet, compare="effect")}, ())
     if not report.complete:
         raise KeyboardInterrupt
     found = {}

@@ -13,9 +13,10 @@ class Transcripts:
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        # Both by recorded path.
+        # All by recorded path.
         self._paths: dict[str, str] = {}
         self._lengths: dict[str, int] = {}
+        self._sources: dict[str, Path | None] = {}
 
     def show(self, recorded_path: str, extent: Extent) -> str:
         """Brings the transcript's copy to the length that it had at an event, and returns its path."""
@@ -24,10 +25,14 @@ class Transcripts:
             # A numbered folder for each, since two transcripts may have one name.
             path = f"{self._folder}/{len(self._paths)}/{safe_name(os.path.basename(recorded_path))}"
         copied = self._lengths.get(recorded_path)
+        # A conversation that was exported in two goes has two copies, which need not be redacted alike.
+        if self._sources.get(recorded_path) != extent.source:
+            copied = None
         if copied != extent.length:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             _resize(Path(path), extent, copied or 0)
             self._paths[recorded_path] = path
+            self._sources[recorded_path] = extent.source
             self._lengths[recorded_path] = extent.length
         return path
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from hookreplay.corpus.journal import parts, read_lines
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.folder import HIDDEN
 from hookreplay.shim.names import is_hash_named
@@ -18,8 +19,11 @@ _ATTRIBUTES = "* -text\n"
 
 
 @contextmanager
-def staged(destination: Path, source: Path) -> Iterator[Path]:
-    """Yields an empty folder, which takes the destination's place if the block ends well."""
+def staged(destination: Path, source: Path, *, keep_all: bool) -> Iterator[Path]:
+    """Yields a folder that takes the destination's place if the block ends well.
+
+    With `keep_all` it starts as a copy of the destination. Otherwise it is empty, and gets the user's own files later.
+    """
     target = destination.resolve()
     if source.is_relative_to(target) or Path.cwd().is_relative_to(target):
         raise HookreplayError(f"{destination} holds the payload folder or the current folder; export to a new one")
@@ -28,15 +32,22 @@ def staged(destination: Path, source: Path) -> Iterator[Path]:
         if old.exists() and not target.exists():
             old.rename(target)
         others = _others(target, destination)
+        if not keep_all and any(is_hash_named(path.name) for path in others):
+            raise HookreplayError(f"{destination} holds recordings that no export wrote; use --add, or a new folder")
         for leftover in (new, old):
             shutil.rmtree(leftover, ignore_errors=True)
         try:
-            (new / HIDDEN).mkdir(parents=True)
+            if keep_all and (target / _MANIFEST).exists():
+                _check_no_links(target / HIDDEN)
+                shutil.copytree(target, new, symlinks=True)
+            else:
+                (new / HIDDEN).mkdir(parents=True)
+                list_own_files(new)
             yield new
-            (new / _MANIFEST).write_text("\n".join([_VERSION, *sorted(os.listdir(new)), ""]))
-            for path in (each for each in others if not (new / each.name).exists()):
-                _copy(path, new / path.name)
-            if not (new / ".gitattributes").exists():
+            for path in others:
+                if not os.path.lexists(new / path.name):
+                    _copy(path, new / path.name)
+            if not os.path.lexists(new / ".gitattributes"):
                 (new / ".gitattributes").write_text(_ATTRIBUTES)
             if target.exists():
                 _keep_owners(new, target)
@@ -45,6 +56,18 @@ def staged(destination: Path, source: Path) -> Iterator[Path]:
             shutil.rmtree(old, ignore_errors=True)
         finally:
             shutil.rmtree(new, ignore_errors=True)
+
+
+def list_own_files(folder: Path) -> None:
+    """Additions leave this list alone, or two of them would conflict in git. Their parts of the journal list them."""
+    (folder / _MANIFEST).write_text("\n".join([_VERSION, *sorted(os.listdir(folder)), ""]))
+
+
+def _check_no_links(hidden: Path) -> None:
+    """An addition writes there, and what it writes must end up in the export."""
+    for path in (hidden, *hidden.rglob("*")):
+        if path.is_symlink():
+            raise HookreplayError(f"{path} is a symbolic link, which no export wrote; put a copy in its place")
 
 
 def _others(target: Path, name: Path) -> list[Path]:
@@ -58,10 +81,9 @@ def _others(target: Path, name: Path) -> list[Path]:
     if version != _VERSION:
         raise HookreplayError(f"{name} was exported by a newer hookreplay; upgrade it")
     listed = set(own)
-    others = [path for path in present if path.name not in listed]
-    if any(is_hash_named(path.name) for path in others):
-        raise HookreplayError(f"{name} holds recordings that no export wrote; export to a new folder")
-    return others
+    for part in parts(target):
+        listed.update(delivery.file for delivery in read_lines(part)[0])
+    return [path for path in present if path.name not in listed]
 
 
 def _keep_owners(new: Path, old: Path) -> None:

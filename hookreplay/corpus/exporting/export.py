@@ -1,83 +1,183 @@
 """Copying a corpus, with its order and its transcripts, through the cleaner."""
 
 import getpass
-import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hookreplay.corpus.events import Corpus, Event
+from hookreplay.corpus.events import Corpus, Event, event_key
 from hookreplay.corpus.exporting.cleaner import Cleaner
-from hookreplay.corpus.exporting.destination import staged
+from hookreplay.corpus.exporting.destination import list_own_files, staged
+from hookreplay.corpus.exporting.overlap import Entry, counterparts, in_another_form, in_order
 from hookreplay.corpus.exporting.pseudonyms import Pseudonyms, users_in
-from hookreplay.corpus.journal import Delivery
+from hookreplay.corpus.exporting.transcripts import Copies, copy_transcripts
+from hookreplay.corpus.journal import Delivery, add_part
 from hookreplay.corpus.payload import fields_of
 from hookreplay.corpus.reader import read_corpus
-from hookreplay.corpus.transcripts import EXPORTED, Extent, TranscriptFinder
+from hookreplay.corpus.transcripts import Extent, TranscriptFinder
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.folder import Folder
-from hookreplay.shim.names import payload_uid, safe_name
-from hookreplay.support import files, jsonvalue, limits, secrets
+from hookreplay.shim.names import is_hash_named, payload_uid, safe_name
+from hookreplay.support import jsonvalue, secrets
 from hookreplay.support.patterns import Pattern
+from hookreplay.support.spool import Spool
 
 # A payload can name any file as its transcript.
 _TRANSCRIPT_SUFFIXES = (".jsonl", ".json")
 _RANDOM_LOOKING = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])\S{8,200}")
 _MOST_KNOWN = 1000
+_REDACTED_OTHERWISE = (
+    "the export holds events of conversation {0} that were redacted differently, and they stay as they are. "
+    "To replace them, run `hookreplay prune --conversation {0}` on the export, and add them again"
+)
 
 
 @dataclass
 class Exported:
+    """What an export did. Each set holds events' keys."""
+
+    clean_path: Callable[[str], str]
+    """Gives a recorded path as the export has it."""
     keys: dict[str, str] = field(default_factory=dict)
     """Each event's key in the export, by its key in the source."""
+    written: set[str] = field(default_factory=set)
     redacted: set[str] = field(default_factory=set)
+    known: set[str] = field(default_factory=set)
+    """Left out of an addition, since the export held them."""
+    removed: set[str] = field(default_factory=set)
+    """Held by the export that was replaced, and by that alone."""
     transcripts: int = 0
     warnings: dict[str, None] = field(default_factory=dict)
 
 
-def export(source: Path, destination: Path, patterns: Sequence[str], known: Sequence[str] = ()) -> Exported:
-    """`known` are values that are secret wherever they stand."""
-    extra = [Pattern(each, f"--redact {each!r}") for each in patterns]
-    corpus, finder, done = read_corpus(source), TranscriptFinder(source), Exported()
+@dataclass(frozen=True, eq=False)
+class _Outgoing(Entry):
+    """A delivery of the source, cleaned."""
+
+    slot: int
+    """Where its payload is in the spool."""
+    is_redacted: bool
+    transcript: Extent
+    agent_transcript: Extent
+
+
+def export(
+    source: Path, destination: Path, patterns: Sequence[str], known: Sequence[str] = (), *, add: bool = False
+) -> Exported:
+    """`known` are values that are secret wherever they stand. With `add`, what the destination holds stays."""
+    extra = [Pattern(pattern, f"--redact {pattern!r}") for pattern in patterns]
+    corpus = read_corpus(source)
     if not corpus.events:
         raise HookreplayError(f"{source} holds no payloads")
-    done.warnings = dict.fromkeys(each.message for each in corpus.notices)
-    cleaner = _cleaner(corpus, extra, known)
-    placed = sorted(
-        ((order, it, event) for event in corpus.events for order, it in event.deliveries),
-        key=lambda it: it[0],
+    exporter = _Exporter(source, corpus, _cleaner(corpus, extra, known))
+    with staged(destination, source, keep_all=add) as folder:
+        held = _held(destination)
+        if add:
+            exporter.add(folder, held)
+        else:
+            exporter.replace(folder, held)
+    return exporter.done
+
+
+def _held(destination: Path) -> list[Entry]:
+    if not destination.exists():
+        return []
+    deliveries = in_order(read_corpus(destination).events)
+    return [Entry(delivery, event.conversation, event.key) for event, delivery in deliveries]
+
+
+class _Exporter:
+    """Cleans a whole corpus, then writes it, or the part that is new, into a staged folder."""
+
+    def __init__(self, source: Path, corpus: Corpus, cleaner: Cleaner) -> None:
+        self.done = Exported(cleaner.path, warnings=dict.fromkeys(notice.message for notice in corpus.notices))
+        self._cleaner = cleaner
+        self._payloads = Spool[bytes]()
+        self._outgoing = list(self._cleaned(corpus, TranscriptFinder(source)))
+
+    def replace(self, folder: Path, held: Sequence[Entry]) -> None:
+        staying = set(counterparts(self._outgoing, held).values())
+        # A file without a hash for its name is the user's own, and is kept.
+        exported = [entry for entry in held if is_hash_named(entry.delivery.file)]
+        self.done.removed = {entry.key for entry in exported} - {entry.key for entry in staying}
+        copies = copy_transcripts(_extents(self._outgoing), folder, self._cleaner, named_by_content=False)
+        deliveries = self._write(self._outgoing, folder, copies, held=())
+        Path(Folder(str(folder)).journal).write_bytes(b"".join(delivery.line() for delivery in deliveries))
+        list_own_files(folder)
+
+    def add(self, folder: Path, held: Sequence[Entry]) -> None:
+        pairs = counterparts(self._outgoing, held)
+        doubled = in_another_form(self._outgoing, held)
+        new = [entry for entry in self._outgoing if entry not in pairs and entry.conversation not in doubled]
+        for entry, counterpart in pairs.items():
+            self.done.keys.setdefault(entry.key, counterpart.key)
+            if entry.delivery.file != counterpart.delivery.file:
+                self.done.warnings[_REDACTED_OTHERWISE.format(entry.conversation)] = None
+        if new:
+            copies = copy_transcripts(_extents(new), folder, self._cleaner, named_by_content=True)
+            add_part(folder, self._write(new, folder, copies, held))
+        self.done.known = {entry.key for entry in self._outgoing} - self.done.written
+
+    def _cleaned(self, corpus: Corpus, finder: TranscriptFinder) -> Iterator[_Outgoing]:
+        for event, delivery in in_order(corpus.events):
+            recorded = event.payload
+            if b"\0" in recorded:
+                warning = f"{delivery.file} is not text that can be searched for secrets, and is left out"
+                self.done.warnings[warning] = None
+                continue
+            payload, is_redacted = self._cleaner.clean(recorded)
+            copy = _copy(delivery, payload, is_redacted, self._cleaner)
+            yield _Outgoing(
+                delivery=copy,
+                conversation=Event.of(payload, copy).conversation,
+                key=event.key,
+                slot=self._payloads.add(payload),
+                is_redacted=is_redacted,
+                transcript=_exportable(finder.extent(event, delivery), self.done),
+                agent_transcript=_exportable(finder.agent_extent(event, delivery), self.done),
+            )
+
+    def _write(
+        self, entries: Sequence[_Outgoing], folder: Path, copies: Copies, held: Sequence[Entry]
+    ) -> list[Delivery]:
+        """Writes the payloads, and returns their lines for the journal."""
+        self.done.transcripts = len({name for name, _ in copies.values()})
+        occurrences = Counter(entry.delivery.file for entry in held)
+        deliveries = []
+        for entry in entries:
+            file = entry.delivery.file
+            # A link that came with the earlier export must not lead the payload elsewhere.
+            (folder / file).unlink(missing_ok=True)
+            (folder / file).write_bytes(self._payloads[entry.slot])
+            deliveries.append(_with_transcripts(entry, copies))
+            occurrences[file] += 1
+            self.done.keys.setdefault(entry.key, event_key(file.partition("-")[0], occurrences[file]))
+            self.done.written.add(entry.key)
+            if entry.is_redacted:
+                self.done.redacted.add(entry.key)
+        return deliveries
+
+
+def _extents(entries: Sequence[_Outgoing]) -> Iterator[Extent]:
+    for entry in entries:
+        yield entry.transcript
+        yield entry.agent_transcript
+
+
+def _with_transcripts(entry: _Outgoing, copies: Copies) -> Delivery:
+    delivery, own, agents = entry.delivery, entry.transcript, entry.agent_transcript
+    name, length = copies.get((own.source, own.length), ("", delivery.transcript_bytes))
+    agent_name, agent_length = copies.get((agents.source, agents.length), ("", delivery.agent_transcript_bytes))
+    return replace(
+        delivery,
+        transcript=name,
+        transcript_bytes=length,
+        agent_transcript=agent_name,
+        agent_transcript_bytes=agent_length,
     )
-    extents = [_exportable(finder.extent(event, delivery), done) for _, delivery, event in placed]
-    agent_extents = [_exportable(finder.agent_extent(event, delivery), done) for _, delivery, event in placed]
-    with staged(destination, source) as folder:
-        copies = _copy_transcripts(extents + agent_extents, folder, cleaner)
-        done.transcripts = len({name for name, _ in copies.values()})
-        occurrences = Counter[str]()
-        with open(Folder(str(folder)).journal, "wb") as journal:
-            for (_, delivery, event), extent, agent_extent in zip(placed, extents, agent_extents, strict=True):
-                if b"\0" in (data := event.payload):
-                    done.warnings[f"{delivery.file} is not text that can be searched for secrets, and is left out"] = (
-                        None
-                    )
-                    continue
-                name, length = copies.get((extent.source, extent.length), ("", delivery.transcript_bytes))
-                copy = replace(delivery, transcript=name, transcript_bytes=length)
-                not_copied = ("", delivery.agent_transcript_bytes)
-                name, length = copies.get((agent_extent.source, agent_extent.length), not_copied)
-                copy = replace(copy, agent_transcript=name, agent_transcript_bytes=length)
-                payload, is_redacted = cleaner.clean(data)
-                copy = _copy(copy, payload, is_redacted, cleaner)
-                (folder / copy.file).write_bytes(payload)
-                journal.write(copy.line())
-                occurrences[copy.file] += 1
-                done.keys.setdefault(
-                    event.key, replace(event, uid=copy.file[:12], occurrence=occurrences[copy.file]).key
-                )
-                done.redacted |= {event.key} if is_redacted else set()
-    return done
 
 
 def _copy(delivery: Delivery, payload: bytes, is_redacted: bool, cleaner: Cleaner) -> Delivery:
@@ -121,34 +221,3 @@ def _exportable(extent: Extent, done: Exported) -> Extent:
     if extent.notice:
         done.warnings[extent.notice.message.partition(";")[0]] = None
     return extent
-
-
-def _copy_transcripts(
-    extents: Sequence[Extent], folder: Path, cleaner: Cleaner
-) -> dict[tuple[Path | None, int], tuple[str, int]]:
-    """By source and length: the copy's name, and the length that the same lines have in it."""
-    wanted: dict[Path, set[int]] = {}
-    for extent in extents:
-        if extent.source:
-            wanted.setdefault(extent.source, set()).add(extent.length)
-    copies: dict[tuple[Path | None, int], tuple[str, int]] = {}
-    for source, lengths in wanted.items():
-        name = f"{payload_uid(cleaner.path(str(source)).encode(errors='replace'))}{source.suffix}"
-        (folder / EXPORTED).mkdir(exist_ok=True)
-        with (folder / EXPORTED / name).open("wb") as copy:
-            copies |= {(source, old): (name, new) for old, new in _copy_lines(source, lengths, copy, cleaner)}
-    return copies
-
-
-def _copy_lines(
-    source: Path, lengths: Collection[int], copy: io.BufferedWriter, cleaner: Cleaner
-) -> Iterator[tuple[int, int]]:
-    waiting = sorted(lengths, reverse=True)
-    with source.open("rb") as file:
-        for _, line in files.lines(file, limits.PAYLOAD_BYTES):
-            while waiting and waiting[-1] < file.tell():
-                yield waiting.pop(), copy.tell()
-            if not waiting:
-                return
-            copy.write(cleaner.clean(line)[0] if line and b"\0" not in line else b"\n")
-    yield from ((length, copy.tell()) for length in waiting)
