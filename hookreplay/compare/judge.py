@@ -114,9 +114,11 @@ def _obstacles(step: Step, fleet: Result, dispatcher: Result, sifted: _Sifted) -
     if sifted.beyond_noise and not sifted.stable:
         fields = ", ".join(_fields(sifted.beyond_noise))
         yield Obstacle("unstable", f"the fleet's {fields} changes between two runs of itself, by more than a word")
-    for run in fleet.runs:
-        if run.cannot_start:
-            yield Obstacle("cannot-start", f"{run.hook} {what(run)}")
+    # A script named by a relative path is missing from every other folder. Where the sides agree, that is a warning.
+    if sifted.stable or not step.is_in_a_made_up_folder:
+        for run in fleet.runs:
+            if run.cannot_start:
+                yield Obstacle("cannot-start", f"{run.hook} {what(run)}")
     if step.obstacle:
         yield step.obstacle
     for run in (*fleet.runs, *dispatcher.runs):

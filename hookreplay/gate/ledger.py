@@ -40,6 +40,8 @@ class Ledger:
             self.warn([notice("race", f"{step.occasion.event} {step.occasion.tool}".strip())])
         if step.event.is_written:
             self.warn(notice("crashed", run.hook) for run in results[0].runs if run.crash)
+        if step.is_in_a_made_up_folder:
+            self.warn(notice("cannot-start-elsewhere", run.hook) for run in results[0].runs if run.cannot_start)
         if judgement.noise:
             self.warn(notice("noise", f"the fleet's {field}") for field in judgement.noise)
         return self._maker.row(step, judgement, *results)

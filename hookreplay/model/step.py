@@ -43,5 +43,10 @@ class Step:
         return not (self.root and is_within(self.event.cwd, self.root))
 
     @property
+    def is_in_a_made_up_folder(self) -> bool:
+        """Whether it was written with a `cwd` that no agent need ever have been in."""
+        return self.event.is_written and self.event.cwd not in ("", self.root)
+
+    @property
     def runs_a_hook(self) -> bool:
         return any(self.hooks.values())

@@ -44,8 +44,8 @@ def test_written_payloads_have_the_keys_and_the_ending_of_captured_ones(name):
 def test_every_event_can_be_written_and_offers_what_its_matcher_tests(name):
     agent = AGENTS[name]
     shape = shape_of(agent)
-    assert set(shape.forms) == set(agent.events)
-    for event in agent.events:
+    assert set(shape.forms) >= set(agent.events)
+    for event in shape.forms:
         kind = shape.kinds(event)[0]
         payload = written(name, event, Action(kind, "words"))
         assert payload == written(name, event, Action(kind, "words"))

@@ -20,6 +20,14 @@ from hookreplay.support.jsonvalue import Object
 _MCP = "MCP:"
 _SUBAGENT = {"subagent_type": ("generalPurpose", "explore", "shell"), "task": "Fix the failing test."}
 _STOP = {"status": ("completed", "aborted", "error"), "loop_count": (0, 1, 5)}
+_CONTEXT_USE = {
+    "context_usage_percent": 90,
+    "context_tokens": 180_000,
+    "context_window_size": 200_000,
+    "message_count": 60,
+    "messages_to_compact": 40,
+    "is_first_compaction": (True, False),
+}
 _FORMS = {
     "preToolUse": tool_form("before"),
     "postToolUse": tool_form("after"),
@@ -50,6 +58,9 @@ _FORMS = {
     ),
     "sessionStart": Form({"is_background_agent": (False, True)}, moments=("start",)),
     "sessionEnd": Form({"reason": ("completed", "aborted", "error", "window_close", "user_close")}, moments=("end",)),
+    # The agent's model lacks these two, so their answers are read by the generic rules.
+    "afterTabFileEdit": Form(kinds=("edit",), moments=("after",)),
+    "preCompact": Form({"trigger": ("auto", "manual")} | _CONTEXT_USE, moments=("compact",)),
 }
 
 
@@ -103,6 +114,7 @@ class CursorShape(Shape):
         tool = {"tool_name": call.name, "tool_input": call.arguments, "tool_use_id": f"t{number}", "cwd": cwd}
         mcp = {"tool_name": call.name.removeprefix(_MCP), "tool_input": _as_text(call.arguments)}
         replaced = OLD_TEXT if action.kind == "edit" else ""
+        edit = {"file_path": file, "edits": [{"old_string": replaced, "new_string": action.text}]}
         failure = {"error_message": action.output or "The tool failed", "failure_type": "error", "is_interrupt": False}
         by_event: dict[str, Object] = {
             "preToolUse": tool,
@@ -114,7 +126,8 @@ class CursorShape(Shape):
             "afterMCPExecution": mcp | {"result_json": _as_text({"output": action.output}), "duration": 100},
             "beforeReadFile": {"file_path": file, "content": action.output, "attachments": []},
             "beforeTabFileRead": {"file_path": file, "content": action.output},
-            "afterFileEdit": {"file_path": file, "edits": [{"old_string": replaced, "new_string": action.text}]},
+            "afterFileEdit": edit,
+            "afterTabFileEdit": edit,
         }
         return by_event[event]
 
