@@ -24,19 +24,21 @@ def show(report: Path, row_or_group: str) -> None:
 
 @click.command()
 @click.argument("report", type=_PATH)
-@click.argument("group_id")
-@click.option("--why", required=True, help="Why the change is right. Reports show it.")
+@click.argument("group_or_row", required=False)
+@click.option("--why", help="Why the change is right. Reports show it.")
 @click.option("--matching", metavar="REGEX", help="Cover the events whose command, path or prompt fits, new ones too.")
-def accept(report: Path, group_id: str, why: str, matching: str | None) -> None:
-    """Accept one group of a JSON report, in hookreplay.toml."""
-    from hookreplay import config
-    from hookreplay.report.acceptance import acceptance_of, scope
+def accept(report: Path, group_or_row: str | None, why: str | None, matching: str | None) -> None:
+    """Accept changes of a JSON report, in hookreplay.toml.
+
+    Name a group by its id, or a row by its number. With neither, it goes through the changes one by one.
+    """
+    from hookreplay.cli import accepting
     from hookreplay.report.formats.jsonfile import read_report
 
-    read = read_report(report)
-    acceptance = acceptance_of(read, group_id, why, matching)
-    done = "Accepted" if config.add_acceptance(acceptance) else "Already accepted"
-    say([f"{done} in {config.FILE}: {acceptance.title}", *scope(acceptance, read)])
+    if group_or_row is None:
+        accepting.review(read_report(report), why, matching)
+    else:
+        accepting.accept_named(read_report(report), group_or_row, why, matching)
 
 
 @click.command()

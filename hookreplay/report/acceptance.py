@@ -1,4 +1,4 @@
-"""What `hookreplay accept` writes down about a group, and which rows that covers later."""
+"""What `hookreplay accept` writes down about a group or a row, and which rows that covers later."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -80,13 +80,16 @@ class _Cover:
         return subject is not None and self._pattern.found_in(subject)
 
 
-def acceptance_of(report: Report, group_id: str, why: str, matching: str | None = None) -> Acceptance:
+def acceptance_of(report: Report, name: str, why: str, matching: str | None = None) -> Acceptance:
+    """`name` is a group's id or, failing that, a row's number, key or file name."""
     if not why.strip():
         raise HookreplayError("--why must say why the change is right")
-    groups = [group for group in report.groups if group.id == group_id.strip().lower()]
+    groups = [group for group in report.groups if group.id == name.strip().lower()]
     if not groups:
-        known = ", ".join(group.id for group in report.groups[:_MOST_GROUPS_NAMED]) or "none"
-        raise HookreplayError(f"the report has no group {group_id}; it has {known}")
+        index = _row_named(report, name.strip())
+        if matching is not None:
+            raise HookreplayError(f"--matching is for a group; that of row {index} is {report.rows[index].group}")
+        return acceptance_of_rows(report, [index], why)
     rows = [report.rows[index] for group in groups for index in group.rows]
     acceptance = Acceptance(groups[0].id, why.strip(), words.group_name(groups[0]))
     if matching is not None:
@@ -97,12 +100,33 @@ def acceptance_of(report: Report, group_id: str, why: str, matching: str | None 
     return replace(acceptance, unless=_alike_that_matched(report, rows))
 
 
+def acceptance_of_rows(report: Report, indexes: Sequence[int], why: str) -> Acceptance:
+    """For some rows of one group. It covers their change on their events alone, whatever changed."""
+    rows = [report.rows[index] for index in indexes]
+    group = next(group for group in report.groups if indexes[0] in group.rows)
+    return Acceptance(group.id, why.strip(), words.group_name(group), events=_events(rows), changes=_changes(rows))
+
+
+def _row_named(report: Report, name: str) -> int:
+    named = [index for index, row in enumerate(report.rows) if name in (str(index), row.key, row.payload)]
+    if not named:
+        known = ", ".join(group.id for group in report.groups[:_MOST_GROUPS_NAMED]) or "none"
+        raise HookreplayError(f"the report has no group or row {name}; its groups are: {known}")
+    differing = [index for index in named if not report.rows[index].match]
+    if not differing:
+        raise HookreplayError(f"row {named[0]} matched, so there is nothing to accept")
+    if len(differing) > 1:
+        raise HookreplayError(f"{name} has the rows {', '.join(map(str, differing))}; give one of these numbers")
+    return differing[0]
+
+
 def scope(acceptance: Acceptance, report: Report) -> Iterator[str]:
     """Lines that say how far a new acceptance reaches."""
     if acceptance.events:
-        yield "It covers just the events that it lists. To cover new ones too, use --matching REGEX."
+        yield "It covers just the events that it lists. To cover new ones too, accept the group with --matching REGEX."
     cover = _Cover(acceptance)
-    left_out = [row for row in report.rows if row.group == acceptance.id and not cover.holds(row)]
+    in_group = [row for row in report.rows if row.group == acceptance.id and row.status != "accepted"]
+    left_out = [row for row in in_group if not cover.holds(row)]
     if left_out:
         yield words.safe(f"Rows of the group that it does not cover: {len(left_out)}, such as {_about(left_out[0])}")
 
