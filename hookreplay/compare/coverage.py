@@ -18,6 +18,11 @@ def spoke(run: Run, answer: Answer, criteria: Criteria) -> bool:
 
 def guarding(step: Step, fleet: Result, criteria: Criteria) -> list[str]:
     """The hooks without which the result would change."""
+    writers = [hook for hook, paths in fleet.guarded_files.items() if criteria.counted_files(paths)]
+    return list(dict.fromkeys([*_guarding_by_output(step, fleet, criteria), *writers]))
+
+
+def _guarding_by_output(step: Step, fleet: Result, criteria: Criteria) -> list[str]:
     speakers = [index for index, run in enumerate(fleet.runs) if spoke(run, fleet.answers[index], criteria)]
     if not speakers:
         return []

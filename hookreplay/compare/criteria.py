@@ -56,6 +56,12 @@ class Criteria:
         found = self.differences(step, fleet, dispatcher)
         return [difference for difference in found if difference.field not in self._ignored_fields]
 
+    def counted_files(self, paths: Iterable[str]) -> list[str]:
+        """Those that are not ignored."""
+        if "files" in self._ignored_fields:
+            return []
+        return list(self.cleaned(Result(files=dict.fromkeys(paths))).files or ())
+
     def cleaned(self, result: Result) -> Result:
         """Without what is masked, and without the ignored paths."""
         for field, path in self._ignored_paths:

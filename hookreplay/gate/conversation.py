@@ -12,6 +12,7 @@ from hookreplay.compare.judge import Judgement, judge
 from hookreplay.corpus.payload import fields_of
 from hookreplay.gate.ledger import Ledger
 from hookreplay.gate.needs import Needs
+from hookreplay.gate.writers import with_writers
 from hookreplay.model.result import DISPATCHER, FLEET, Result
 from hookreplay.model.step import Step
 from hookreplay.plan.side import Side
@@ -47,7 +48,9 @@ class Comparer:
         self._keep_world(worker, self.fleet, steps)
         dispatcher_turn = self._dispatcher_turn(worker, steps, fleet_turns[0])
         self._keep_world(worker, self.dispatcher, steps)
-        if not self.compares_files:
+        if self.compares_files:
+            fleet_turns[0] = with_writers(worker, self.fleet, steps, fleet_turns[0], self.criteria)
+        else:
             self.ledger.warn(_files_written_by_one_side(steps, fleet_turns[0], dispatcher_turn))
         while True:
             rows = self._rows(steps, fleet_turns, dispatcher_turn)

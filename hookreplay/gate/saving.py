@@ -14,6 +14,7 @@ from hookreplay.gate.conversation import as_saved
 from hookreplay.gate.inputs import is_recorders, is_same_file
 from hookreplay.gate.replaying import Progress, SuiteRun
 from hookreplay.gate.suite import PlannedSuite
+from hookreplay.gate.writers import with_writers
 from hookreplay.model.result import FLEET, Result
 from hookreplay.model.step import Step
 from hookreplay.options import listed
@@ -124,7 +125,8 @@ class _Sampler:
                 )
 
     def _first_turn(self, worker: Worker, steps: Sequence[Step]) -> None:
-        for step, result in zip(steps, worker.run(self._fleet, steps).results, strict=True):
+        turn = with_writers(worker, self._fleet, steps, worker.run(self._fleet, steps), self._suite.criteria)
+        for step, result in zip(steps, turn.results, strict=True):
             self._first[step.order] = self._results.add(result)
         self._ended[steps[0].order] = time.monotonic()
 

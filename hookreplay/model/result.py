@@ -1,7 +1,7 @@
 """What one side did with one event."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hookreplay.agents.model import Answer, Run
@@ -32,6 +32,8 @@ class Result:
     """Hooks ran in parallel, so the order of the lines that they wrote is chance."""
     unstable: frozenset[str] = frozenset()
     """The fields in which the side differs from itself by more than noise."""
+    guarded_files: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """With --files, by a fleet hook that guards nothing else: the files that would end up otherwise without it."""
 
     @property
     def findings(self) -> list[Any] | None:
@@ -58,7 +60,8 @@ class Result:
             for run in self.runs
         )
         answers = (
-            replace(answer, **{field: change(getattr(answer, field)) for field in ANSWER_FIELDS})
+            replace(answer, **{name: change(getattr(answer, name)) for name in ANSWER_FIELDS})
             for answer in self.answers
         )
-        return replace(self, runs=tuple(runs), answers=tuple(answers), files=change(self.files))
+        guarded = {hook: tuple(map(change, paths)) for hook, paths in self.guarded_files.items()}
+        return replace(self, runs=tuple(runs), answers=tuple(answers), files=change(self.files), guarded_files=guarded)

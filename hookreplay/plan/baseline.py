@@ -63,6 +63,7 @@ class Line:
     files: dict[str, str | None] | None = None
     in_any_order: bool = False
     registrations: dict[str, str] = field(default_factory=dict)
+    guarded_files: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -128,16 +129,18 @@ class Baseline:
         runs: list[Run] = []
         answers: list[Answer] = []
         unstable: set[str] = set()
+        guarded: dict[str, tuple[str, ...]] = {}
         last = Line(event)
         for entry in entries:
             runs += entry.runs
             answers += entry.answers
             unstable.update(entry.line.unstable)
+            guarded.update(entry.line.guarded_files)
             last = entry.line
         if self.header.holds != "effect":
             # Only the output was saved, so the agent reads it now.
             answers = [agent.read(Hook(run.command, run.hook), run, occasion) for run in runs]
-        return Result(tuple(runs), tuple(answers), None, last.files, last.in_any_order, frozenset(unstable))
+        return Result(tuple(runs), tuple(answers), None, last.files, last.in_any_order, frozenset(unstable), guarded)
 
     def _entries_for(self, event: str, hooks: Sequence[Hook]) -> list[_Entry] | None:
         entries = [self._entries[place] for place in self._places.get(event, ())]
@@ -220,6 +223,7 @@ def write_baseline(file: TextIO, header: Header, results: Iterable[tuple[Line, R
             unstable=tuple(sorted(result.unstable)),
             files=result.files,
             in_any_order=result.in_any_order,
+            guarded_files=result.guarded_files,
         )
         _write(file, _set_fields(filled))
 

@@ -121,7 +121,7 @@ def _problems(suite: Suite, tally: Tally, gaps: dict[Coverage, Notice]) -> Itera
     elif not suite.shard:
         # A search that set nothing off has found none of the rules, whatever is compared.
         must_speak = bool(suite.search) or suite.compare == "effect"
-        if must_speak and not (suite.allow_silent or any(each.spoke for each in coverage)):
+        if must_speak and not (suite.allow_silent or any(counts.spoke or counts.guarded for counts in coverage)):
             remedy = "add recordings, raise --budget" if suite.search else "add a --pack"
             yield f"no fleet hook spoke, so agreement proves little; {remedy}, or pass --allow-silent"
         if suite.search:

@@ -81,7 +81,10 @@ class Tally:
         keeps_state = bool(row.conversation) and self._suite.state == "conversation"
         for hook, name in row.registrations.items():
             self._selected.add((hook, name))
-            if hook in row.guarded:
+            if hook in row.guarded and hook not in row.spoke:
+                # It guards files, and that was tried for each registration by itself.
+                self._guarded.add((hook, name))
+            elif hook in row.guarded:
                 earlier = self._silent.pop((row.conversation, hook), set())
                 self._guarded.update((hook, proved) for proved in (name, *earlier))
             elif keeps_state and hook not in row.spoke:

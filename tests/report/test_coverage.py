@@ -7,7 +7,7 @@ import pytest
 import hookreplay
 from hookreplay.report.coverage import Tally
 from hookreplay.report.model import Timing
-from lab import FINDINGS, adds, blocks, codes, event, on, pre, says
+from lab import FINDINGS, adds, blocks, codes, event, on, pre, prompt, says
 
 
 def outcomes(report):
@@ -104,3 +104,25 @@ def test_hook_time_is_taken_over_the_events_on_which_either_side_ran(lab):
         tally.add(replace(ran, fleet=replace(ran.fleet, duration_ms=ms), dispatcher=idle.dispatcher))
         tally.add(idle)
     assert tally.timing() == {"fleet": Timing(processes=41, median_ms=21, p95_ms=39)}
+
+
+def test_under_files_a_logger_guards_what_it_writes_and_an_idle_or_redundant_hook_does_not(lab):
+    lab.record(pre())
+    scripts = {"log": "date +%s%N >>~/log", "idle": "true", "mark": ": >~/mark", "twin": ": >~/mark"}
+    hooks = [f"sh {lab.write(f'{name}.sh', script)}" for name, script in scripts.items()]
+    report = lab.migration(hooks, hooks, files=True, require_coverage=True)
+    assert {counts.hook: counts.guarded for counts in report.coverage} == {"log": 1, "idle": 0, "mark": 0, "twin": 0}
+    assert report.problems == ("--require-coverage: the loss of idle, mark, twin would go unnoticed",)
+    assert lab.migration(hooks[:1], hooks[:1], files=True, require_coverage=True).exit_code == 0
+    assert lab.migration(hooks[:1], hooks[:1], files=True, ignore="files:log").exit_code == 2
+
+
+def test_a_logger_is_covered_for_each_registration_under_which_it_writes_also_from_a_baseline(lab):
+    lab.record(prompt(), pre())
+    lab.write("log.sh", on("PreToolUse", "echo seen >>~/log"))
+    fleet = lab.settings("fleet.json", "sh log.sh", on=["UserPromptSubmit", "PreToolUse"])
+    assert hookreplay.save_baseline("base.jsonl", lab.payloads, fleet, files=True).exit_code == 0
+    for reference in (fleet, "base.jsonl"):
+        [counts] = lab.replay(reference, fleet, files=True).coverage
+        assert counts.guarded == 1 and counts.unguarded == ("UserPromptSubmit",)
+    assert not lab.replay("base.jsonl", fleet, ignore="files:log").coverage[0].guarded
