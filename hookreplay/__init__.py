@@ -3,21 +3,34 @@
 # The shim imports this file before every hook, so its names load on first use, and `typing` never does.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookreplay.api import replay, save_baseline
+    from hookreplay.api import replay, save_baseline, update_baseline
     from hookreplay.errors import HookreplayError
+    from hookreplay.gate.updating import Update
     from hookreplay.report.model import Interrupted, Report, Row
     from hookreplay.shim.recorder import record
 
-__all__ = ["HookreplayError", "Interrupted", "Report", "Row", "record", "replay", "save_baseline"]
+__all__ = [
+    "HookreplayError",
+    "Interrupted",
+    "Report",
+    "Row",
+    "Update",
+    "record",
+    "replay",
+    "save_baseline",
+    "update_baseline",
+]
 
 _MODULES = {
     "HookreplayError": "errors",
     "Interrupted": "report.model",
     "Report": "report.model",
     "Row": "report.model",
+    "Update": "gate.updating",
     "record": "shim.recorder",
     "replay": "api",
     "save_baseline": "api",
+    "update_baseline": "api",
 }
 
 if not TYPE_CHECKING:

@@ -1,12 +1,14 @@
 """The library. Each argument is the flag of the same name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
 from hookreplay import config
 from hookreplay.errors import HookreplayError, describe
 from hookreplay.gate import suites
+from hookreplay.gate.updating import Update
 from hookreplay.options import Location, Options
 from hookreplay.report.model import Interrupted, Report
 
@@ -34,15 +36,38 @@ def _saving(make_options: Callable[P, Options]) -> Callable[Concatenate[Location
     return save_baseline
 
 
+def _updating(make_options: Callable[P, Options]) -> Callable[P, Update]:
+    def update_baseline(*arguments: P.args, **keywords: P.kwargs) -> Update:
+        """Saves the dispatcher's results in the baseline that is given as the fleet, where they differ or are new."""
+        chosen = {suites.UNNAMED: make_options(*arguments, **keywords)}
+        with _own_errors():
+            done = suites.update(chosen, config.read_config().acceptances)
+        _check_complete(done.report)
+        return done
+
+    return update_baseline
+
+
 def _reported(work: Callable[[], Report]) -> Report:
-    try:
+    with _own_errors():
         report = work()
+    _check_complete(report)
+    return report
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise HookreplayError(describe(error)) from error
+
+
+def _check_complete(report: Report) -> None:
     if not report.complete:
         raise Interrupted(report)
-    return report
 
 
 replay = _replaying(Options)
 save_baseline = _saving(Options)
+update_baseline = _updating(Options)

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 
 from hookreplay.cli.outputs import Outputs, output_flags
 from hookreplay.cli.terminal import progress, say
+from hookreplay.cli.updating import update
 from hookreplay.errors import HookreplayError
 
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
@@ -42,10 +43,11 @@ _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 @option("--until", metavar="KEY", help="Replay one conversation, up to this event.")
 @option("--keep-worlds", is_flag=True, help="Keep a copy of each side's world.")
 @option("--save-baseline", metavar="FILE", help="Save the fleet's results as a .jsonl file.")
+@option("--update-baseline", is_flag=True, help="Save what the dispatcher changed in the baseline given as --fleet.")
 @output_flags
 @click.version_option(package_name="hookreplay", message="hookreplay %(version)s")
 @click.pass_context
-def hookreplay(context: click.Context, /, save_baseline: str | None, **flags: Any) -> int:
+def hookreplay(context: click.Context, /, save_baseline: str | None, update_baseline: bool, **flags: Any) -> int:
     """Replay recorded hook payloads through a fleet and its dispatcher, and compare what the agent would do.
 
     \b
@@ -62,6 +64,10 @@ def hookreplay(context: click.Context, /, save_baseline: str | None, **flags: An
             raise HookreplayError(f"--{given[0].replace('_', '-')} cannot come before {context.invoked_subcommand}")
         return 0
     outputs = Outputs(flags)
+    if update_baseline:
+        if save_baseline:
+            raise HookreplayError("give --save-baseline or --update-baseline, not both")
+        return update({name: value for name, value in flags.items() if name in given}, outputs)
     return _replay({name: value for name, value in flags.items() if name in given}, save_baseline, outputs)
 
 

@@ -39,7 +39,7 @@ _OTHER_WORLDS = "v"
 def save(suite: PlannedSuite, path: Path, acceptances: Sequence[Acceptance], progress: Progress | None) -> Report:
     """The file is written only if the report's exit code is 0."""
     _check(suite, path)
-    sampler = _Sampler(suite, SuiteRun(suite, progress))
+    sampler = Sampler(suite, SuiteRun(suite, progress))
     part = sampler.sample()
     heading = replace(part.suite, dispatcher="the fleet again, to find its noise")
     report = assemble([replace(part, suite=heading)], acceptances)
@@ -65,7 +65,7 @@ def _check(suite: PlannedSuite, path: Path) -> None:
     files.check_writable(path)
 
 
-class _Sampler:
+class Sampler:
     """Runs the fleet twice: a second later and in another folder, so that times and paths show as noise."""
 
     def __init__(self, suite: PlannedSuite, run: SuiteRun) -> None:

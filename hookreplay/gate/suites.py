@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError, describe
-from hookreplay.gate import saving
+from hookreplay.gate import saving, updating
 from hookreplay.gate.replaying import Progress, replay
 from hookreplay.gate.suite import PlannedSuite, plan_suite
 from hookreplay.options import Options, names_in
@@ -47,6 +47,20 @@ def save(
         planned = plan_suite(name, suites[name], scratch, fleet_alone=True)
         [suite] = _narrowed([planned], suites, are_all_read=True)
         return saving.save(suite, path, acceptances, progress)
+
+
+def update(
+    suites: Mapping[str, Options], acceptances: Sequence[Acceptance], progress: Progress | None = None
+) -> updating.Update:
+    name, *others = _chosen(suites)
+    if others:
+        raise HookreplayError(f"--update-baseline updates one suite; choose it with --only {name}")
+    with scratch_folder() as scratch:
+        [suite] = _narrowed([plan_suite(name, suites[name], scratch)], suites, are_all_read=True)
+        done = updating.update(suite, acceptances, progress)
+    if done.rewritten or done.added:
+        return replace(done, report=run(suites, acceptances, progress))
+    return done
 
 
 def _plan_all(suites: Mapping[str, Options], parts: dict[str, Part], scratch_folders: ExitStack) -> list[PlannedSuite]:

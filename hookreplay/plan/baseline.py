@@ -216,16 +216,25 @@ def read_baseline(path: Path, name: str) -> Baseline:
 def write_baseline(file: TextIO, header: Header, results: Iterable[tuple[Line, Result]]) -> None:
     _write(file, shapes.plain(replace(header, all_failures=True)))
     for line, result in results:
-        hooks = tuple(_saved(run, answer, header) for run, answer in zip(result.runs, result.answers, strict=True))
-        filled = replace(
-            line,
-            hooks=hooks,
-            unstable=tuple(sorted(result.unstable)),
-            files=result.files,
-            in_any_order=result.in_any_order,
-            guarded_files=result.guarded_files,
-        )
-        _write(file, _set_fields(filled))
+        _write(file, line_of(line, result, header))
+
+
+def line_of(line: Line, result: Result, header: Header) -> Object:
+    """The line, with the result in it, as it is saved."""
+    hooks = tuple(_saved(run, answer, header) for run, answer in zip(result.runs, result.answers, strict=True))
+    filled = replace(
+        line,
+        hooks=hooks,
+        unstable=tuple(sorted(result.unstable)),
+        files=result.files,
+        in_any_order=result.in_any_order,
+        guarded_files=result.guarded_files,
+    )
+    return _set_fields(filled)
+
+
+def as_line(value: Object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _saved(run: Run, answer: Answer, header: Header) -> Object:
@@ -247,7 +256,7 @@ def _set_fields(value: Any) -> Object:
 
 
 def _write(file: TextIO, value: Object) -> None:
-    file.write(json.dumps(value, ensure_ascii=False) + "\n")
+    file.write(as_line(value) + "\n")
 
 
 def _decoded(data: bytes, where: str) -> str:

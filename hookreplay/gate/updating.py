@@ -1,0 +1,168 @@
+"""Updating a baseline: the dispatcher's results take the place of those that differ."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hookreplay.errors import HookreplayError
+from hookreplay.gate.replaying import Progress, SuiteRun, replay
+from hookreplay.gate.saving import Sampler
+from hookreplay.gate.suite import PlannedSuite, plan_suite
+from hookreplay.model.result import DISPATCHER, FLEET, Result
+from hookreplay.options import listed
+from hookreplay.plan.amending import amend_baseline
+from hookreplay.plan.baseline import Header, line_of
+from hookreplay.report.assemble import assemble
+from hookreplay.report.model import Acceptance, Report, Row
+from hookreplay.support import files
+from hookreplay.support.jsonvalue import Object
+from hookreplay.system.scratch import scratch_folder
+
+_LACKING = "not-in-baseline"
+_SAVE_ANEW = "save a new one, with --save-baseline and the dispatcher as --fleet"
+
+
+@dataclass(frozen=True)
+class Update:
+    """What updating a baseline did. Each row is from the comparison before it."""
+
+    report: Report
+    """Of the baseline as it is now, against the dispatcher."""
+    rewritten: tuple[Row, ...] = ()
+    added: tuple[Row, ...] = ()
+    not_saved: tuple[Row, ...] = ()
+    """The `reason` of each says why."""
+
+    def __bool__(self) -> bool:
+        """So that `assert update_baseline(...)` fails unless the gate now passes."""
+        return self.report.match
+
+
+def update(suite: PlannedSuite, acceptances: Sequence[Acceptance], progress: Progress | None) -> Update:
+    """Its report is that of the comparison before. The caller compares again if the file has changed."""
+    path, header = _checked(suite)
+    before = assemble([replay(suite, progress)], acceptances)
+    if not before.complete:
+        return Update(before)
+    differing = [row for row in before.rows if not row.match]
+    if all(row.obstacle not in (None, _LACKING) for row in differing):
+        return Update(before, not_saved=tuple(differing))
+    with scratch_folder() as scratch:
+        alone = _dispatcher_alone(suite, header, scratch)
+        sampler = Sampler(alone, SuiteRun(alone, progress))
+        # No acceptance can make up for a result that was not checked.
+        check = assemble([sampler.sample()])
+        if not check.complete:
+            raise KeyboardInterrupt
+        checked = {_name(row): row for row in check.rows}
+        judged = [_judged(row, checked.get(_name(row)), check) for row in differing]
+        saved = [row for row in judged if not row.reason]
+        wanted = set(map(_name, saved))
+        lines = []
+        for row, (line, result) in zip(check.rows, sampler.lines(), strict=True):
+            if _name(row) in wanted:
+                lines.append(line_of(line, _as_held(result, header, alone), header))
+        if lines:
+            lines = list(_without_idle_newcomers(lines, header))
+            named = {hook["hook"] for line in lines for hook in line.get("hooks", ())}
+            commands = {name: command for name, command in sampler.header().hooks.items() if name in named}
+            amend_baseline(path, lines, commands)
+    return Update(
+        before,
+        rewritten=tuple(row for row in saved if not _is_new(row, suite)),
+        added=tuple(row for row in saved if _is_new(row, suite)),
+        not_saved=tuple(row for row in judged if row.reason),
+    )
+
+
+def _checked(suite: PlannedSuite) -> tuple[Path, Header]:
+    baseline, dispatcher = suite.plan.sides[FLEET].baseline, suite.plan.sides[DISPATCHER]
+    path = Path(os.path.expanduser(listed(suite.options.fleet)[0]))
+    if not (baseline and path.is_file()):
+        raise HookreplayError("--update-baseline needs a baseline file as --fleet; --save-baseline makes one")
+    if dispatcher.baseline:
+        raise HookreplayError("--update-baseline needs a dispatcher that can run, not a baseline")
+    if suite.options.shard:
+        raise HookreplayError("--update-baseline writes one file, so it takes no --shard")
+    header = baseline.header
+    if header.files and len(suite.plan.steps) < len(suite.plan.corpus.events):
+        raise HookreplayError(f"{baseline.name} holds the files of whole conversations, so no event can be left out")
+    if (header.form == "labelled") != dispatcher.labelled:
+        raise HookreplayError(f"only one of {baseline.name} and the dispatcher has labels; {_SAVE_ANEW}")
+    is_pair = len(header.hooks) == len(dispatcher.commands) == 1
+    if header.form == "commands" and header.holds != "effect" and not is_pair:
+        raise HookreplayError(f"{baseline.name} holds a command's output, which only one command gives; {_SAVE_ANEW}")
+    files.check_writable(path)
+    return path, header
+
+
+def _dispatcher_alone(suite: PlannedSuite, header: Header, scratch: Path) -> PlannedSuite:
+    """The suite that would save the dispatcher as the baseline was saved, on the same events."""
+    options = replace(
+        suite.options,
+        fleet=suite.options.dispatcher,
+        dispatcher=(),
+        compare=header.holds,
+        mask=suite.criteria.masks,
+        require_coverage=False,
+    )
+    alone = plan_suite(suite.name, options, scratch, fleet_alone=True)
+    events = {step.event.key for step in suite.plan.steps}
+    steps = tuple(step for step in alone.plan.steps if step.event.key in events)
+    return replace(alone, plan=replace(alone.plan, steps=steps))
+
+
+def _name(row: Row) -> tuple[str, str]:
+    return row.key, row.hook
+
+
+def _judged(row: Row, against_itself: Row | None, check: Report) -> Row:
+    """With a `reason` only if it is not to be saved. `check` compares the dispatcher with itself."""
+    if row.obstacle not in (None, _LACKING):
+        return row
+    if against_itself is None or against_itself.obstacle == "no-command":
+        return replace(row, reason=f"the dispatcher has no command labelled {row.hook}")
+    if against_itself.match and not check.problems:
+        return replace(row, reason=None)
+    cause = against_itself.reason or "; ".join(check.problems) or "it differs from itself"
+    return replace(row, reason=f"with the dispatcher as the fleet, {cause}")
+
+
+def _is_new(row: Row, suite: PlannedSuite) -> bool:
+    baseline = suite.plan.baselines[0]
+    if baseline.header.form == "labelled":
+        return not row.fleet.runs
+    return baseline.line(row.key) is None
+
+
+def _as_held(result: Result, header: Header, alone: PlannedSuite) -> Result:
+    """In the terms of the baseline's other lines."""
+    if not header.all_failures:
+        result = replace(result, runs=tuple(replace(run, crash="", rejected="") for run in result.runs))
+    if header.form != "commands" or not len(header.hooks) == len(alone.plan.sides[FLEET].commands) == 1:
+        return result
+    # With a second name, the baseline would no longer stand for one command.
+    [name] = header.hooks
+    return replace(
+        result,
+        runs=tuple(replace(run, hook=name) for run in result.runs),
+        answers=tuple(replace(answer, hook=name) for answer in result.answers),
+        guarded_files=dict(zip([name], result.guarded_files.values(), strict=False)),
+    )
+
+
+def _without_idle_newcomers(lines: Sequence[Object], header: Header) -> Iterator[Object]:
+    """A dispatcher that is silent on a few new events must not become a hook whose coverage is asked for."""
+    kept = set(header.hooks)
+    for line in lines:
+        kept.update(line.get("guarded_files", ()))
+        kept.update(hook["hook"] for hook in line.get("hooks", ()) if len(hook) > 1 or header.holds != "effect")
+    for line in lines:
+        if "hooks" in line and header.form != "labelled":
+            line = line | {"hooks": [hook for hook in line["hooks"] if hook["hook"] in kept]}
+        if "registrations" in line:
+            line = line | {
+                "registrations": {hook: name for hook, name in line["registrations"].items() if hook in kept}
+            }
+        yield line

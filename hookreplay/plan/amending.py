@@ -1,0 +1,43 @@
+"""Changing some lines of a baseline file. Every other line keeps its bytes."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from hookreplay.plan.baseline import as_line, read_baseline
+from hookreplay.support import files
+from hookreplay.support.jsonvalue import Object
+
+
+def amend_baseline(path: Path, lines: Sequence[Object], commands: Mapping[str, str]) -> None:
+    """Each line takes the place of its event's, or goes to the end. `commands` are for the header, by hooks' names."""
+    with files.locked(files.lock_for(path)):
+        # Read again, since it may have been edited while the hooks ran.
+        header = read_baseline(path, str(path)).header
+        is_labelled = header.form == "labelled"
+        waiting = {_identity(line, is_labelled): line for line in lines}
+        new_commands = {name: command for name, command in commands.items() if name not in header.hooks}
+        with files.replacing(path) as new, path.open(encoding="utf-8", newline="\n") as old:
+            ending = ""
+            text = ""
+            for text in old:
+                content = text.strip().strip("\ufeff")
+                if not content:
+                    new.write(text)
+                    continue
+                value = json.loads(content)
+                if not ending:
+                    ending = "\r\n" if text.endswith("\r\n") else "\n"
+                    changed = value | {"hooks": header.hooks | new_commands} if new_commands else None
+                else:
+                    changed = waiting.pop(_identity(value, is_labelled), None)
+                new.write(text.replace(content, as_line(changed)) if changed else text)
+            if waiting and not text.endswith("\n"):
+                new.write(ending)
+            for line in waiting.values():
+                new.write(as_line(line) + ending)
+
+
+def _identity(line: Object, is_labelled: bool) -> tuple[str, ...]:
+    labels = [hook["hook"] for hook in line.get("hooks", ())] if is_labelled else []
+    return line["event"], *labels
