@@ -18,6 +18,7 @@ _TEXTS = {
     "evicted": "recordings were removed while the folder was being read, and are left out",
     "files-differ": "only the {0} wrote {1}; --files makes that a mismatch",
     "filtered": "only some events were replayed, so hooks lack the state that the others would have left",
+    "home-file-absent": "a hook seems to read ~/{0}, which the scratch HOME lacks; --home DIR supplies it",
     "identical-sides": "the sides run the same commands from the same scripts, so they can hardly differ",
     "if-not-judged": "the `if` rule {0!r} could not be judged on some events, so its hook was run",
     "in-place": "hooks ran in the real project, where each side saw what the other had written",
@@ -46,7 +47,10 @@ _TEXTS = {
     "transcript-length": "the transcript's length at some events is unknown; hooks saw all of it",
     "transcript-needed": "{0} reads a transcript that is gone or cut short; `hookreplay export` keeps transcripts",
     "uncommitted-left-out": "the {0} ran without {1}, which is not committed and which a hook names",
-    "uncommitted-shared": "a hook lists changes through git, so the {0} too got your uncommitted {1}",
+    "uncommitted-shared": (
+        "a hook seems to list changes through git, so the {0} too got your uncommitted {1}; "
+        "a rule that changed there cannot show until it is committed"
+    ),
     "unknown-event": "{0} is not a known event of {1}, and was read by the generic rules",
     "wide-acceptance": (
         "the acceptance of {0} ({1}) also covers other events and numbers; to narrow it, "
@@ -59,10 +63,12 @@ _TEXTS = {
 
 GAPS = (
     "cwd-gone",
+    "edit-hidden",
     "other-cwd",
     "project-empty",
     "state-not-restored",
     "transcript-needed",
+    "uncommitted-shared",
     "variable-removed",
 )
 """The warnings which say that hooks ran without something that they look at. --require-coverage fails on each."""

@@ -12,6 +12,7 @@ from hookreplay.shim.recorder import IN_REPLAY
 from hookreplay.support.secrets import is_secret_name
 from hookreplay.world.contents.caches import CACHES
 from hookreplay.world.contents.home import TOOLCHAINS
+from hookreplay.world.contents.lookups import AHEAD
 
 METRICS = "CATSTACK_HOOK_METRICS_DIR"
 FINDINGS = "CATSTACK_HOOK_FINDINGS_FILE"
@@ -69,6 +70,8 @@ class Variables:
     git_ceiling: str
     """Where git must stop looking for a repository, if the worlds lie within one."""
     is_offline: bool = False
+    searched_ahead: frozenset[str] = frozenset()
+    """Variables such as PATH that start with a folder of the world."""
 
     def in_world(self, root: str, declared: Mapping[str, str], into_world: Callable[[str], str]) -> dict[str, str]:
         """`declared` is from the agent's settings."""
@@ -86,6 +89,8 @@ class Variables:
             # As in the agent, its settings win over its own environment.
             if name not in declared:
                 env[name] = into_world(value)
+        for name in self.searched_ahead:
+            env[name] = f"{root}/{AHEAD}/{name}{os.pathsep}{env[name]}"
         for cache in CACHES:
             # npm reads its variables in either case.
             env.pop(cache.variable.lower(), None)

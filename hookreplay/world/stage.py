@@ -66,12 +66,16 @@ def set_stage(
         sandbox = Sandbox(shared, programs, writable)
     architect = Architect(runnable, project, options, shared, recorded_roots)
     blueprints = architect.blueprints(other_folders)
+    searched_ahead: set[str] = set()
+    for blueprint in blueprints.values():
+        searched_ahead |= blueprint.redirection.searched_ahead
     variables = Variables(
         inherited=inherited,
         passed=options.passed_variables,
         imports=tuple(editable.outside_imports(project.real, programs)),
         git_ceiling=str(scratch) if git.is_in_repository(scratch) else "",
         is_offline=options.sandbox,
+        searched_ahead=frozenset(searched_ahead),
     )
     transcripts = TranscriptFinder(options.payload_dir)
     notices = (*architect.notices, *_removed_variables(blueprints.values(), variables))

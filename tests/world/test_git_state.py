@@ -87,6 +87,7 @@ def test_hooks_that_list_changes_get_the_users_work_on_both_sides(lab):
     assert report.exit_code == 0
     assert report.rows[0].fleet.reasons[0].startswith("secret\nnew\nA  added\n D deleted\n M edited")
     assert "added, deleted, edited" in warning(report, "uncommitted-shared")
+    assert lab.replay("git:main", ".", require_coverage=True).exit_code == 2
 
 
 def test_a_guard_that_looks_for_an_untracked_file_through_git_finds_it(lab):

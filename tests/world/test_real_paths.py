@@ -141,3 +141,55 @@ def test_a_counter_under_a_fixed_name_in_tmp_makes_its_hooks_rows_unchecked(lab,
         for path in Path("/tmp").glob(f"{name}*"):
             path.unlink()
     assert statuses(report) == ["unchecked", "unchecked", "match"] and "wrote-outside" in codes(report)
+
+
+def install_by_name(lab, monkeypatch):
+    """The hook is `myguard`, which has lost its rule. Returns a folder on PATH that does not exist yet."""
+    monkeypatch.setenv("PATH", f"{lab.home}/bin", prepend=":")
+    lab.record(pre("danger"))
+    lab.settings(SETTINGS, "myguard")
+    lab.write("tools/myguard", f'#!/bin/sh\necho ran >"$(realpath "$0").log"\n{blocks()}')
+    lab.commit()
+    lab.write("tools/myguard", "#!/bin/sh\n")
+    return lab.home / "bin"
+
+
+@pytest.mark.parametrize("link", ["program", "folder"])
+def test_a_link_on_the_path_leads_to_the_sides_copy(lab, monkeypatch, link):
+    folder = install_by_name(lab, monkeypatch)
+    if link == "folder":
+        folder.symlink_to(lab.project / "tools")
+    else:
+        folder.mkdir()
+        (folder / "myguard").symlink_to(lab.project / "tools/myguard")
+    before = snapshot(lab.project)
+    assert lab.replay("git:main", ".").rows[0].mismatches[0] == "block"
+    assert snapshot(lab.project) == before
+
+
+def test_a_name_on_the_path_that_cannot_be_led_to_the_copy_is_refused(lab, monkeypatch):
+    folder = install_by_name(lab, monkeypatch)
+    wrapper = Path(lab.write(folder / "myguard", f"#!/bin/sh\nexec {lab.project}/tools/myguard"))
+    with pytest.raises(hookreplay.HookreplayError, match=r"myguard names the real project.*--sandbox"):
+        lab.replay("git:main", ".")
+    wrapper.unlink()
+    wrapper.symlink_to(lab.project / lab.write("tools/renamed", "#!/bin/sh\n"))
+    with pytest.raises(hookreplay.HookreplayError, match=r"which one side lacks.*--sandbox"):
+        lab.replay("git:main", ".")
+
+
+def test_a_file_in_home_that_a_hook_reads_and_the_world_lacks_is_named(lab):
+    for name in ("strict", "rules/bash.txt", "rules/edit.txt", ".bashrc", "hook.log", "seeded"):
+        lab.write(lab.home / name, "")
+    lab.write("seed/seeded", "")
+    lines = [
+        'test -f "$HOME/strict" || test -f ~/seeded || test -f ~/nowhere',
+        'RULES = Path.home() / "rules" / "bash.txt"',
+        "fs.readFileSync(path.join(os.homedir(), 'rules', 'edit.txt'))",
+        'PROTECTED = ["~/.bashrc"]',
+        "LOG=~/hook.log",
+    ]
+    guard = "sh " + lab.write("guard.sh", "\n".join(["exit 0", *lines]))
+    report = lab.pair(guard, guard, home=["seed"])
+    named = [warning.message.split()[5] for warning in report.warnings if warning.code == "home-file-absent"]
+    assert sorted(named) == ["~/rules/bash.txt,", "~/rules/edit.txt,", "~/strict,"]

@@ -25,7 +25,7 @@ def refuse_if_reached(project: Project, side: Side, reaches: Sequence[Reach]) ->
                     f"{start} {source.name}, which is a Git LFS pointer whose content is not here; run `{remedy}`"
                 )
         for submodule in submodules:
-            if _names_folder(reach.code, f"{project.top or project.real}/{submodule}"):
+            if _names_folder(reach.code, f"{project.real_top}/{submodule}"):
                 raise HookreplayError(
                     f"{start} the submodule {submodule}, which is not checked out or lacks that side's commit; "
                     "run `git submodule update --init --recursive`, and `git fetch` in it"

@@ -15,10 +15,10 @@ from hookreplay.system.private import is_too_wide
 from hookreplay.world import environment
 from hookreplay.world.contents import absent, gitview
 from hookreplay.world.contents.caches import add_caches
-from hookreplay.world.contents.home import add_home
+from hookreplay.world.contents.home import add_home, files_left_behind
 from hookreplay.world.contents.layout import FOLDER, Budget, Builder, Layout, TooLarge, put
 from hookreplay.world.contents.project import Project
-from hookreplay.world.contents.reach import Source, Tracer
+from hookreplay.world.contents.reach import Reach, Source, Tracer
 from hookreplay.world.contents.redirecting import Redirection, Redirector
 from hookreplay.world.contents.trees import Trees
 from hookreplay.world.contents.worktrees import Worktrees
@@ -40,6 +40,11 @@ class Blueprint:
     """Tells what each hook reads."""
     redirection: Redirection
     """Tells where real paths lead."""
+
+    @property
+    def reaches(self) -> list[Reach]:
+        """One for each hook that the side can run."""
+        return [self.tracer.reach(hook) for hook in self.side.runnable_hooks]
 
 
 class Architect:
@@ -84,9 +89,8 @@ class Architect:
         if self._project.is_copied and blueprints:
             reaches = []
             for blueprint in blueprints.values():
-                reached = [blueprint.tracer.reach(hook) for hook in blueprint.side.runnable_hooks]
-                absent.refuse_if_reached(self._project, blueprint.side, reached)
-                reaches += reached
+                absent.refuse_if_reached(self._project, blueprint.side, blueprint.reaches)
+                reaches += blueprint.reaches
             layouts = [blueprint.layout for blueprint in blueprints.values()]
             gitview.show_users_state(self._project, self._base, layouts, reaches)
         return blueprints
@@ -94,8 +98,8 @@ class Architect:
     def _with_own_hooks_in(self, worktrees: Worktrees, blueprints: dict[str, Blueprint]) -> dict[str, Blueprint]:
         sources: list[Source] = []
         for blueprint in blueprints.values():
-            for hook in blueprint.side.runnable_hooks:
-                sources += blueprint.tracer.reach(hook).sources
+            for reach in blueprint.reaches:
+                sources += reach.sources
         layouts = {role: dict(blueprint.layout) for role, blueprint in blueprints.items()}
         worktrees.furnish(layouts.values(), self._base, sources)
         return {role: replace(blueprint, layout=layouts[role]) for role, blueprint in blueprints.items()}
@@ -152,8 +156,11 @@ class Architect:
         tracer = Tracer(layout, mounts, self._project.place, self._variables)
         redirected = dict(layout)
         redirection = self._redirector.redirect(side, redirected, mounts, tracer)
-        code = "\n".join(tracer.reach(hook).text for hook in side.runnable_hooks)
-        self.notices.extend(add_caches(redirected, code, os.environ | self._options.passed_variables))
+        reaches = [tracer.reach(hook) for hook in side.runnable_hooks]
+        text = "\n".join(reach.text for reach in reaches)
+        self.notices.extend(add_caches(redirected, text, os.environ | self._options.passed_variables))
+        for reach in reaches:
+            self.notices.extend(notice("home-file-absent", name) for name in files_left_behind(reach.code, redirected))
         return Blueprint(side, redirected, mounts, mapped, supplied, tracer, redirection)
 
 

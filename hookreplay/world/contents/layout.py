@@ -4,6 +4,7 @@ import os
 import posixpath
 import shutil
 import stat
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,6 +14,7 @@ import xxhash
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.support import limits
 from hookreplay.support.notices import Notice, notice
+from hookreplay.support.paths import is_within
 from hookreplay.system.private import is_credential, is_too_wide
 from hookreplay.world.contents import repository
 
@@ -75,6 +77,29 @@ def put(layout: Layout, place: str, node: Node) -> None:
         parent = posixpath.dirname(parent)
 
 
+def parents_of(place: str) -> list[str]:
+    """The nearest first."""
+    parents = []
+    parent = place.rpartition("/")[0]
+    while parent:
+        parents.append(parent)
+        parent = parent.rpartition("/")[0]
+    return parents
+
+
+def only_folders_lead_to(layout: Layout, place: str) -> bool:
+    """False if a file or a link stands where a folder above the place would have to be."""
+    return all(layout.get(parent, FOLDER).kind == "folder" for parent in parents_of(place))
+
+
+def place_in(mounts: Mapping[str, str], real: str) -> str | None:
+    """Where a real path is in a world, given real folders and their places. The innermost folder wins."""
+    for folder in sorted(mounts, key=len, reverse=True):
+        if is_within(real, folder):
+            return mounts[folder] + real.removeprefix(folder)
+    return None
+
+
 def is_binary_program(path: Path) -> bool:
     if not (path.is_file() and os.access(path, os.X_OK | os.R_OK)):
         return False
@@ -98,11 +123,8 @@ class Builder:
     _stores: set[str] = field(default_factory=set)
 
     def place_of(self, real: str) -> str | None:
-        """Where a real path is in the world, if it is in a folder that was added. The innermost folder wins."""
-        for folder in sorted(self.mounts, key=len, reverse=True):
-            if real == folder or real.startswith(f"{folder}/"):
-                return self.mounts[folder] + real[len(folder) :]
-        return None
+        """Where a real path is in the world, if it is in a folder that was added."""
+        return place_in(self.mounts, real)
 
     def add(self, real: Path, place: str, budget: Budget, *, careful: bool = False) -> None:
         """Adds all of a file or folder or, past the budget, nothing. `careful` leaves credentials out."""

@@ -27,11 +27,14 @@ class Project:
     def __init__(self, real: Path) -> None:
         self.real = real
         self.top = git.top_of(real)
-        self.top_place = f"work/{safe_name((self.top or real).name or 'project')}"
+        """Its repository's top. None outside one, and once the project turns out not to be copied."""
+        self.real_top = self.top or real
+        """The folder that `top_place` stands for."""
+        self.top_place = f"work/{safe_name(self.real_top.name or 'project')}"
         if not is_plain(str(real)):
             # A path that needs quotes keeps its spelling: what breaks in the project then breaks in the copy too.
-            self.top_place = f"{MIRROR}{self.top or real}"
-        self.place = posixpath.normpath(f"{self.top_place}/{real.relative_to(self.top or real)}")
+            self.top_place = f"{MIRROR}{self.real_top}"
+        self.place = posixpath.normpath(f"{self.top_place}/{real.relative_to(self.real_top)}")
         self.is_copied = False
 
     def add_to(self, builder: Builder, commands: Iterable[str]) -> None:

@@ -16,7 +16,8 @@ from hookreplay.support import limits
 from hookreplay.support.paths import is_within
 from hookreplay.system import shell
 from hookreplay.system.private import is_credential
-from hookreplay.world.contents.layout import Layout
+from hookreplay.world.contents.layout import Layout, place_in
+from hookreplay.world.contents.lookups import paths_by_name, search_folders
 from hookreplay.world.contents.mentions import Mention, lists_folders, mentions, without_comments
 
 # Other people's code, which a hook's author does not change. A file there counts only if its whole path is given.
@@ -132,6 +133,8 @@ class Tracer:
         with_folders = lists_folders(code)
         files: list[str] = []
         for mention in mentions(code):
+            if mention.path in self._on_search_paths:
+                files += self._files_at(self._behind_link(mention.path), with_folders)
             key = (mention, folder, base)
             if key not in self._meanings:
                 self._meanings[key] = self._candidates(mention, folder, base)
@@ -211,10 +214,14 @@ class Tracer:
         return files if len(files) <= _LARGEST_RULES_FOLDER else []
 
     def _in_world(self, real: str) -> str:
-        for folder in sorted(self._mounts, key=len, reverse=True):
-            if is_within(real, folder):
-                return self._mounts[folder] + real.removeprefix(folder)
-        return real
+        return place_in(self._mounts, real) or real
+
+    def _behind_link(self, name: str) -> list[str]:
+        """The project's file to which a link of that name leads, in a folder of PATH or the like."""
+        place = self._in_world(os.path.realpath(self._on_search_paths[name]))
+        if is_within(place, self._project) and self._exists(place):
+            return [place]
+        return []
 
     def _past_links(self, place: str) -> str:
         for _ in range(_LONGEST_LINK_CHAIN):
@@ -259,6 +266,12 @@ class Tracer:
         if len(data) > limits.SOURCE_BYTES:
             return Source(name, place, real, unread="too large")
         return Source(name, place, real, data.decode("utf-8-sig", "replace"))
+
+    @cached_property
+    def _on_search_paths(self) -> dict[str, str]:
+        """A folder of the project, such as `.venv/bin`, holds other people's programs."""
+        folders = [folder for _, folder in search_folders(self._variables)]
+        return paths_by_name(folder for folder in folders if not is_within(self._in_world(folder), self._project))
 
     @cached_property
     def _real_project(self) -> list[str]:

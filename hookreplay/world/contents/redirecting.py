@@ -14,6 +14,7 @@ from hookreplay.system import shell
 from hookreplay.system.private import is_too_wide
 from hookreplay.world.contents import home
 from hookreplay.world.contents.layout import Builder, Layout
+from hookreplay.world.contents.lookups import Lookups, search_folders
 from hookreplay.world.contents.project import Project
 from hookreplay.world.contents.reach import Reach, Source, Tracer
 from hookreplay.world.contents.rewriting import Rewriter, refuse_what_cannot_be_mapped
@@ -27,6 +28,8 @@ class Redirection:
     routes: Routes
     in_hooks_only: dict[str, str]
     """Pairs for paths that are too likely to mean something else to be replaced in every file."""
+    searched_ahead: set[str]
+    """Variables such as PATH, for which the world has links to the side's own files."""
 
 
 @dataclass
@@ -43,26 +46,45 @@ class Redirector:
     def redirect(self, side: Side, layout: Layout, mounts: Mapping[str, str], tracer: Tracer) -> Redirection:
         """Changes the layout."""
         reaches = [tracer.reach(hook) for hook in side.runnable_hooks]
-        sources = list({source: None for reach in reaches for source in reach.sources})
+        sources = list(dict.fromkeys(source for reach in reaches for source in reach.sources))
+        code = "\n".join(reach.code for reach in reaches)
         named_paths = sorted(set(self._named_paths(side, reaches)))
-        in_home = paths_in_home("\n".join(reach.code for reach in reaches))
-        routes = self._routes(layout, mounts, [*named_paths, *sorted(in_home)])
+        searched = [folder for _, folder in search_folders(self.variables)]
+        routes = self._routes(layout, mounts, [*named_paths, *sorted(paths_in_home(code)), *searched])
         in_hooks_only = self._recorded_roots(routes) | self._beside_project(side, routes)
+        in_hooks_only |= self._copy_from_home(named_paths, layout, mounts, routes)
+        searched_ahead: set[str] = set()
+        wrappers: list[Source] = []
+        if self.project.is_copied and not self.options.sandbox:
+            lookups = Lookups(self.project, self.variables, code)
+            searched_ahead = lookups.add_links(layout)
+            wrappers = [Source(real, "", real, text) for real, text in lookups.outside_scripts()]
+        if not self.options.in_place:
+            self._check(side, reaches, [*sources, *wrappers])
+        self._rewrite(layout, sources, routes, in_hooks_only)
+        return Redirection(routes, in_hooks_only, searched_ahead)
+
+    def _copy_from_home(
+        self, named_paths: Sequence[str], layout: Layout, mounts: Mapping[str, str], routes: Routes
+    ) -> dict[str, str]:
+        """Adds what hooks name by its full path in the real HOME. Returns the pairs that lead there."""
         unrouted = [path for path in named_paths if not any(is_within(path, real) for real in routes.pairs)]
         builder = Builder(self.scratch / "shared", {str(self.options.payload_dir)}, dict(mounts), layout)
-        for real, place in home.add_named_paths(builder, unrouted).items():
-            in_hooks_only[real] = routes.view.seen(place)
-        if not self.options.in_place:
-            self._check(side, reaches, sources)
+        places = home.add_named_paths(builder, unrouted)
+        return {real: routes.view.seen(place) for real, place in places.items()}
+
+    def _rewrite(
+        self, layout: Layout, sources: Sequence[Source], routes: Routes, in_hooks_only: dict[str, str]
+    ) -> None:
+        """First the hooks' own files, and then, unless the sandbox makes it needless, all the others."""
         hooks_own = [source.place for source in sources if source.place in layout]
-        in_hooks = routes.mapping(also={old: new for old, new in in_hooks_only.items() if old.startswith("/")})
-        self._rewriter.rewrite(layout, hooks_own, [*routes.pairs, *in_hooks_only], in_hooks)
+        absolute = {old: new for old, new in in_hooks_only.items() if old.startswith("/")}
+        self._rewriter.rewrite(layout, hooks_own, [*routes.pairs, *in_hooks_only], routes.mapping(also=absolute))
         if routes.view.bound_place:
             anchor_links(layout, routes.view)
         else:
             reals = [real for real, new in routes.pairs.items() if real != new]
             self._rewriter.rewrite(layout, list(layout), reals, routes.mapping())
-        return Redirection(routes, in_hooks_only)
 
     def _routes(self, layout: Layout, mounts: Mapping[str, str], named_paths: Sequence[str]) -> Routes:
         project = self.project
@@ -72,8 +94,7 @@ class Redirector:
             # Also where it was too large to copy: an empty project is better to write to than the real one.
             mounts = {**mounts, str(project.real): project.place}
             if self.options.sandbox:
-                levels = project.place.count("/") - project.top_place.count("/")
-                view = View(project.top_place, str([project.real, *project.real.parents][levels]))
+                view = View(project.top_place, str(project.real_top))
         routes = Routes(layout, mounts, view, str(self.scratch))
         if has_stand_in:
             routes.link_in_home(str(project.real), project.place)
@@ -85,7 +106,9 @@ class Redirector:
         for reach in reaches:
             yield from absolute_paths(reach.code)
         for value in self._values(side, reaches):
-            yield from (path for path in value.split(os.pathsep) if path.startswith("/"))
+            for path in value.split(os.pathsep):
+                if path.startswith("/"):
+                    yield path
 
     def _values(self, side: Side, reaches: Sequence[Reach]) -> list[str]:
         """Those of the variables that are meant for the hooks, or that their code names."""
@@ -114,6 +137,7 @@ class Redirector:
         return pairs
 
     def _check(self, side: Side, reaches: Sequence[Reach], sources: Sequence[Source]) -> None:
+        """Refuses a side whose hooks would still get to the real project."""
         real = str(self.project.real)
         if is_too_wide(self.project.real):
             return

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hookreplay.support.paths import PathMap, is_within
 from hookreplay.support.spellings import Prefixer, is_plain
-from hookreplay.world.contents.layout import WORLD, Layout, Node, put
+from hookreplay.world.contents.layout import WORLD, Layout, Node, place_in, put
 
 MIRROR = "mirror"
 """A folder in which a real path, in full, leads to its copy. Putting that before a path works in any quoting."""
@@ -85,7 +85,7 @@ class Routes:
             start = "/".join(parts[:length])
             if not os.path.exists(start):
                 return None
-            place = self._place_of(os.path.realpath(start))
+            place = place_in(self._mounts, os.path.realpath(start))
             if place:
                 return start, place
         return None
@@ -105,12 +105,6 @@ class Routes:
         pairs = {old: new.replace(WORLD, root) for old, new in {**(also or {}), **self.pairs}.items()}
         prefixer = Prefixer(self._mirrored, f"{root}/{MIRROR}")
         return Mapper(PathMap(pairs), PathMap.for_shell(pairs), prefixer)
-
-    def _place_of(self, real: str) -> str | None:
-        for folder in sorted(self._mounts, key=len, reverse=True):
-            if is_within(real, folder):
-                return self._mounts[folder] + real.removeprefix(folder)
-        return None
 
     def _link(self, link: str, place: str) -> None:
         link = posixpath.normpath(link)

@@ -16,7 +16,7 @@ from hookreplay.support.notices import notice
 from hookreplay.support.paths import is_within
 from hookreplay.system import git, shell
 from hookreplay.world.contents import gitview, surroundings
-from hookreplay.world.contents.layout import FOLDER, Builder, Layout, Node, TooLarge, put
+from hookreplay.world.contents.layout import Builder, Layout, Node, TooLarge, only_folders_lead_to, parents_of, put
 from hookreplay.world.contents.project import SIZE_LIMIT, Project, project_budget
 from hookreplay.world.contents.reach import Reach, Tracer
 
@@ -103,10 +103,8 @@ class Trees:
     def _carry_over(self, layout: Layout, places: Iterable[str]) -> None:
         """Adds the user's version of those places that the layout lacks."""
         for place in places:
-            if place in layout:
-                continue
             # The tree may have a file or a link where the project has a folder.
-            if all(layout.get(parent, FOLDER).kind == "folder" for parent in _parents(place)):
+            if place not in layout and only_folders_lead_to(layout, place):
                 put(layout, place, self._base.layout[place])
 
     def _users_work(self, side: Side, layout: Layout, status: git.Status) -> set[str]:
@@ -175,16 +173,7 @@ def _state(users: Layout, own_folders: set[str], ignored: set[str]) -> list[str]
 
 
 def _is_in_any(place: str, folders: set[str]) -> bool:
-    return place in folders or not folders.isdisjoint(_parents(place))
-
-
-def _parents(place: str) -> list[str]:
-    parents = []
-    parent = place.rpartition("/")[0]
-    while parent:
-        parents.append(parent)
-        parent = parent.rpartition("/")[0]
-    return parents
+    return place in folders or not folders.isdisjoint(parents_of(place))
 
 
 def _is_same_file(node: Node, other: Node | None) -> bool:

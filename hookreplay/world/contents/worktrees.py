@@ -12,7 +12,7 @@ from hookreplay.shim.names import safe_name
 from hookreplay.support.paths import is_within
 from hookreplay.system import git
 from hookreplay.system.private import is_too_wide
-from hookreplay.world.contents.layout import Builder, Layout, Node, TooLarge, put
+from hookreplay.world.contents.layout import Builder, Layout, Node, TooLarge, only_folders_lead_to, put
 from hookreplay.world.contents.project import Project, project_budget
 from hookreplay.world.contents.reach import Source
 
@@ -109,8 +109,7 @@ def _has_room(layout: Layout, place: str) -> bool:
     """Whether a file can be there: it is no folder, and only folders lead to it."""
     if place in layout and layout[place].kind == "folder":
         return False
-    parents = [str(parent) for parent in Path(place).parents]
-    return all(layout[parent].kind == "folder" for parent in parents if parent in layout)
+    return only_folders_lead_to(layout, place)
 
 
 def _other_checkouts(top: Path) -> list[str]:
