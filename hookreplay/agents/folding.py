@@ -36,8 +36,9 @@ def gather(answers: Sequence[Answer]) -> Effect:
         reasons=reasons_for(verdict, answers),
         stop_reasons=texts((answer for answer in answers if answer.halt), "stop_reason"),
         context=texts(answers, "context"),
-        async_context=texts(answers, "async_context"),
+        async_context=texts(answers, "async_context") + texts(answers, "async_feedback"),
         messages=texts(answers, "message"),
         updated_input=None if verdict == "block" else last_rewrite(answers),
         other_output={key: value for answer in answers for key, value in answer.other_output.items()},
+        unjudged_output={key: value for answer in answers for key, value in answer.unjudged_output.items()},
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from hookreplay.agents import env_script
 from hookreplay.agents.base import Agent
 from hookreplay.agents.folding import gather
 from hookreplay.agents.model import STRENGTH, Answer, Effect, Hook, Occasion, Places, Process, Run, Verdict
@@ -20,11 +21,12 @@ class Generic(Agent):
 
     def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
         # Every agent but Codex sets this one, so hooks count on it.
-        return Process(("/bin/sh", "-c", hook.command), places.cwd, {"CLAUDE_PROJECT_DIR": places.project})
+        env = {"CLAUDE_PROJECT_DIR": places.project}
+        return Process(("/bin/sh", "-c", hook.command), places.cwd, env | env_script.variable_for(places))
 
     def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
         if run.stopped:
-            return Answer(hook.name)
+            return Answer(hook.name, env_script=run.env_script)
         output = parse_object(trimmed(run.stdout)) or {}
         nested = object_at(output, NESTED)
         halt = output.get("continue") is False
@@ -46,15 +48,16 @@ class Generic(Agent):
             context="\n".join(dict.fromkeys(filter(None, contexts))),
             message=text_at(output, "systemMessage"),
             updated_input=nested.get("updatedInput", output.get("updated_input")),
+            env_script=run.env_script,
         )
 
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
-        return gather(answers)
+        return env_script.added_to(gather(answers), answers)
 
 
 class _Unknown(Generic):
     def __init__(self, agent: Agent) -> None:
-        self._agent, self.name = agent, agent.name
+        self._agent, self.name, self.title = agent, agent.name, agent.title
 
     def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
         return self._agent.process(hook, occasion, places)

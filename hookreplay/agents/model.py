@@ -7,6 +7,8 @@ from hookreplay.support.jsonvalue import Object
 
 Verdict = Literal["none", "allow", "ask", "defer", "block"]
 STRENGTH: dict[Verdict, int] = {"none": 0, "allow": 1, "ask": 2, "defer": 3, "block": 4}
+Statement = dict[str, str]
+"""In a shell script: a variable's name with its value, or any other line under the key `(command)`."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Hook:
     timeout: float | None = None
     """The hook's own limit, in seconds."""
     is_async: bool = False
+    wakes: bool = False
+    """It is async, and its exit 2 makes the model go on."""
     fails_closed: bool = False
     in_sequence: bool = False
     env: dict[str, str] = field(default_factory=dict)
@@ -72,6 +76,7 @@ class Places:
     cwd: str
     plugin: str
     env_file: str
+    """Empty if the hook is to get none."""
     transcript: str
     conversation: str
 
@@ -109,6 +114,8 @@ class Run:
     """As in its answer."""
     suppressed_exit: int | None = None
     """The exit code that a closing `|| true` hid."""
+    env_script: tuple[Statement, ...] = ()
+    """What it wrote to $CLAUDE_ENV_FILE."""
     findings: tuple[Any, ...] | None = ()
     """None if they could not be read."""
     duration_ms: int = 0
@@ -144,9 +151,16 @@ class Answer:
     context: str = ""
     is_plain: bool = False
     async_context: str = ""
+    async_feedback: str = ""
+    """What the model is told of an async hook's exit 2."""
     message: str = ""
     updated_input: Any = None
     other_output: Object = field(default_factory=dict)
+    env_script: tuple[Statement, ...] = ()
+    unjudged_output: Object = field(default_factory=dict)
+    """What the agent acts on in a way that its model cannot tell."""
+    unknown_output: Object = field(default_factory=dict)
+    """The keys that no model has heard of."""
     dropped: dict[str, str] = field(default_factory=dict)
     """Why the agent ignores some of the output, by effect field; `*` is all of it."""
     rejected: str = ""
@@ -166,13 +180,14 @@ class Answer:
             "context": self.context,
             "messages": self.message,
             "updated_input": self.updated_input is not None,
-            "other_output": self.other_output,
+            "other_output": self.other_output or self.env_script,
         }
         return [name for name, value in given.items() if value]
 
     @property
     def speaks(self) -> bool:
-        return self.decides or bool((self.context + self.async_context + self.message).strip())
+        text = self.context + self.async_context + self.async_feedback + self.message
+        return self.decides or bool(text.strip() or self.env_script or self.unjudged_output)
 
 
 @dataclass(frozen=True)
@@ -196,6 +211,7 @@ class Effect:
     messages: Texts = ()
     updated_input: Any = None
     other_output: Object = field(default_factory=dict)
+    unjudged_output: Object = field(default_factory=dict)
     choices: dict[str, Texts] = field(default_factory=dict)
     """By field: the texts of which the agent shows just one."""
     asides: Texts = ()

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hookreplay.compare import effects, outputs, values
+from hookreplay.agents.env_script import ENV_FILE
+from hookreplay.compare import effects, noise, outputs, values
 from hookreplay.compare.model import FIELDS, Difference
 from hookreplay.compare.placeholders import MASKED
 from hookreplay.errors import HookreplayError
@@ -15,7 +16,7 @@ from hookreplay.support import jsonvalue
 from hookreplay.support.patterns import Pattern
 
 _NEVER_IGNORED = ("verdict", "block", "failure", "command")
-_WITH_PATHS = ("stdout", "findings", "updated_input", "other_output", "files")
+_WITH_PATHS = ("stdout", "findings", "updated_input", "other_output", "unknown_output", "files")
 
 
 class Criteria:
@@ -61,6 +62,16 @@ class Criteria:
         if "files" in self._ignored_fields:
             return []
         return list(self.cleaned(Result(files=dict.fromkeys(paths))).files or ())
+
+    def in_unknown_keys(self, fleet: Sequence[Result], dispatcher: Result) -> list[Difference]:
+        """`fleet` has one or more runs of it, which tell its noise. A comparison of output sees every key anyway."""
+        answers = (*fleet[0].answers, *dispatcher.answers)
+        if self.compare != "effect" or "unknown_output" in self._ignored_fields:
+            return []
+        if not any(answer.unknown_output for answer in answers):
+            return []
+        expected = noise.template(list(map(self.cleaned, fleet)), exact_stdout=False)
+        return effects.in_unknown_keys(expected.answers, self.cleaned(dispatcher).answers)
 
     def cleaned(self, result: Result) -> Result:
         """Without what is masked, and without the ignored paths."""
@@ -129,6 +140,10 @@ def _pruned(result: Result, field: str, path: str) -> Result:
         runs = [replace(run, findings=values.pruned(run.findings, keys)) for run in result.runs]
         return replace(result, runs=tuple(runs))
     answers = [replace(answer, **{field: values.pruned(getattr(answer, field), keys)}) for answer in result.answers]
+    if field == "other_output" and keys[0] == ENV_FILE:
+        # A script is a list of statements, each with one variable's name.
+        name = keys[1:] or ["*"]
+        answers = [replace(answer, env_script=values.pruned(answer.env_script, ["*", *name])) for answer in answers]
     return replace(result, answers=tuple(answers))
 
 

@@ -3,12 +3,14 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from hookreplay.agents.base import Agent
+from hookreplay.agents.env_script import ENV_FILE
 from hookreplay.agents.model import Answer, Effect, Occasion, Text
 from hookreplay.compare import texts, values
 from hookreplay.compare.model import Difference
-from hookreplay.compare.placeholders import find
+from hookreplay.compare.placeholders import find, same_value
 from hookreplay.support import jsonvalue
 
 TEXT_FIELDS = ("reasons", "stop_reasons", "context", "async_context", "messages")
@@ -45,6 +47,27 @@ def differences(fleet: Sequence[Effect], dispatcher: Sequence[Effect], answers: 
         if nearest:
             return nearest
     return []
+
+
+def in_unknown_keys(fleet: Sequence[Answer], dispatcher: Sequence[Answer]) -> list[Difference]:
+    """One for each key that has a value on one side which it lacks on the other. Its path is the bare key."""
+    fleets, dispatchers = _unknown_values(fleet), _unknown_values(dispatcher)
+    found = []
+    for key in sorted(fleets.keys() | dispatchers.keys()):
+        old, new = fleets.get(key, []), dispatchers.get(key, [])
+        lost = [value for value in old if not any(same_value(value, other) for other in new)]
+        added = [value for value in new if not any(same_value(other, value) for other in old)]
+        if lost or added:
+            found.append(Difference("unknown_output", key, None, lost, added))
+    return found
+
+
+def _unknown_values(answers: Sequence[Answer]) -> dict[str, list[Any]]:
+    by_key: dict[str, list[Any]] = {}
+    for answer in answers:
+        for key, value in answer.unknown_output.items():
+            by_key.setdefault(key, []).append(value)
+    return by_key
 
 
 def _racers(answers: Sequence[Answer]) -> list[int]:
@@ -87,7 +110,7 @@ def _possible_texts(effect: Effect, field: str) -> Sequence[Text]:
 
 def _between(fleet: Effect, dispatcher: Effect, answers: Sequence[Answer]) -> Iterator[Difference]:
     # `==` takes 1 for true, so it cannot vouch for JSON values.
-    has_json = fleet.updated_input or fleet.other_output
+    has_json = fleet.updated_input or fleet.other_output or fleet.unjudged_output
     if fleet == dispatcher and not has_json:
         return
     for field in ("verdict", "halt"):
@@ -99,6 +122,9 @@ def _between(fleet: Effect, dispatcher: Effect, answers: Sequence[Answer]) -> It
     for field in ("updated_input", "other_output"):
         old, new = getattr(fleet, field), getattr(dispatcher, field)
         yield from values.in_json(field, _source(fleet, field, answers), old, new)
+    if fleet.unjudged_output or dispatcher.unjudged_output:
+        hook = _source(fleet, "unjudged_output", answers)
+        yield from values.in_json("unjudged_output", hook, fleet.unjudged_output, dispatcher.unjudged_output)
 
 
 def _source(fleet: Effect, field: str, answers: Sequence[Answer]) -> str | None:
@@ -108,6 +134,9 @@ def _source(fleet: Effect, field: str, answers: Sequence[Answer]) -> str | None:
         for answer in answers:
             if getattr(answer, field) == value:
                 return answer.hook
+    writers = [answer.hook for answer in answers if answer.env_script]
+    if len(writers) == 1 and field == "other_output" and list(value) == [ENV_FILE]:
+        return writers[0]
     if len(answers) == 1:
         return answers[0].hook
     return None

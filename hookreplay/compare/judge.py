@@ -13,6 +13,7 @@ from hookreplay.model.obstacles import Obstacle, Spares
 from hookreplay.model.result import FLEET, Result
 from hookreplay.model.step import Step
 
+_UNJUDGED = "unjudged_output"
 _NOT_IN_BASELINE = Obstacle("not-in-baseline", "the baseline lacks this event; save it again")
 _VERDICT_VARIES = Obstacle("unstable", "the fleet's verdict changes between two runs of itself")
 _NOISE_IN_PLACE = Obstacle(
@@ -33,6 +34,13 @@ class Judgement:
     """The fields that differed only in noise."""
     may_be_noise: bool = False
     """Whether more runs of the fleet could still show the differences to be noise."""
+    unknown_keys: tuple[str, ...] = ()
+    """The keys of the output that differ, and that no model has heard of. They do not change the status."""
+
+    @property
+    def has_doubts(self) -> bool:
+        """Whether the sides differ in output that makes no mismatch."""
+        return bool(self.unknown_keys) or any(difference.field == _UNJUDGED for difference in self.differences)
 
 
 @dataclass(frozen=True)
@@ -44,8 +52,10 @@ class _Sifted:
     """Less what --ignore and --mask set aside."""
     beyond_noise: list[Difference]
     stable: list[Difference]
-    """Less those in the fields in which a side differs from itself by more than noise."""
+    """Less those in the fields in which a side differs from itself by more than noise, and less `unjudged`."""
     unstable_fields: frozenset[str]
+    unjudged: list[Difference]
+    """Those in output on which the agent acts in a way that its model cannot tell."""
 
 
 def judge(step: Step, samples: Sequence[Result | None], dispatcher: Result | None, criteria: Criteria) -> Judgement:
@@ -55,7 +65,10 @@ def judge(step: Step, samples: Sequence[Result | None], dispatcher: Result | Non
         return _one_sided(step)
     if fleet is None or dispatcher is None or (fleet.files is None) != (dispatcher.files is None):
         return Judgement("unchecked", obstacle=_NOT_IN_BASELINE)
-    sifted = _sift(step, [sample for sample in samples if sample], dispatcher, criteria)
+    results = [sample for sample in samples if sample]
+    sifted = _sift(step, results, dispatcher, criteria)
+    unknown = criteria.in_unknown_keys(results, dispatcher)
+    suspects = sifted.stable or [*sifted.unjudged, *unknown]
     noisy_fields = _noisy_fields(fleet, sifted)
     obstacle = next(_obstacles(step, fleet, dispatcher, sifted), None)
     if noisy_fields and not (criteria.trusts_noise or obstacle or sifted.stable):
@@ -70,7 +83,8 @@ def judge(step: Step, samples: Sequence[Result | None], dispatcher: Result | Non
         obstacle=obstacle,
         ignored=_fields(sifted.raw, less=sifted.counted),
         noise=noisy_fields,
-        may_be_noise=bool(sifted.stable) and all(map(_may_be_noise, sifted.stable)),
+        may_be_noise=bool(suspects) and all(map(_may_be_noise, suspects)),
+        unknown_keys=tuple(difference.path or "" for difference in unknown),
     )
 
 
@@ -103,15 +117,16 @@ def _sift(step: Step, samples: Sequence[Result], dispatcher: Result, criteria: C
         if counted:
             beyond_noise = criteria.counted(step, expected, actual)
     unstable_fields = expected.unstable | actual.unstable
-    stable = [difference for difference in beyond_noise if difference.field not in unstable_fields]
-    return _Sifted(raw, counted, beyond_noise, stable, unstable_fields)
+    stable = [difference for difference in beyond_noise if difference.field not in (*unstable_fields, _UNJUDGED)]
+    unjudged = [difference for difference in beyond_noise if difference.field == _UNJUDGED]
+    return _Sifted(raw, counted, beyond_noise, stable, unstable_fields, unjudged)
 
 
 def _obstacles(step: Step, fleet: Result, dispatcher: Result, sifted: _Sifted) -> Iterator[Obstacle]:
     """All that stands in the way of a match, the gravest first."""
     if "verdict" in sifted.unstable_fields:
         yield _VERDICT_VARIES
-    if sifted.beyond_noise and not sifted.stable:
+    if len(sifted.beyond_noise) > len(sifted.unjudged) and not sifted.stable:
         fields = ", ".join(_fields(sifted.beyond_noise))
         yield Obstacle("unstable", f"the fleet's {fields} changes between two runs of itself, by more than a word")
     # A script named by a relative path is missing from every other folder. Where the sides agree, that is a warning.
@@ -136,6 +151,12 @@ def _obstacles(step: Step, fleet: Result, dispatcher: Result, sifted: _Sifted) -
     also_ended = [run for run in dispatcher.runs if run.stopped or run.signal]
     if ended and also_ended:
         yield Obstacle("stopped", f"{ended[0].hook} {what(ended[0])}, and the dispatcher {what(also_ended[0])}")
+    if sifted.unjudged:
+        reason = (
+            f"the sides differ in output that {step.agent.title} acts on, and whose effect cannot be judged; "
+            "make it the same on both, or check it yourself and run `hookreplay accept`"
+        )
+        yield Obstacle("unjudged-output", reason)
 
 
 def _one_sided(step: Step) -> Judgement:

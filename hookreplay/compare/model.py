@@ -19,6 +19,8 @@ FIELDS = (
         "other_output",
     ),
     *("messages", "findings", "command", "failure", "exit_code", "stdout", "stderr", "files"),
+    # A difference in these is no mismatch.
+    *("unjudged_output", "unknown_output"),
 )
 """The worst first."""
 

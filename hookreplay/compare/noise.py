@@ -52,6 +52,7 @@ class _Merger:
             runs[0],
             stdout=self.field("stdout", _column(runs, "stdout"), merge_stdout),
             stderr=self.field("stderr", _column(runs, "stderr"), _whole_text),
+            env_script=self.field("other_output", _column(runs, "env_script"), _value),
             findings=self.field("findings", _column(runs, "findings"), _value),
         )
 

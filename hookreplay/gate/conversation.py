@@ -15,6 +15,7 @@ from hookreplay.gate.needs import Needs
 from hookreplay.gate.writers import with_writers
 from hookreplay.model.result import DISPATCHER, FLEET, Result
 from hookreplay.model.step import Step
+from hookreplay.plan.baseline import less_newer_channels
 from hookreplay.plan.side import Side
 from hookreplay.report.model import Row
 from hookreplay.run.worker import Turn, Worker
@@ -120,13 +121,17 @@ class Comparer:
         if has_newer_facts and other.baseline and not other.baseline.header.all_failures:
             self.ledger.warn([notice("baseline-old", other.baseline.name)])
             result = replace(result, runs=tuple(replace(run, crash="", rejected="") for run in result.runs))
+        if any(either.baseline and not either.baseline.header.all_channels for either in (side, other)):
+            result = less_newer_channels(result)
         if side.baseline:
             # It may have been saved before some secret in it was known for one.
             return result.edited(self.digests.value, self.digests.output)
         return as_saved(result, self.criteria, self.digests)
 
     def _is_worth_another_turn(self, step: Step, judgement: Judgement, turns: int) -> bool:
-        if judgement.status != "mismatch" or step.lacks_command or self.fleet.baseline:
+        # In place, a second turn would find the state that the first one left.
+        may_clear_doubts = judgement.has_doubts and self.criteria.trusts_noise
+        if not (judgement.status == "mismatch" or may_clear_doubts) or step.lacks_command or self.fleet.baseline:
             return False
         return turns == 1 or (judgement.may_be_noise and turns < _MOST_FLEET_TURNS)
 

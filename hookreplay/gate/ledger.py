@@ -14,6 +14,9 @@ from hookreplay.report.rows import RowMaker, reconsidered
 from hookreplay.support.notices import Notice, notice
 from hookreplay.support.spool import Spool
 
+# A hook that prints a large object, such as a report of its own, would fill the screen.
+_MOST_UNKNOWN_KEYS = 10
+
 
 class Ledger:
     """Any thread may add to it. Rows come out in the plan's order, whichever finished first."""
@@ -42,6 +45,8 @@ class Ledger:
             self.warn(notice("crashed", run.hook) for run in results[0].runs if run.crash)
         if step.is_in_a_made_up_folder:
             self.warn(notice("cannot-start-elsewhere", run.hook) for run in results[0].runs if run.cannot_start)
+        for key in judgement.unknown_keys[:_MOST_UNKNOWN_KEYS]:
+            self.warn([notice("unknown-output", self._maker.text(key), self._maker.text(step.occasion.event))])
         if judgement.noise:
             self.warn(notice("noise", f"the fleet's {field}") for field in judgement.noise)
         return self._maker.row(step, judgement, *results)

@@ -14,6 +14,7 @@ Code = Literal[
     "not-in-baseline",
     "not-replayable",
     "stopped",
+    "unjudged-output",
     "unstable",
 ]
 
@@ -38,6 +39,7 @@ _SPARES: dict[Code, Spares] = {
     "not-in-baseline": Spares.NONE,
     "not-replayable": Spares.NONE,
     "stopped": Spares.ALL,
+    "unjudged-output": Spares.ALL,
     "unstable": Spares.NONE,
 }
 

@@ -13,9 +13,13 @@ ANSWER_FIELDS = {
     "stop_reason": "stop_reasons",
     "context": "context",
     "async_context": "async_context",
+    "async_feedback": "async_context",
     "message": "messages",
     "updated_input": "updated_input",
     "other_output": "other_output",
+    "env_script": "other_output",
+    "unjudged_output": "unjudged_output",
+    "unknown_output": "unknown_output",
 }
 """What a hook can put in its answer, and the field of the effect where it ends up."""
 
@@ -55,6 +59,7 @@ class Result:
                 stderr=change(run.stderr),
                 crash=change(run.crash),
                 hidden_crash=change(run.hidden_crash),
+                env_script=change(run.env_script),
                 findings=change(run.findings),
             )
             for run in self.runs

@@ -37,6 +37,8 @@ class Step:
     """What the agent rejects in the dispatcher's settings."""
     registrations: dict[str, str] = field(default_factory=dict)
     """By the name of a fleet hook: the registration that this event can prove."""
+    meets_older_baseline: bool = False
+    """A side is a baseline that lacks the newer channels out of a hook."""
 
     @property
     def is_outside_the_project(self) -> bool:

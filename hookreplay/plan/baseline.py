@@ -12,6 +12,7 @@ import xxhash
 from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Answer, Hook, Occasion, Run
+from hookreplay.agents.output_keys import KNOWN_KEYS
 from hookreplay.errors import HookreplayError
 from hookreplay.model.result import Result
 from hookreplay.support import files, jsonvalue, limits, shapes
@@ -22,6 +23,7 @@ from hookreplay.support.spool import Spool
 VERSION = 1
 _RUN_KEYS = {run_field.name for run_field in fields(Run)}
 _UNSAVED = {"command", "duration_ms", "dropped", "stock_reason"}
+_OLDER_OUTPUT = KNOWN_KEYS - {"terminalSequence", "classifierContext", "reloadSkills", "suppressOriginalPrompt"}
 _HEADER_START_BYTES = 4096
 """We write the version as the header's first key. The rest is room for a file that was edited by hand."""
 _UNWRITABLE_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
@@ -46,6 +48,8 @@ class Header:
     """For each hook that has several."""
     all_failures: bool = False
     """Whether crashes and rejected output were saved. Older baselines lack them."""
+    all_channels: bool = False
+    """Whether the newer channels out of a hook were saved, such as $CLAUDE_ENV_FILE. Older baselines lack them."""
     listeners: dict[str, dict[str, tuple[str, ...]]] | None = None
     """By agent and event, the matchers for which the packs were written. None in one from the packs' first edition."""
 
@@ -182,7 +186,20 @@ class Baseline:
             # Those versions also kept what launchers say about the replay itself.
             run = replace(run, stderr=without_chatter(run.stderr))
             answer = replace(answer, reason=without_chatter(answer.reason))
-        return run, answer
+        return run, replace(answer, env_script=run.env_script)
+
+
+def less_newer_channels(result: Result) -> Result:
+    """What a baseline without `all_channels` can be compared in."""
+    answers = []
+    for answer in result.answers:
+        other = {}
+        for key, value in answer.other_output.items():
+            # Cursor's variables are under `env.NAME`.
+            if key.partition(".")[0] in _OLDER_OUTPUT:
+                other[key] = value
+        answers.append(replace(answer, other_output=other, async_feedback="", unjudged_output={}, unknown_output={}))
+    return replace(result, answers=tuple(answers))
 
 
 def is_baseline(path: Path) -> bool:
@@ -214,7 +231,7 @@ def read_baseline(path: Path, name: str) -> Baseline:
 
 
 def write_baseline(file: TextIO, header: Header, results: Iterable[tuple[Line, Result]]) -> None:
-    _write(file, shapes.plain(replace(header, all_failures=True)))
+    _write(file, shapes.plain(replace(header, all_failures=True, all_channels=True)))
     for line, result in results:
         _write(file, line_of(line, result, header))
 

@@ -46,6 +46,10 @@ class Planner:
         self._notices: dict[Notice, None] = {}
         self._declared = {side.role: _given_commands(side) for side in sides}
         owners = {source.owner for side in sides for source in side.sources} - {None}
+        older = [side.baseline for side in sides if side.baseline and not side.baseline.header.all_channels]
+        self._has_older_baseline = bool(older)
+        for baseline in older:
+            self._note("baseline-old-channels", baseline.name)
         self._sole_owner = owners.pop() if len(owners) == 1 else None
 
     @property
@@ -99,6 +103,8 @@ class Planner:
             occasion = Occasion(delivery.event or agent.event_name(fields) or event.name, event.tool)
             root = self._recorded_root(event, first_cwd)
             step = Step(order, event, delivery, root, agent, occasion, hooks={}, about=summary_of(fields))
+            if self._has_older_baseline:
+                step = replace(step, meets_older_baseline=True)
             if self.is_paired:
                 steps += self._for_each_label(step)
             else:

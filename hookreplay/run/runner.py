@@ -4,14 +4,16 @@ import os
 import re
 import shlex
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hookreplay.agents.model import Hook, Places, Run
+from hookreplay.agents import GENERIC, env_script
+from hookreplay.agents.model import Hook, Places, Run, Statement
 from hookreplay.model.step import Step
 from hookreplay.plan.side import IN_PROJECT, Side
 from hookreplay.run import crashes, diagnosis
-from hookreplay.run.findings import Channels
+from hookreplay.run.findings import Channels, read_channel
 from hookreplay.shim.names import safe_name
 from hookreplay.support import jsonvalue
 from hookreplay.support.chatter import without_chatter
@@ -50,6 +52,8 @@ class _Start:
     exit_file: str
     """Gets the exit code that a closing `|| true` would hide. Empty if the command has none."""
     has_own_limit: bool
+    env_file: str
+    """Gets the hook's script for the agent's shell. Empty if none is to be read."""
 
 
 class Runner:
@@ -100,7 +104,8 @@ class Runner:
             exit_file = f"{self.paths.root}/run/exit-{index}"
             operator = ";" if command[len(strict)] == ";" else "||"
             moved = replace(moved, command=f"{strict}{operator} echo $? >{shlex.quote(exit_file)}")
-        process = step.agent.process(moved, step.occasion, self._places(hook, step, scene))
+        process = step.agent.process(moved, step.occasion, self._places(hook, index, step, scene))
+        env_file = "" if step.meets_older_baseline else process.env.get(env_script.ENV_FILE, "")
         for folder in process.folders:
             os.makedirs(folder, exist_ok=True)
         cwd = self.paths.project_at(step)
@@ -111,7 +116,7 @@ class Runner:
             env |= self._stage.clock.variables(offset, env.get("PYTHONPATH", ""))
         own_limit = self._own_limit(hook, step)
         request = Request(process.argv, cwd, env, scene.payload, process.socket, own_limit or self._timeout, self._jail)
-        return _Start(hook, command, request, exit_file, has_own_limit=own_limit is not None)
+        return _Start(hook, command, request, exit_file, own_limit is not None, env_file)
 
     def _moved(self, hook: Hook) -> Hook:
         """With its paths in the world."""
@@ -129,17 +134,26 @@ class Runner:
             return agents_limit
         return None
 
-    def _places(self, hook: Hook, step: Step, scene: Scene) -> Places:
+    def _places(self, hook: Hook, index: int, step: Step, scene: Scene) -> Places:
         paths = self.paths
         return Places(
             project=paths.project_at(step),
             home=paths.home,
             cwd=scene.cwd if self._from_settings else paths.project_at(step),
             plugin=paths.project if hook.plugin == IN_PROJECT else f"{paths.root}/{hook.plugin}",
-            env_file=f"{paths.root}/state/session-env.sh",
+            env_file=self._env_file(index, step),
             transcript=scene.transcript,
             conversation=_NOT_IN_A_VARIABLE.sub("", step.event.conversation)[:_LONGEST_ID],
         )
+
+    def _env_file(self, index: int, step: Step) -> str:
+        if step.meets_older_baseline:
+            # Hooks must find what they found when it was saved. With --files, it holds this file.
+            had_one = step.occasion.event == "SessionStart" and step.agent is not GENERIC
+            return f"{self.paths.root}/state/session-env.sh" if had_one else ""
+        if step.occasion.event in env_script.EVENTS_WITH_ENV_FILE:
+            return f"{self.paths.root}/run/env-{index}.sh"
+        return ""
 
     def _plugin_roots(self, command: str) -> dict[str, str]:
         """A plugin's command, pasted on the command line, has no agent to set these."""
@@ -157,6 +171,7 @@ class Runner:
     def _read(self, start: _Start, capture: Capture, channels: Channels) -> Run:
         request = start.request
         findings, logged_crash = channels.collect(request.env[FINDINGS], request.env[METRICS])
+        script = self._take_script(start.env_file)
         run = Run(
             hook=start.hook.name,
             command=shell.command_line(start.hook),
@@ -165,7 +180,8 @@ class Runner:
             exit_code=capture.exit_code,
             timed_out=request.timeout if capture.timed_out else None,
             own_limit=capture.timed_out and start.has_own_limit,
-            flooded=capture.flooded,
+            flooded=capture.flooded or script is None,
+            env_script=script or (),
             suppressed_exit=_suppressed_exit(start.exit_file),
             findings=findings,
             duration_ms=round(capture.seconds * 1000),
@@ -178,6 +194,18 @@ class Runner:
         if cannot_start or hidden_crash or crash:
             return replace(run, cannot_start=cannot_start, hidden_crash=hidden_crash, crash=crash or logged_crash)
         return run
+
+    def _take_script(self, env_file: str) -> tuple[Statement, ...] | None:
+        """None if it is over the output limit. The file is removed, since the next hook must start without one."""
+        if not (env_file and os.path.isfile(env_file)):
+            return ()
+        data = read_channel(env_file, 0)
+        with suppress(OSError):
+            os.unlink(env_file)
+        if data is None:
+            return None
+        statements = tuple(env_script.parse(data.decode(errors="surrogateescape")))
+        return tuple(jsonvalue.map_strings(statements, self.paths.stable))
 
     def _with_stable_names(self, run: Run) -> Run:
         if not (run.stdout or run.stderr or run.findings or run.cannot_start):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hookreplay.agents.model import Hook, Run
+from hookreplay.agents.output_keys import unknown_output
 from hookreplay.corpus.payload import fields_of
 from hookreplay.model.options import RunOptions
 from hookreplay.model.result import Result
@@ -121,7 +122,11 @@ class _Visit:
         waits = [0]
         # A sequence can end before its last hook.
         for hook, run in zip(hooks, runs, strict=False):
-            answers.append(step.agent.read(hook, run, step.occasion))
+            answer = step.agent.read(hook, run, step.occasion)
+            # Output that the agent rejects is a failure, whatever its keys.
+            if not answer.rejected and (unknown := unknown_output(run.stdout, scene.payload)):
+                answer = replace(answer, unknown_output=unknown)
+            answers.append(answer)
             if not hook.is_async:
                 waits.append(run.duration_ms)
         for index, answer in enumerate(answers):

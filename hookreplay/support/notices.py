@@ -7,6 +7,10 @@ _TEXTS = {
     "agent-not-compared": "the hooks for {0} were not compared, since the corpus has none of its events",
     "agent-unverified": "{0} is unverified: its rules come from its documentation, and no client was run",
     "baseline-old": "{0} is from before crashes and rejected output were compared, and a hook has one; save it again",
+    "baseline-old-channels": (
+        "{0} does not hold $CLAUDE_ENV_FILE, exit 2 from async hooks, newer or unknown output keys, "
+        "or the hooks that Cursor borrows, so they were not compared; save it again"
+    ),
     "baseline-old-packs": "{0} predates {1} of the packs' events, so they were left out; save it again to check them",
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "cache-not-copied": "{0}'s cache is too large to copy, so hooks began with none; set {1} to a smaller one",
@@ -52,6 +56,10 @@ _TEXTS = {
         "a rule that changed there cannot show until it is committed"
     ),
     "unknown-event": "{0} is not a known event of {1}, and was read by the generic rules",
+    "unknown-output": (
+        "the sides differ in the output key `{0}` on {1}, which hookreplay does not know; "
+        "if the agent ignores it, pass --ignore unknown_output:{0}"
+    ),
     "wide-acceptance": (
         "the acceptance of {0} ({1}) also covers other events and numbers; to narrow it, "
         "run `hookreplay accept REPORT {0} --why ...` and delete the older entry from hookreplay.toml"
@@ -69,9 +77,11 @@ GAPS = (
     "state-not-restored",
     "transcript-needed",
     "uncommitted-shared",
+    "unknown-output",
     "variable-removed",
 )
-"""The warnings which say that hooks ran without something that they look at. --require-coverage fails on each."""
+"""The warnings which say that hooks ran without something that they look at, or that a difference could not
+be judged. --require-coverage fails on each."""
 
 
 @dataclass(frozen=True)

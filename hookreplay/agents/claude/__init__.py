@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
+from hookreplay.agents import env_script
 from hookreplay.agents.base import Agent
-from hookreplay.agents.claude import fold, read, settings
-from hookreplay.agents.claude.events import EVENTS, START
+from hookreplay.agents.claude import channels, fold, read, settings
+from hookreplay.agents.claude.events import EVENTS
 from hookreplay.agents.model import (
     Answer,
     Config,
@@ -60,9 +61,8 @@ class Claude(Agent):
             "CLAUDECODE": "1",
             "CLAUDE_CODE_ENTRYPOINT": "cli",
             "CLAUDE_CODE_SESSION_ID": places.conversation,
+            **env_script.variable_for(places),
         }
-        if occasion.event == START:
-            env["CLAUDE_ENV_FILE"] = places.env_file
         argv = ["/bin/sh", "-c", hook.command]
         if hook.args is not None:
             argv = [hook.command, *hook.args]
@@ -77,7 +77,8 @@ class Claude(Agent):
         return True
 
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
-        return fold.fold([answers[index] for index in finish], occasion)
+        effect = fold.fold([answers[index] for index in finish], occasion)
+        return channels.added_to(effect, answers)
 
     def recorded_events(self) -> Collection[str]:
         # MessageDisplay fires for every piece of streamed text, and the client waits for it.

@@ -25,21 +25,25 @@ class EventTraits:
     plain_is_context: bool = False
     can_fail_closed: bool = False
     other_keys: tuple[str, ...] | None = None
-    """Further nested keys that count; None for any."""
+    """Further nested keys that count; None for any that is known."""
 
 
 EVENTS = {
     PRE: EventTraits("tool_name", can_fail_closed=True, other_keys=()),
-    POST: EventTraits("tool_name", can_fail_closed=True, other_keys=("updatedToolOutput", "updatedMCPToolOutput")),
+    POST: EventTraits(
+        "tool_name", can_fail_closed=True, other_keys=("updatedToolOutput", "updatedMCPToolOutput", "classifierContext")
+    ),
     FAIL: EventTraits("tool_name", halts=False, can_fail_closed=True, other_keys=()),
     PERMISSION: EventTraits("tool_name", can_fail_closed=True, other_keys=()),
-    PROMPT: EventTraits(plain_is_context=True, can_fail_closed=True, other_keys=("sessionTitle",)),
+    PROMPT: EventTraits(
+        plain_is_context=True, can_fail_closed=True, other_keys=("sessionTitle", "suppressOriginalPrompt")
+    ),
     START: EventTraits(
         "source",
         blocks=False,
         halts=False,
         plain_is_context=True,
-        other_keys=("sessionTitle", "initialUserMessage", "watchPaths"),
+        other_keys=("sessionTitle", "initialUserMessage", "watchPaths", "reloadSkills"),
     ),
     "Stop": EventTraits(other_keys=()),
     "SubagentStop": EventTraits("agent_type", other_keys=()),

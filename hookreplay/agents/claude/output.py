@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE
+from hookreplay.agents.claude.events import EVENTS, PERMISSION, POST, PRE, PROMPT, START
 from hookreplay.agents.reading import NESTED, Schema, misfit
 from hookreplay.support.jsonvalue import Object, object_at, parse_object
 
@@ -13,17 +13,34 @@ _TOP: Schema = {
     "decision": ("approve", "block"),
     "reason": str,
     "systemMessage": str,
+    "terminalSequence": str,
     NESTED: dict,
 }
 _CONTEXT: Schema = {"additionalContext": str}
+_GATE: Schema = {
+    "permissionDecision": ("allow", "ask", "deny", "defer"),
+    "permissionDecisionReason": str,
+    "updatedInput": dict,
+}
+_ELICITATION: Schema = {"action": ("accept", "decline", "cancel"), "content": dict}
+_WATCH: Schema = {"watchPaths": list}
+# As in the types that the Agent SDK publishes. An event that is not here takes only context.
 _NESTED: dict[str, Schema] = {
-    PRE: {
-        **_CONTEXT,
-        "permissionDecision": ("allow", "ask", "deny", "defer"),
-        "permissionDecisionReason": str,
-        "updatedInput": dict,
-    },
+    PRE: {**_CONTEXT, **_GATE},
+    POST: {**_CONTEXT, "classifierContext": str},
     PERMISSION: {"decision": dict},
+    PROMPT: {**_CONTEXT, "sessionTitle": str, "suppressOriginalPrompt": bool},
+    START: {**_CONTEXT, **_WATCH, "initialUserMessage": str, "sessionTitle": str, "reloadSkills": bool},
+    "UserPromptExpansion": {**_CONTEXT, "suppressOriginalPrompt": bool},
+    "PermissionDenied": {"retry": bool},
+    "PreModelSwitch": {"permissionDecision": ("allow", "ask", "deny"), "permissionDecisionReason": str},
+    "PreSkillShellCommand": _GATE,
+    "Elicitation": _ELICITATION,
+    "ElicitationResult": _ELICITATION,
+    "CwdChanged": _WATCH,
+    "FileChanged": _WATCH,
+    "MessageDisplay": {"displayContent": str},
+    "WorktreeCreate": {"worktreePath": str},
 }
 _DECISION: Schema = {"message": str, "interrupt": bool, "updatedInput": dict, "updatedPermissions": list}
 
@@ -63,4 +80,10 @@ def _nested_misfit(nested: Object) -> str:
         if decision.get("behavior") not in ("allow", "deny"):
             return "`decision.behavior` must be one of allow, deny"
         return misfit(decision, _DECISION)
-    return misfit(nested, _NESTED.get(named, _CONTEXT))
+    schema = _NESTED.get(named, _CONTEXT)
+    problem = misfit(nested, schema)
+    if problem or "watchPaths" not in schema:
+        return problem
+    if not all(isinstance(path, str) for path in nested.get("watchPaths", ())):
+        return "`watchPaths` must hold only text"
+    return ""

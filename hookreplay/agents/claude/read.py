@@ -2,18 +2,31 @@
 
 from dataclasses import replace
 
+from hookreplay.agents.claude.channels import WAKES
 from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE, STOPS, EventTraits
 from hookreplay.agents.claude.output import Output, classify
 from hookreplay.agents.generic import PERMISSIONS
 from hookreplay.agents.model import Answer, Hook, Occasion, Run, Verdict
+from hookreplay.agents.output_keys import KNOWN_KEYS
 from hookreplay.agents.reading import NESTED, preview, trimmed
 from hookreplay.support.jsonvalue import Object, object_at, parse_object, text_at
 
 _SIZE_LIMIT = 10_000
+_ANY_OTHER_KEY = sorted(KNOWN_KEYS - {"hookEventName", "additionalContext"})
 _MISSING_SCRIPT = ("No such file", "can't open")
+# Leaving one of these out is the same as giving false, or nothing.
+_IDLE_IF_EMPTY = ("reloadSkills", "suppressOriginalPrompt", "classifierContext")
 
 
 def read(hook: Hook, run: Run, occasion: Occasion) -> Answer:
+    answer = _of_output(hook, run, occasion)
+    if run.env_script:
+        # The script counts however the hook ended, even at its timeout.
+        return replace(answer, env_script=run.env_script)
+    return answer
+
+
+def _of_output(hook: Hook, run: Run, occasion: Occasion) -> Answer:
     traits = EVENTS.get(occasion.event, EventTraits())
     stdout = "" if run.stopped else trimmed(run.stdout)
     first_line, _, rest = stdout.partition("\n")
@@ -38,7 +51,17 @@ def read(hook: Hook, run: Run, occasion: Occasion) -> Answer:
     if not traits.blocks:
         answer = replace(answer, verdict="none", reason="", stock_reason="")
     dropped = _dropped(output, run, occasion, traits)
-    return _sized(replace(answer, dropped=dropped, rejected=rejected))
+    other = _other_output(answer, output.json)
+    return _sized(replace(answer, other_output=other, dropped=dropped, rejected=rejected))
+
+
+def _other_output(answer: Answer, output: Object) -> Object:
+    other = {key: value for key, value in answer.other_output.items() if value or key not in _IDLE_IF_EMPTY}
+    if answer.verdict != "block":
+        other.pop("suppressOriginalPrompt", None)
+    if output.get("terminalSequence"):
+        other["terminalSequence"] = output["terminalSequence"]
+    return other
 
 
 def _rejection(output: Output, occasion: Occasion) -> str:
@@ -54,14 +77,20 @@ def _async(hook: Hook, run: Run, output: Output, occasion: Occasion) -> Answer:
     if run.exit_code == 2:
         if_awaited = replace(if_awaited, verdict="block")
     dropped = dict.fromkeys(if_awaited.fields, why)
-    return Answer(hook.name, async_context="\n".join(filter(None, texts)), dropped=dropped)
+    answer = Answer(hook.name, async_context="\n".join(filter(None, texts)), dropped=dropped)
+    if run.exit_code != 2:
+        return answer
+    if hook.wakes:
+        feedback = trimmed(run.stderr) or trimmed(run.stdout)
+        return replace(answer, async_feedback=feedback, other_output={WAKES: True})
+    return replace(answer, async_feedback=trimmed(run.stderr))
 
 
 def _applied(hook: Hook, output: Object, occasion: Occasion, traits: EventTraits) -> Answer:
     nested = object_at(output, NESTED)
     verdict, reason = _decision(output, nested, occasion.event)
     halt = traits.halts and output.get("continue") is False
-    known = nested.keys() - {"hookEventName", "additionalContext"} if traits.other_keys is None else traits.other_keys
+    known = _ANY_OTHER_KEY if traits.other_keys is None else traits.other_keys
     other = {key: nested[key] for key in known if key in nested}
     if not occasion.tool.startswith("mcp__"):
         other.pop("updatedMCPToolOutput", None)

@@ -107,6 +107,7 @@ def _hook(entry: Entry, config: Config, env: dict[str, str]) -> Hook:
         condition=text_at(handler, "if"),
         timeout=seconds(handler.get("timeout")),
         is_async=bool(handler.get("async") or handler.get("asyncRewake")),
+        wakes=handler.get("asyncRewake") is True,
         fails_closed=handler.get("onFailure") == "block",
         env=env,
         plugin=config.plugin,
