@@ -139,7 +139,8 @@ def _is_new(row: Row, suite: PlannedSuite) -> bool:
 def _as_held(result: Result, header: Header, alone: PlannedSuite) -> Result:
     """In the terms of the baseline's other lines."""
     if not header.all_failures:
-        result = replace(result, runs=tuple(replace(run, crash="", rejected="") for run in result.runs))
+        runs = tuple(replace(run, crash="", rejected="") for run in result.runs)
+        result = replace(result, runs=runs, answers=tuple(replace(answer, rejected="") for answer in result.answers))
     if header.form != "commands" or not len(header.hooks) == len(alone.plan.sides[FLEET].commands) == 1:
         return result
     # With a second name, the baseline would no longer stand for one command.

@@ -62,6 +62,8 @@ def test_nothing_is_added_twice_and_a_plain_export_says_what_it_removed(lab):
     before = snapshot(lab.project)
     again = lab.cli("export", "corpus", "--payload-dir", lab.payloads, "--add")
     assert "Added 0 events" in again.stdout and "1 there already" in again.stdout and snapshot(lab.project) == before
+    lab.record(next(lab.payloads.glob("*.json")).read_bytes(), hook="another")
+    assert not add(lab).written and commands(lab) == ["a", "b", "c"]
     replaced = lab.cli("export", "corpus", "--payload-dir", lab.payloads)
     assert "removed 2 events" in replaced.stderr and "--add" in replaced.stderr and commands(lab) == ["c"]
     assert not export(lab.payloads, lab.project / "corpus", ["c$"]).removed

@@ -119,6 +119,10 @@ class _Exporter:
         if new:
             copies = copy_transcripts(_extents(new), folder, self._cleaner, named_by_content=True)
             add_part(folder, self._write(new, folder, copies, held))
+        # A held event stays one when it gains a delivery to another hook.
+        held_keys = {entry.key for entry in held}
+        self.done.written = {key for key in self.done.written if self.done.keys[key] not in held_keys}
+        self.done.redacted &= self.done.written
         self.done.known = {entry.key for entry in self._outgoing} - self.done.written
 
     def _cleaned(self, corpus: Corpus, finder: TranscriptFinder) -> Iterator[_Outgoing]:
