@@ -3,7 +3,7 @@
 # The shim imports this file before every hook, so its names load on first use, and `typing` never does.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookreplay.api import replay, save_baseline, update_baseline
+    from hookreplay.api import replay, run_suites, save_baseline, update_baseline
     from hookreplay.errors import HookreplayError
     from hookreplay.gate.updating import Update
     from hookreplay.report.model import Interrupted, Report, Row
@@ -17,6 +17,7 @@ __all__ = [
     "Update",
     "record",
     "replay",
+    "run_suites",
     "save_baseline",
     "update_baseline",
 ]
@@ -29,6 +30,7 @@ _MODULES = {
     "Update": "gate.updating",
     "record": "shim.recorder",
     "replay": "api",
+    "run_suites": "api",
     "save_baseline": "api",
     "update_baseline": "api",
 }

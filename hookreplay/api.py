@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec
 
 from hookreplay import config
 from hookreplay.errors import HookreplayError, describe
@@ -11,6 +12,7 @@ from hookreplay.gate import suites
 from hookreplay.gate.updating import Update
 from hookreplay.options import Location, Options
 from hookreplay.report.model import Interrupted, Report
+from hookreplay.support import shapes
 
 P = ParamSpec("P")
 
@@ -46,6 +48,23 @@ def _updating(make_options: Callable[P, Options]) -> Callable[P, Update]:
         return done
 
     return update_baseline
+
+
+def run_suites(**flags: Any) -> Report:
+    """Runs what the current folder's hookreplay.toml describes, as the bare command does.
+
+    Takes the fields of `hookreplay.options.Options`, which override the file as flags do.
+    """
+    names = [option.name for option in fields(Options)]
+    for name in flags:
+        if name not in names:
+            raise HookreplayError(f"run_suites: {shapes.unknown_key(name, names)}")
+    return _reported(lambda: _run_suites(flags))
+
+
+def _run_suites(flags: dict[str, Any]) -> Report:
+    settings = config.read_config()
+    return suites.run(settings.options(flags, needs_dispatcher=True), settings.acceptances)
 
 
 def _reported(work: Callable[[], Report]) -> Report:
