@@ -1,0 +1,34 @@
+"""What a report says of how a search came to a row."""
+
+from collections.abc import Callable, Iterator
+
+from hookreplay.corpus.payload import fields_of, summary_of
+from hookreplay.report.model import Found, Written
+from hookreplay.search.drafts import Trial, deliveries_of
+from hookreplay.search.exploring import Suspect
+
+# A minified source is one line.
+_LONGEST_SOURCE_LINE = 300
+
+
+def found_by(suspect: Suspect, shown: Callable[[str], str]) -> Found:
+    """`shown` makes a text fit for a report."""
+    events = tuple(_written(suspect.trial, shown))
+    if suspect.cause is None:
+        return Found(events)
+    lead = suspect.cause.lead
+    source = shown(f"{lead.clue.file}:{lead.clue.line}")
+    return Found(events, source, lead.role, shown(lead.source_line)[:_LONGEST_SOURCE_LINE])
+
+
+def _written(trial: Trial, shown: Callable[[str], str]) -> Iterator[Written]:
+    for draft, (_, payload) in zip(trial, deliveries_of(trial), strict=True):
+        yield Written(
+            payload=shown(payload.decode(errors="replace")),
+            about=shown(summary_of(fields_of(payload))),
+            event=draft.event,
+            branch=shown(draft.branch),
+            staged=tuple(map(shown, draft.staged)),
+            present=tuple(map(shown, draft.present)),
+            variations=tuple(map(shown, draft.variations())),
+        )

@@ -1,0 +1,109 @@
+"""An event that a search has thought of, before it is a payload."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import xxhash
+
+from hookreplay.agents.actions import ROOT, Action
+from hookreplay.agents.base import Agent
+from hookreplay.agents.shapes import shape_of
+from hookreplay.corpus.events import Corpus, Event
+from hookreplay.corpus.journal import Delivery
+from hookreplay.shim.names import WRITTEN, payload_uid
+from hookreplay.support.jsonvalue import text_at
+
+# Any fixed time will do. The events of a history are as far apart as a quick agent's.
+_FIRST_TIME = 1_767_258_000
+_SECONDS_APART = 5
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One action on one of an agent's events, with the git state around it."""
+
+    agent: Agent
+    event: str
+    action: Action
+    branch: str = ""
+    staged: tuple[str, ...] = ()
+    present: tuple[str, ...] = ()
+
+    def with_action(self, **changes: Any) -> "Draft":
+        return replace(self, action=replace(self.action, **changes))
+
+    @property
+    def tool(self) -> str:
+        """As the agent names it."""
+        payload = shape_of(self.agent).payload(self.event, self.action, "") or {}
+        return text_at(payload, "tool_name", "toolName")
+
+    @property
+    def texts(self) -> list[str]:
+        """All in it that a pattern might be held against."""
+        action = self.action
+        values = (*action.arguments.values(), *action.fields.values())
+        texts = [action.text, action.path, action.tool, action.output, action.cwd, self.branch, *map(str, values)]
+        return [text for text in (*texts, *action.more_paths, *self.staged, *self.present) if text]
+
+    def variations(self) -> Iterator[str]:
+        """In words, what sets it apart besides its action and its git state."""
+        action = self.action
+        if action.cwd:
+            yield f"cwd: {action.cwd}"
+        for key, value in {**action.fields, **action.arguments}.items():
+            yield f"{key}: {value}"
+        if action.output:
+            yield f"output: {action.output}"
+
+
+Trial = tuple[Draft, ...]
+"""A conversation of its own: one draft, or a short history that leads up to one."""
+
+
+def identity(trial: Sequence[Draft]) -> str:
+    """The same whichever seed led to the trial, so that its events keep their keys."""
+    facts = [
+        (draft.agent.name, draft.event, draft.action, draft.branch, draft.staged, draft.present) for draft in trial
+    ]
+    return xxhash.xxh64_hexdigest(ascii(facts).encode())
+
+
+def deliveries_of(trial: Sequence[Draft]) -> list[tuple[Delivery, bytes]]:
+    """Empty if the agent has no such action."""
+    conversation = f"search-{identity(trial)}"
+    written = []
+    for number, draft in enumerate(trial):
+        shape = shape_of(draft.agent)
+        fields = shape.payload(draft.event, draft.action, conversation, number)
+        if fields is None:
+            return []
+        payload = shape.encode(fields)
+        delivery = Delivery(
+            file=f"{payload_uid(payload)}-{WRITTEN}.json",
+            time=_FIRST_TIME + number * _SECONDS_APART,
+            hook=WRITTEN,
+            root=ROOT,
+            transcript_bytes=0,
+            agent=draft.agent.name,
+            event=draft.event,
+            marks=WRITTEN,
+            branch=draft.branch,
+            staged="\n".join(draft.staged),
+            present="\n".join(draft.present),
+        )
+        written.append((delivery, payload))
+    return written
+
+
+def events_of(trial: Sequence[Draft]) -> list[Event]:
+    written = deliveries_of(trial)
+    if len(written) == 1:
+        [(delivery, payload)] = written
+        return [Event.of(payload, delivery)]
+    # A corpus tells a repeat from its first time.
+    corpus = Corpus()
+    for delivery, payload in written:
+        corpus.add(delivery, payload)
+    return corpus.events

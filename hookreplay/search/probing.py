@@ -1,0 +1,134 @@
+"""Running trials through the sides, and saying briefly what came of each event."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from hookreplay.agents.model import Answer, Run
+from hookreplay.compare.criteria import Criteria
+from hookreplay.compare.judge import Judgement, judge
+from hookreplay.model.result import DISPATCHER, FLEET, Result
+from hookreplay.model.step import Step
+from hookreplay.plan.planner import Planner
+from hookreplay.run.worker import Worker
+from hookreplay.search.drafts import Trial, events_of
+from hookreplay.search.study import Study
+from hookreplay.search.words import words_of
+from hookreplay.support import jsonvalue
+
+# Agents make their users wait for a hook, so a sound one answers well within this many seconds.
+PATIENCE = 5.0
+# An answer is known by its start.
+_READ_CHARACTERS = 4000
+
+
+@dataclass(frozen=True)
+class Gist:
+    """What a text says, less what it only echoes of its event."""
+
+    messages: frozenset[str]
+    """The source's own sentences in it."""
+    other_words: frozenset[str]
+    """The source's other words in it, such as a rule's name."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One step of a trial, after one run of each side."""
+
+    position: int
+    """Of its draft in the trial."""
+    step: Step
+    results: dict[str, Result]
+    """By role. A fleet that stands alone is compared with silence."""
+    judgement: Judgement
+
+    @property
+    def stalled_hooks(self) -> list[str]:
+        runs = [run for result in self.results.values() for run in result.runs]
+        return [run.hook for run in runs if run.timed_out is not None]
+
+    def answers(self, study: Study, texts: Sequence[str]) -> Iterator[tuple[str, str, object]]:
+        """Each hook's role and name, and what tells its answer from its others. `texts` are the event's."""
+        for role, result in self.results.items():
+            for run, answer in zip(result.runs, result.answers, strict=True):
+                gist = gist_of(_all_said(run, answer), study, texts)
+                yield role, run.hook, (answer.verdict, answer.halt, run.failed, gist)
+
+    def change(self, study: Study, texts: Sequence[str]) -> "Change":
+        judgement = self.judgement
+        if judgement.obstacle:
+            hooks = tuple(run.hook for run in self.results[FLEET].runs if run.failed)
+            return Change(judgement.obstacle.code, hooks, "", gist_of("", study, texts))
+        gravest = judgement.differences[0]
+        decision = f"{gravest.fleet} → {gravest.dispatcher}" if gravest.field in ("verdict", "halt") else gravest.change
+        said = jsonvalue.strings([[difference.fleet, difference.dispatcher] for difference in judgement.differences])
+        hooks = tuple(filter(None, [gravest.hook]))
+        return Change(gravest.field, hooks, decision, gist_of("\n".join(said), study, texts))
+
+
+@dataclass(frozen=True)
+class Change:
+    """How the sides differ on an event, in terms that hold for other events too."""
+
+    field: str
+    """The gravest one that differs, or an obstacle's code."""
+    hooks: tuple[str, ...]
+    decision: str
+    gist: Gist
+
+    def is_like(self, other: "Change") -> bool:
+        """A shorter event is echoed in fewer words, so the other words do not count."""
+        same_kind = (self.field, self.hooks, self.decision) == (other.field, other.hooks, other.decision)
+        return same_kind and self.gist.messages == other.gist.messages
+
+
+@dataclass(frozen=True)
+class Prober:
+    planner: Planner
+    criteria: Criteria
+
+    def steps(self, trial: Trial) -> list[tuple[int, Step]]:
+        """Each with the position of its draft. With labels, an event is several steps."""
+        events = events_of(trial)
+        positions = {event.key: position for position, event in enumerate(events)}
+        return [(positions[step.event.key], step) for step in self.planner.steps(events)]
+
+    def probe(self, worker: Worker, trials: Sequence[Trial]) -> list[list[Observation]]:
+        """The trials share one world, each in a conversation of its own. That spares all but one reset."""
+        planned = [self.steps(trial) for trial in trials]
+        steps = [step for of_trial in planned for _, step in of_trial]
+        turns = {role: worker.run(side, steps, PATIENCE) for role, side in self.planner.sides.items()}
+        results = [
+            {role: turn.results[index] or Result() for role, turn in turns.items()} for index in range(len(steps))
+        ]
+        judgements = [self._judge(step, of_step) for step, of_step in zip(steps, results, strict=True)]
+        if DISPATCHER in turns and any(judgement.may_be_noise for judgement in judgements):
+            # Or a hook that prints the time would make a suspect of every event.
+            again = worker.run(self.planner.sides[FLEET], steps, PATIENCE).results
+            judgements = list(map(self._judge, steps, results, again))
+        outcomes = zip(results, judgements, strict=True)
+        return [[Observation(position, step, *next(outcomes)) for position, step in of_trial] for of_trial in planned]
+
+    def _judge(self, step: Step, results: dict[str, Result], fleet_again: Result | None = None) -> Judgement:
+        samples = [results[FLEET], fleet_again] if fleet_again else [results[FLEET]]
+        silence = Result(files=results[FLEET].files)
+        return judge(step, samples, results.get(DISPATCHER, silence), self.criteria)
+
+
+def gist_of(said: str, study: Study, texts: Sequence[str]) -> Gist:
+    said = said[:_READ_CHARACTERS]
+    if not said.strip():
+        return Gist(frozenset(), frozenset())
+    # A string that the event holds may be there only as an echo.
+    messages = [message for message in study.messages if message in said and not any(message in text for text in texts)]
+    explained = words_of(" ".join((*messages, *texts))[: 2 * _READ_CHARACTERS])
+    others = study.words.intersection(words_of(said)).difference(explained)
+    return Gist(frozenset(messages), frozenset(word for word in others if not word.isdigit()))
+
+
+def _all_said(run: Run, answer: Answer) -> str:
+    """What the agent ignores still shows which way the hook took."""
+    texts = [answer.reason, answer.context, answer.message, answer.stop_reason, run.stderr]
+    return (
+        "\n".join(texts) if answer.speaks and not run.findings else f"{run.stdout}\n{run.stderr}\n{run.findings or ''}"
+    )

@@ -1,0 +1,199 @@
+"""What the hooks that one kind of event selects have in their sources, and where the sides' sources differ."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from hookreplay.agents.model import Hook
+from hookreplay.search.clues import Clue
+from hookreplay.search.mining.sources import mine
+from hookreplay.search.patterns.reading import read_pattern
+from hookreplay.search.words import words_of, words_of_pattern
+from hookreplay.world.contents.reach import Reach
+
+# How much more a clue is used than an untouched one. A change in logic has no clue of its own, but some near it.
+_CHANGED_WEIGHT = 16
+_WEIGHTS_BY_DISTANCE = ((2, 8), (12, 3))
+"""By lines from the nearest changed line."""
+# Pairing patterns takes time by the square. Past this, a side was rewritten and pairs mean little.
+_MOST_PAIRED = 60
+_LEAST_LIKENESS = 0.5
+# Shorter strings are names and keys, and do not tell one answer from another.
+_SHORTEST_MESSAGE = 10
+_RULE = re.compile(r"\w+\((.+)\)", re.DOTALL)
+
+_ASKS_BRANCH = re.compile(
+    r"show-current|abbrev-ref|symbolic-ref|\.git/HEAD|git\W+branch\W*(?:\||2>|\)|$)", re.MULTILINE
+)
+_ASKS_CHANGES = re.compile(r"--cached|--staged|--porcelain|--name-only|diff-index|ls-files")
+_ASKS_FILES = re.compile(r"exists|isfile|is_file|isdir|is_dir|stat(?:Sync)?\(|\[\s+!?\s*-[efdrs]\s|test -[efdrs]")
+_REMEMBERS = re.compile(
+    r""">>|>\s*["']?[$~/](?!dev/)|\btouch\b|mkdir|write_?(?:file|text|bytes)|appendFile|\bdump\(|,\s*["'][wax]b?\+?["']""",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A clue, and what the other side makes of it."""
+
+    clue: Clue
+    role: str
+    weight: int
+    is_changed: bool
+    """Whether the other side lacks it."""
+    counterpart: Clue | None = None
+    """The other side's version of a changed pattern."""
+    source_line: str = ""
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return _words(self.clue)
+
+    @cached_property
+    def changed_words(self) -> frozenset[str]:
+        return self.words ^ _words(self.counterpart) if self.counterpart else self.words
+
+    def tells_apart(self, text: str) -> bool:
+        """Whether just one version of a changed pattern finds the text."""
+        return _finds(self.clue, text) != bool(self.counterpart and _finds(self.counterpart, text))
+
+    def fits(self, text: str) -> bool:
+        if self.clue.kind == "pattern":
+            return _finds(self.clue, text)
+        return self.clue.text.lower() in text.lower()
+
+
+class Study:
+    """For the hooks that both sides run on one target."""
+
+    def __init__(self, hooks: Mapping[str, Sequence[tuple[Hook, Reach]]]) -> None:
+        """By role. A side that stands alone has nothing in common with another, so all its clues count as changed."""
+        self._clues = {role: _clues_of(pairs) for role, pairs in hooks.items()}
+        self._texts = {role: _texts_of(pairs) for role, pairs in hooks.items()}
+        self.unread = [entry for pairs in hooks.values() for _, reach in pairs for entry in mine(reach).unread]
+        """The name of each source that was not read in full, and why."""
+        self.code = "\n".join(dict.fromkeys(reach.code for pairs in hooks.values() for _, reach in pairs))
+        settings = [[_settings(hook) for hook, _ in pairs] for pairs in hooks.values()]
+        texts = list(self._texts.values())
+        self.differs = len(hooks) == 1 or settings[0] != settings[1] or texts[0] != texts[1]
+        self.asks_branch = bool(_ASKS_BRANCH.search(self.code))
+        self.asks_changes = bool(_ASKS_CHANGES.search(self.code))
+        self.asks_files = bool(_ASKS_FILES.search(self.code))
+        self.remembers = bool(_REMEMBERS.search(self.code))
+
+    @cached_property
+    def leads(self) -> list[Lead]:
+        """Each clue once, with its greatest weight."""
+        leads: dict[tuple[str, ...], Lead] = {}
+        for role in self._clues:
+            for lead in self._leads_of(role):
+                known = leads.get(_value(lead.clue))
+                if known is None or lead.weight > known.weight:
+                    leads[_value(lead.clue)] = lead
+        return list(leads.values())
+
+    @cached_property
+    def changed_patterns(self) -> list[Lead]:
+        return [lead for lead in self.leads if lead.is_changed and lead.clue.kind == "pattern"]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """All of the sources."""
+        texts = [self.code, *(lead.clue.text for lead in self.leads)]
+        return frozenset(words_of("\n".join(texts)) + words_of_pattern("\n".join(texts)))
+
+    @cached_property
+    def messages(self) -> list[str]:
+        texts = (lead.clue.text.strip() for lead in self.leads if lead.clue.kind == "literal")
+        return [text for text in dict.fromkeys(texts) if len(text) >= _SHORTEST_MESSAGE and " " in text]
+
+    def slow_patterns(self) -> Iterator[str]:
+        """The place of each one that has been given up on."""
+        for lead in self.leads:
+            pattern = read_pattern(lead.clue) if lead.clue.kind == "pattern" else None
+            if pattern and pattern.is_slow:
+                yield f"{lead.clue.file}:{lead.clue.line}"
+
+    def _leads_of(self, role: str) -> Iterator[Lead]:
+        other_role = next((other for other in self._clues if other != role), "")
+        others = self._clues.get(other_role, [])
+        in_other = set(map(_value, others))
+        in_own = set(map(_value, self._clues[role]))
+        replacements = [clue for clue in others if clue.kind == "pattern" and _value(clue) not in in_own]
+        lines = {name: text.split("\n") for name, text in self._texts[role].items()}
+        nearness = {name: _nearness(lines[name], self._texts.get(other_role, {}).get(name)) for name in lines}
+        for clue in self._clues[role]:
+            file_lines = lines.get(clue.file, [])
+            source_line = "".join(file_lines[clue.line - 1 : clue.line]).strip()
+            if _value(clue) in in_other:
+                weight = nearness.get(clue.file, {}).get(clue.line, 1)
+                yield Lead(clue, role, weight, is_changed=False, source_line=source_line)
+            else:
+                yield Lead(clue, role, _CHANGED_WEIGHT, True, _counterpart(clue, replacements), source_line)
+
+
+def rule_clue(rule: str, file: str) -> Clue | None:
+    """Of a rule in the settings, such as `Bash(git push:*)`."""
+    found = _RULE.fullmatch(rule)
+    if found is None:
+        return None
+    glob = re.sub(r":\*$", " *", found[1]).removeprefix("./").removeprefix("domain:")
+    return Clue(re.sub("^//", "/", glob), "pattern", file, 1, "glob")
+
+
+def _clues_of(hooks: Sequence[tuple[Hook, Reach]]) -> list[Clue]:
+    clues: list[Clue] = []
+    for hook, reach in hooks:
+        clues += mine(reach).clues
+        clues += filter(None, [rule_clue(hook.condition, "settings")])
+    return list(dict.fromkeys(clues))
+
+
+def _texts_of(hooks: Sequence[tuple[Hook, Reach]]) -> dict[str, str]:
+    return {source.name: source.text or source.real for _, reach in hooks for source in reach.sources}
+
+
+def _settings(hook: Hook) -> tuple[object, ...]:
+    """All of an entry that can matter once it is selected."""
+    return hook.command, hook.args, hook.condition, hook.timeout, hook.is_async, hook.fails_closed, hook.env, hook.cwd
+
+
+def _value(clue: Clue) -> tuple[str, ...]:
+    return clue.text, clue.kind, clue.dialect, clue.flags
+
+
+def _nearness(lines: Sequence[str], other_text: str | None) -> dict[int, int]:
+    """By line number: the weight of the lines that are near one which the other version of the file lacks."""
+    if other_text is None:
+        return {}
+    in_other = {line.strip() for line in other_text.split("\n")}
+    changed = [number for number, line in enumerate(lines, 1) if line.strip() not in in_other]
+    weights: dict[int, int] = {}
+    for distance, weight in reversed(_WEIGHTS_BY_DISTANCE):
+        for number in changed:
+            weights |= dict.fromkeys(range(number - distance, number + distance + 1), weight)
+    return weights
+
+
+def _counterpart(clue: Clue, replacements: Sequence[Clue]) -> Clue | None:
+    if clue.kind != "pattern" or len(replacements) > _MOST_PAIRED:
+        return None
+    best, best_likeness = None, _LEAST_LIKENESS
+    for other in replacements:
+        # The start is enough to know a pattern by, and bounds the time.
+        matcher = difflib.SequenceMatcher(None, clue.text[:200], other.text[:200], autojunk=False)
+        if matcher.quick_ratio() > best_likeness and matcher.ratio() > best_likeness:
+            best, best_likeness = other, matcher.ratio()
+    return best
+
+
+def _words(clue: Clue) -> frozenset[str]:
+    return frozenset(words_of_pattern(clue.text) if clue.kind == "pattern" else words_of(clue.text))
+
+
+def _finds(clue: Clue, text: str) -> bool:
+    pattern = read_pattern(clue)
+    return pattern is not None and pattern.finds(text)

@@ -1,0 +1,202 @@
+"""Where a search can aim: each kind of action, on each event, that selects a hook on either side."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from hookreplay.agents.actions import Action, Choices, Kind
+from hookreplay.agents.base import Agent
+from hookreplay.agents.model import Hook, Occasion
+from hookreplay.agents.shapes import shape_of
+from hookreplay.plan.planner import Planner
+from hookreplay.plan.side import Side
+from hookreplay.search.clues import Clue
+from hookreplay.search.drafts import Draft
+from hookreplay.search.mining.sources import mine
+from hookreplay.search.patterns.reading import read_pattern
+from hookreplay.search.study import Study
+from hookreplay.world.stage import Stage
+
+_PLAIN_ACTIONS: dict[Kind, Action] = {
+    "shell": Action("shell", "ls"),
+    "read": Action("read", path="src/app.py"),
+    "write": Action("write", "print('hello')\n", "src/app.py"),
+    "edit": Action("edit", "print('hello')", "src/app.py"),
+    "notebook": Action("notebook", "print('hello')", "notes.ipynb"),
+    "grep": Action("grep", "hello"),
+    "glob": Action("glob", "**/*.py"),
+    "fetch": Action("fetch", "https://example.com/"),
+    "websearch": Action("websearch", "hello"),
+    "subagent": Action("subagent", "Look through the code."),
+    "tool": Action("tool", "hello", tool="mcp__notes__search"),
+    "prompt": Action("prompt", "Fix the failing test."),
+    "stop": Action("stop", "Done."),
+    "other": Action("other"),
+}
+# By which a hook's code shows that it looks at this kind of action.
+_READS = {
+    "shell": r"""\bcommand\b|["']Bash["']""",
+    "read": r"file_?path|\bRead\b",
+    "write": r"file_?path|\bcontent\b",
+    "edit": r"file_?path|new_string",
+    "notebook": r"notebook",
+    "grep": r"""\bGrep\b|tool_input\W+pattern""",
+    "glob": r"\bGlob\b",
+    "fetch": r"WebFetch|\burl\b",
+    "websearch": r"WebSearch|\bquery\b",
+    "subagent": r"subagent_type|\bTask\b",
+    "tool": r"mcp__",
+    "prompt": r"\bprompt\b",
+    "stop": r"last_assistant_message|stop_hook_active",
+}
+_TOOL_NAME = re.compile(r"mcp_\w[\w-]*|[A-Z][a-z]+(?:[A-Z][a-z]+)+")
+# Each further name takes a share of the budget, and a matcher rarely lists more.
+_MOST_NAMES = 12
+# The shares of the budget, against a target whose hooks differ and read its kind of action.
+_SHARE_IF_SAME = 0.03
+_SHARE_IF_UNREAD = 0.05
+_SHARE_IF_UNNAMED_EVENT = 0.02
+# Most guards are written for commands, which also have the most forms.
+_SHARES = {"shell": 3.0, "other": 0.2, "tool": 0.3}
+
+
+@dataclass(frozen=True)
+class Target:
+    plain: Draft
+    """The most ordinary event of its kind."""
+    choices: Choices
+    study: Study
+    hooks: frozenset[str]
+    """The names of those that it selects, on either side."""
+    share: float
+    """Of the budget, against the other targets'."""
+
+    @property
+    def kind(self) -> Kind:
+        return self.plain.action.kind
+
+    def is_wanted(self, only: Collection[str], skip: Collection[str]) -> bool:
+        """By the names of hooks and events that --only and --skip give, in lower case."""
+        names = {name.lower() for name in (*self.hooks, self.plain.event)}
+        return names.isdisjoint(skip) and not (only and names.isdisjoint(only))
+
+
+class TargetFinder:
+    def __init__(self, planner: Planner, stage: Stage) -> None:
+        self._planner = planner
+        self._stage = stage
+        self._sides = list(planner.sides.values())
+        self._studies: dict[str, Study] = {}
+
+    def targets(self, agents: Sequence[Agent]) -> list[Target]:
+        found: list[Target] = []
+        for agent in agents:
+            for event in self._events(agent):
+                for kind in shape_of(agent).kinds(event):
+                    found += self._targets_of(Draft(agent, event, _PLAIN_ACTIONS[kind]))
+        return found
+
+    def _events(self, agent: Agent) -> list[str]:
+        """Commands are given every event."""
+        events: list[str] = []
+        for side in self._sides:
+            if side.commands:
+                events += agent.recorded_events()
+            else:
+                events += [hook.event for hook in self._planner.setup(side, agent).hooks]
+        return list(dict.fromkeys(events))
+
+    def _targets_of(self, plain: Draft) -> Iterator[Target]:
+        """One for each set of hooks that the event's variants select, and one for each tool that is named."""
+        choices = shape_of(plain.agent).choices(plain.event, plain.action.kind)
+        seen = set()
+        for draft in self._variants(plain, choices):
+            selected = {side.role: self._selected(side, draft) for side in self._sides}
+            key = ascii(selected)
+            if not any(selected.values()) or (key, draft.action.tool) in seen:
+                continue
+            seen.add((key, draft.action.tool))
+            study = self._study(selected)
+            names = frozenset(hook.name for hooks in selected.values() for hook in hooks)
+            yield Target(draft, choices, study, names, self._share(draft, study, selected))
+
+    def _variants(self, plain: Draft, choices: Choices) -> Iterator[Draft]:
+        yield plain
+        names = self._matched_names(plain)
+        if plain.action.kind == "tool":
+            for name in [*names, *self._tools_in_code(plain)][:_MOST_NAMES]:
+                yield plain.with_action(tool=name)
+        elif plain.action.kind in ("other", "stop"):
+            for key, values in choices.fields.items():
+                is_text = all(isinstance(value, str) for value in values)
+                for value in (*values, *(names if is_text else ())):
+                    yield plain.with_action(fields={key: value})
+
+    def _matched_names(self, plain: Draft) -> list[str]:
+        """Those that the event's matchers name, and that no other kind of action has for its tool."""
+        names: list[str] = []
+        for side in self._sides:
+            for hook in self._on_event(side, plain):
+                pattern = read_pattern(Clue(re.sub(r" *, *", "|", hook.matcher), "pattern", "", 0, "javascript"))
+                names += [name.strip() for name in pattern.samples()] if pattern else []
+        shape = shape_of(plain.agent)
+        taken = {""}
+        for kind in set(shape.kinds(plain.event)) - {"tool"}:
+            taken.add(replace(plain, action=_PLAIN_ACTIONS[kind]).tool)
+        return [name for name in dict.fromkeys(names) if name not in taken][:_MOST_NAMES]
+
+    def _tools_in_code(self, plain: Draft) -> list[str]:
+        names = []
+        for side in self._sides:
+            for hook in self._on_event(side, plain):
+                for clue in mine(self._stage.blueprints[side.role].tracer.reach(hook)).clues:
+                    pattern = read_pattern(clue) if clue.kind == "pattern" and "mcp_" in clue.text else None
+                    names += pattern.samples() if pattern else [clue.text]
+        names = [name for name in dict.fromkeys(names) if _TOOL_NAME.fullmatch(name)]
+        return [name for name in names if name not in plain.agent.events and not name.endswith(("Error", "Exception"))]
+
+    def _on_event(self, side: Side, draft: Draft) -> list[Hook]:
+        hooks = self._planner.setup(side, draft.agent).hooks
+        return [hook for hook in hooks if side.commands or hook.event == draft.event]
+
+    def _selected(self, side: Side, draft: Draft) -> list[Hook]:
+        """Whatever their `if` says, since another text may meet it."""
+        payload = shape_of(draft.agent).payload(draft.event, draft.action, "")
+        if payload is None:
+            return []
+        hooks = self._on_event(side, draft)
+        if side.commands:
+            return hooks
+        occasion = Occasion(draft.event, draft.tool)
+        return [
+            hook for hook in hooks if draft.agent.select([replace(hook, condition="")], occasion, payload, "").hooks
+        ]
+
+    def _study(self, selected: dict[str, list[Hook]]) -> Study:
+        # Where a hook is registered makes no difference to what its source holds.
+        hooks = {role: [replace(hook, event="", matcher="") for hook in selected[role]] for role in selected}
+        key = ascii(hooks)
+        if key not in self._studies:
+            reaches = {}
+            for role, sides_hooks in hooks.items():
+                tracer = self._stage.blueprints[role].tracer
+                reaches[role] = [(hook, tracer.reach(hook)) for hook in sides_hooks if hook.kind == "command"]
+            self._studies[key] = Study(reaches)
+        return self._studies[key]
+
+    def _share(self, draft: Draft, study: Study, selected: dict[str, list[Hook]]) -> float:
+        kind = draft.action.kind
+        share = _SHARES.get(kind, 1.0)
+        if not study.differs:
+            share *= _SHARE_IF_SAME
+        hooks = [hook for sides_hooks in selected.values() for hook in sides_hooks]
+        is_named = any(hook.matcher not in ("", "*", ".*") or hook.condition for hook in hooks)
+        has_other_kinds = len(shape_of(draft.agent).kinds(draft.event)) > 1 or all(
+            side.commands for side in self._sides
+        )
+        if has_other_kinds and not is_named and not re.search(_READS.get(kind, "$^"), study.code):
+            share *= _SHARE_IF_UNREAD
+        is_usual_event = draft.event in ("PreToolUse", "UserPromptSubmit", "Stop", "BeforeTool", "preToolUse")
+        if not any(hook.event for hook in hooks) and not is_usual_event and draft.event not in study.code:
+            share *= _SHARE_IF_UNNAMED_EVENT
+        return share

@@ -1,0 +1,1 @@
+"""Making up the events that a search tries."""

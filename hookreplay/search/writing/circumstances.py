@@ -1,0 +1,131 @@
+"""Changing what is around an event's text: the git state, the other fields, and the events before it."""
+
+import random
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from hookreplay.search.drafts import Draft, Trial
+from hookreplay.search.targets import Target
+from hookreplay.search.writing.everyday import everyday
+from hookreplay.search.writing.phrases import Vocabulary
+from hookreplay.search.writing.placing import as_file
+
+# Each event of a history is compared, so one long repeat finds any threshold up to its length.
+_USUAL_REPEATS = 6
+_MOST_REPEATS = 25
+# The first numbers are those that changed.
+_NUMBERS_TRIED = 12
+# Within the size of payload that the recorder stores.
+_LONGEST_TEXT = 200_000
+_MEASURES = re.compile(r"\blen\(|\.length\b|\bwc\b|\$\{#|\blength\b")
+
+Change = Callable[[Draft, random.Random], Draft]
+
+
+class Circumstances:
+    """For one target. It varies only what the hooks' code shows that they look at."""
+
+    def __init__(self, target: Target, vocabulary: Vocabulary) -> None:
+        self._target = target
+        self._vocabulary = vocabulary
+        self._study = study = target.study
+        self._numbers = vocabulary.numbers[:_NUMBERS_TRIED]
+        self._keys: list[tuple[str, str, Sequence[Any]]] = []
+        """Each holds the attribute of an action, a key in it, and the values to try."""
+        for holder in ("arguments", "fields"):
+            for key, values in getattr(target.choices, holder).items():
+                if key in study.code and key not in getattr(target.plain.action, holder):
+                    self._keys.append((holder, key, self._values(values)))
+        self._measures = bool(self._numbers and _MEASURES.search(study.code))
+        wanted = (
+            (study.asks_branch, self._on_a_branch),
+            (study.asks_changes, self._with_staged_file),
+            (study.asks_files, self._with_present_file),
+            (self._keys, self._with_field),
+            (self._measures, self._with_long_text),
+            ("cwd" in study.code, self._in_a_folder),
+        )
+        self.changes: list[Change] = [change for is_wanted, change in wanted if is_wanted]
+
+    def each_of(self, draft: Draft) -> Iterator[Draft]:
+        """The draft in each of the few circumstances that are always worth a try."""
+        if self._study.asks_branch:
+            yield from (replace(draft, branch=branch) for branch in everyday().branches)
+        if self._study.asks_changes:
+            yield from (replace(draft, staged=(file,)) for file in everyday().files)
+        if self._study.asks_files and draft.action.path:
+            yield _with_own_file(draft)
+        for holder, key, values in self._keys:
+            yield from (_with_key(draft, holder, key, value) for value in values)
+        if self._measures:
+            for number in self._numbers:
+                yield from (_grown(draft, piece, number) for piece in ("x", "x\n") if _can_grow(draft, piece, number))
+
+    def with_git_state(self, draft: Draft, chance: random.Random) -> Draft:
+        """A guard that asks git often says nothing in a clean project, whatever the event."""
+        if self._study.asks_branch and not draft.branch and chance.random() < 0.5:
+            draft = self._on_a_branch(draft, chance)
+        if self._study.asks_changes and not draft.staged and chance.random() < 0.5:
+            draft = self._with_staged_file(draft, chance)
+        return draft
+
+    def repeated(self, drafts: Sequence[Draft]) -> Trial:
+        """Often enough to pass the limits that the code may count to."""
+        limits = [number + 1 for number in self._numbers if number < _MOST_REPEATS]
+        return tuple(drafts) * max([_USUAL_REPEATS, *limits[:6]])
+
+    def _values(self, usual: Sequence[Any]) -> list[Any]:
+        is_number = all(type(value) is int for value in usual)
+        return [*self._numbers, *usual] if is_number else list(usual)
+
+    def _on_a_branch(self, draft: Draft, chance: random.Random) -> Draft:
+        branches = (chance.choice(everyday().branches), self._vocabulary.branches.draw(chance))
+        return replace(draft, branch=chance.choice(branches))
+
+    def _with_staged_file(self, draft: Draft, chance: random.Random) -> Draft:
+        file = as_file(self._vocabulary.paths.draw(chance))
+        if chance.random() < 0.3:
+            file = f"{chance.choice(everyday().folders)}/{file}"
+        kept = draft.staged[:1] if chance.random() < 0.3 else ()
+        return replace(draft, staged=tuple(dict.fromkeys((*kept, file))))
+
+    def _with_present_file(self, draft: Draft, chance: random.Random) -> Draft:
+        if draft.action.path and chance.random() < 0.5:
+            return _with_own_file(draft)
+        return replace(draft, present=(as_file(self._vocabulary.paths.draw(chance)),))
+
+    def _with_field(self, draft: Draft, chance: random.Random) -> Draft:
+        holder, key, values = chance.choice(self._keys)
+        value = chance.choice(values)
+        if isinstance(value, str) and chance.random() < 0.5:
+            value = self._vocabulary.words.draw(chance)
+        return _with_key(draft, holder, key, value)
+
+    def _with_long_text(self, draft: Draft, chance: random.Random) -> Draft:
+        piece, number = chance.choice(("x", "x\n")), chance.choice(self._numbers)
+        return _grown(draft, piece, number) if _can_grow(draft, piece, number) else draft
+
+    def _in_a_folder(self, draft: Draft, chance: random.Random) -> Draft:
+        return draft.with_action(cwd=chance.choice((*everyday().folders, ".claude/worktrees/task")))
+
+
+def _with_key(draft: Draft, holder: str, key: str, value: Any) -> Draft:
+    return draft.with_action(**{holder: {**getattr(draft.action, holder), key: value}})
+
+
+def _with_own_file(draft: Draft) -> Draft:
+    return replace(draft, present=(draft.action.path,))
+
+
+def _can_grow(draft: Draft, piece: str, number: int) -> bool:
+    return draft.action.kind != "read" and len(draft.action.text) < number * len(piece) <= _LONGEST_TEXT
+
+
+def _grown(draft: Draft, piece: str, number: int) -> Draft:
+    """To just that many characters or lines."""
+    text = draft.action.text.rstrip("\n")
+    if piece.endswith("\n"):
+        return draft.with_action(text=f"{text}\n" + piece * (number - 1 - text.count("\n")))
+    return draft.with_action(text=f"{text} ".ljust(number, piece))

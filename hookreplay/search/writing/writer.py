@@ -1,0 +1,146 @@
+"""Choosing what a search tries next, across all its targets."""
+
+import random
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from hookreplay.agents.actions import Action
+from hookreplay.search.drafts import Draft, Trial, identity
+from hookreplay.search.targets import Target
+from hookreplay.search.writing.pen import Pen
+from hookreplay.search.writing.phrases import Vocabulary
+
+# Of the trials after the first round, while planned ones are left. The others build on answers.
+_PLANNED_SHARE = 0.45
+_FROM_SEED_SHARE = 0.6
+_HISTORY_SHARE = 0.04
+# A guard that echoes its event gives a new answer every time, and must not fill the memory with seeds.
+_MOST_SEEDS = 300
+# After so many repeats in a row, the targets have nothing new to give.
+_MOST_REPEATS = 200
+# A long history is many events, and a short one finds most faults.
+_HISTORIES_PLANNED = 3
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A trial, and the target of each of its drafts."""
+
+    trial: Trial
+    targets: tuple[Target, ...]
+
+
+class Writer:
+    """The same seed and the same answers give the same trials."""
+
+    def __init__(
+        self, targets: Sequence[Target], known: Sequence[Action], budget: int, seed: int, shard: tuple[int, int]
+    ) -> None:
+        """`known` are the actions of the corpus and the packs. `shard` is its number, from 1, and their count."""
+        vocabularies = {id(target.study): Vocabulary(target.study) for target in _one_for_each_study(targets)}
+        self._pens = {id(target): Pen(target, vocabularies[id(target.study)], known) for target in targets}
+        self._targets = targets
+        index, count = shard
+        # Every shard makes the same plan, and takes its own part of it.
+        self._planned = deque(self._plan(random.Random(seed), budget)[index - 1 :: count])
+        self._chance = random.Random(f"{seed} {index}/{count}")
+        self._seeds: dict[int, list[Draft]] = {id(target): [] for target in targets}
+        self._written: set[str] = set()
+        self._has_answers = False
+
+    def attempts(self, events: int) -> list[Attempt]:
+        """New ones, with that many events in all. Fewer if there is nothing new left to write."""
+        attempts: list[Attempt] = []
+        repeats = 0
+        while events > 0 and self._targets and (repeats < _MOST_REPEATS or self._planned):
+            attempt = self._next()
+            attempt = Attempt(attempt.trial[-events:], attempt.targets[-events:])
+            key = identity(attempt.trial)
+            if key in self._written:
+                repeats += 1
+                continue
+            self._written.add(key)
+            attempts.append(attempt)
+            events -= len(attempt.trial)
+            repeats = 0
+        self._has_answers = True
+        return attempts
+
+    def learn(self, target: Target, draft: Draft) -> None:
+        """The draft got an answer that none before it got, so others like it may too."""
+        seeds = self._seeds[id(target)]
+        if len(seeds) < _MOST_SEEDS:
+            seeds.append(draft)
+        if len(seeds) <= _HISTORIES_PLANNED:
+            pen = self._pens[id(target)]
+            follow_ups = [Attempt((other,), (target,)) for other in pen.circumstances.each_of(draft)]
+            if target.study.remembers and target.study.differs:
+                follow_ups.append(self._history(target, draft))
+            self._planned.extendleft(follow_ups if target.study.differs else ())
+
+    def _plan(self, chance: random.Random, budget: int) -> list[Attempt]:
+        total_share = sum(target.share for target in self._targets)
+        ranked = []
+        for target in self._targets:
+            # Twice its share, since not every phrase has a place in every kind of event.
+            most_phrases = round(2 * budget * target.share / total_share) + 5
+            for idea in self._pens[id(target)].ideas(chance, most_phrases):
+                ranked.append((idea.promise * target.share, Attempt((idea.draft,), (target,))))
+        ranked.sort(key=lambda pair: -pair[0])
+        return [attempt for _, attempt in ranked[:budget]]
+
+    def _next(self) -> Attempt:
+        chance = self._chance
+        if self._planned and (not self._has_answers or chance.random() < _PLANNED_SHARE):
+            return self._planned.popleft()
+        target = self._a_target()
+        draft = self._a_draft(target)
+        if target.study.remembers and chance.random() < _HISTORY_SHARE:
+            return self._history(target, draft)
+        return Attempt((draft,), (target,))
+
+    def _a_target(self) -> Target:
+        """One that has had more answers has more rules."""
+        weights = [target.share * (1 + len(self._seeds[id(target)])) ** 0.5 for target in self._targets]
+        [target] = self._chance.choices(self._targets, weights)
+        return target
+
+    def _a_draft(self, target: Target) -> Draft:
+        chance = self._chance
+        pen = self._pens[id(target)]
+        seeds = self._seeds[id(target)]
+        draft = chance.choice(seeds) if seeds and chance.random() < _FROM_SEED_SHARE else pen.fresh(chance)
+        # Mostly one change, since events stay realistic that way.
+        for _ in range(chance.choice((1, 1, 1, 2, 2, 3))):
+            draft = pen.varied(draft, chance)
+        return pen.circumstances.with_git_state(draft, chance)
+
+    def _history(self, target: Target, draft: Draft) -> Attempt:
+        """A repeat, for a hook that counts; or other events first, for one that remembers them."""
+        chance = self._chance
+        circumstances = self._pens[id(target)].circumstances
+        related = list(self._related(target))
+        is_first_seed = self._seeds[id(target)][-1:] == [draft] and len(self._seeds[id(target)]) == 1
+        if is_first_seed or not related or chance.random() < 0.2:
+            trial = circumstances.repeated([draft])
+            return Attempt(trial, (target,) * len(trial))
+        other = chance.choice(related)
+        earlier = self._a_draft(other)
+        if other.plain.event != draft.event and other.kind == target.kind:
+            # As when a call fails and is tried again.
+            trial = circumstances.repeated([replace(draft, event=other.plain.event), draft])
+            return Attempt(trial, (other, target) * (len(trial) // 2))
+        if draft.action.path and earlier.action.path and chance.random() < 0.7:
+            # As when a file must be read before it is written.
+            earlier = earlier.with_action(path=draft.action.path)
+        return Attempt((earlier, draft), (other, target))
+
+    def _related(self, target: Target) -> Iterator[Target]:
+        for other in self._targets:
+            if other.plain.agent is target.plain.agent and other.study.remembers and other.share * 10 >= target.share:
+                yield other
+
+
+def _one_for_each_study(targets: Sequence[Target]) -> list[Target]:
+    return list({id(target.study): target for target in targets}.values())
