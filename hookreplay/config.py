@@ -52,12 +52,18 @@ class Config:
             options_by_suite[name] = Options(**merged)
         return options_by_suite
 
+    def leaves_sides_open(self, flags: Object) -> bool:
+        """Whether hookreplay is to choose them. A call that names a corpus and no side has more likely lost them."""
+        if self.suites or flags.keys() & {"payload_dir", "pack"}:
+            return False
+        return not (self.defaults | flags).keys() & {"fleet", "dispatcher"}
+
     def _suites_for(self, flags: Object, needs_dispatcher: bool) -> dict[str, Object]:
         """Flags that describe a whole replay make a suite of their own, with no name, unless `--only` names one."""
         wanted = {name.lower() for name in names_in(flags.get("only", ()))}
         if any(name.lower() in wanted for name in self.suites):
             return self.suites
-        has_corpus = "payload_dir" in flags or "pack" in flags
+        has_corpus = "payload_dir" in flags or "pack" in flags or flags.get("search")
         has_sides = "fleet" in flags and ("dispatcher" in flags or not needs_dispatcher)
         if not self.suites or (has_corpus and has_sides):
             return {"": {}}
@@ -191,7 +197,7 @@ def _checked_options(table: Object, where: str, other_keys: tuple[str, ...] = ()
 
 
 def _checked_value(name: str, value: Any, where: str) -> Any:
-    if name in ("payload_dir", "cwd"):
+    if name in ("payload_dir", "cwd", "save_found"):
         # `Options` takes a `Path` here too, which TOML does not have.
         return shapes.load(str, value, where)
     shape: Any = _OPTIONS[name].type

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
@@ -20,6 +20,8 @@ _CHOICES = {
 }
 _MAX_SECONDS = 86_400
 _MAX_JOBS = 256
+# Hours of work on any machine, and so more likely a slip.
+_MAX_BUDGET = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class Options:
     env: Values = ()
     state: str = "conversation"
     clock: str = "now"
-    sandbox: bool = False
+    sandbox: bool | None = None
+    """By default, only with `search`."""
     timeout: float = 30
     jobs: int | None = None
     only: Values = ()
@@ -53,6 +56,12 @@ class Options:
     shard: str | None = None
     until: str | None = None
     keep_worlds: bool = False
+    search: bool = False
+    budget: int = 1000
+    seed: int = 0
+    save_found: Location | None = None
+    no_sandbox: bool = False
+    """Another way to write `sandbox=False`."""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -62,6 +71,8 @@ class Options:
             raise HookreplayError(f"--timeout must be above 0 and at most {_MAX_SECONDS} seconds")
         if self.jobs is not None and not 0 < self.jobs <= _MAX_JOBS:
             raise HookreplayError(f"--jobs must be from 1 to {_MAX_JOBS}")
+        if not 0 < self.budget <= _MAX_BUDGET:
+            raise HookreplayError(f"--budget must be from 1 to {_MAX_BUDGET}")
         if self.shard is not None:
             shard_of(self.shard)
         if self.shard and self.until:
@@ -73,6 +84,18 @@ class Options:
     def project(self) -> Path:
         return folder_at(self.cwd, "--cwd")
 
+    @property
+    def is_sandboxed(self) -> bool:
+        if self.sandbox is None:
+            return self.search and not self.no_sandbox
+        return self.sandbox
+
+    def without_search(self) -> "Options":
+        """All else stays, the sandbox too."""
+        if not self.search:
+            return self
+        return replace(self, search=False, sandbox=self.is_sandboxed)
+
     def flags(self) -> list[str]:
         """The command line that asks for the same."""
         words = []
@@ -83,6 +106,8 @@ class Options:
             elif value and value != field.default:
                 values = [str(value)] if isinstance(value, int | float) else listed(value)
                 words += [word for each in values for word in (flag, each)]
+        if self.search and self.sandbox is False and not self.no_sandbox:
+            words.append("--no-sandbox")
         return words
 
 

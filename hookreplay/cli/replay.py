@@ -20,6 +20,10 @@ _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 @option("--dispatcher", multiple=True, metavar="SIDE", help="The candidate. Repeats.")
 @option("--payload-dir", metavar="DIR", help="The corpus. [$CATSTACK_HOOK_PAYLOAD_DIR]")
 @option("--pack", multiple=True, metavar="NAME", help="Add a scenario pack. Repeats.")
+@option("--search/--no-search", help="Also look for differences that no recording shows.")
+@option("--budget", type=int, metavar="N", help="The events that a search tries. [1000]")
+@option("--seed", type=int, metavar="N", help="Another seed tries other events. [0]")
+@option("--save-found", metavar="DIR", help="Add the events that a search finds to this payload folder.")
 @option("--compare", metavar="bytes|output|effect", help="[output for paired commands, else effect]")
 @option("--agent", metavar="NAME", help="claude, codex, gemini, copilot, cursor or generic.")
 @option("--files/--no-files", help="Compare the files that hooks write, too.")
@@ -34,7 +38,7 @@ _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 @option("--env", multiple=True, metavar="NAME[=VALUE]", help="Pass or set a variable. Repeats.")
 @option("--state", metavar="conversation|event", help="How long a world lives. [conversation]")
 @option("--clock", metavar="now|recorded", help="recorded needs libfaketime. [now]")
-@option("--sandbox/--no-sandbox", help="No network, and only the world is writable. Needs bubblewrap.")
+@option("--sandbox/--no-sandbox", help="No network, and only the world is writable. Needs bubblewrap. [with --search]")
 @option("--timeout", type=float, metavar="SECONDS", help="For hooks with no limit of their own. [30]")
 @option("--jobs", "-j", type=int, metavar="N", help="Conversations at once. [one per core]")
 @option("--only", multiple=True, metavar="NAMES", help="Suites, hooks, events or pack tags, with commas.")
@@ -54,7 +58,8 @@ def hookreplay(context: click.Context, /, save_baseline: str | None, update_base
       hookreplay --payload-dir payloads --fleet git:main --dispatcher .
 
     A SIDE is a settings file, a project or plugin folder, git:REF[:PATH], a baseline, LABEL=COMMAND or a
-    command. With no flags, the suites in hookreplay.toml run.
+    command. With no sides, the suites in hookreplay.toml run, or else the working tree is compared with the
+    default branch.
 
     Exit 0: the sides match. 1: a mismatch. 2: something could not be checked, or the call was wrong.
     """
@@ -71,6 +76,20 @@ def hookreplay(context: click.Context, /, save_baseline: str | None, update_base
     return _replay({name: value for name, value in flags.items() if name in given}, save_baseline, outputs)
 
 
+def _with_chosen_flags(flags: dict[str, Any], defaults: dict[str, Any], outputs: Outputs) -> dict[str, Any]:
+    """Says what it chose, so that the user can take it further."""
+    import shlex
+
+    from hookreplay.gate.choosing import choose
+    from hookreplay.options import Options
+    from hookreplay.report.formats.words import safe
+
+    choice = choose(defaults | flags)
+    command = shlex.join(Options(**choice.options).flags())
+    say([*map(safe, choice.notes), f"Chosen flags: {safe(command)}", ""], err=outputs.uses_stdout)
+    return choice.options | flags
+
+
 def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> int:
     from hookreplay import config
     from hookreplay.gate import suites
@@ -78,8 +97,8 @@ def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> in
     from hookreplay.report.formats.words import safe
 
     settings = config.read_config()
-    if not (flags or settings.suites or settings.defaults):
-        raise HookreplayError("give --fleet and --dispatcher, or name suites in hookreplay.toml; see --help")
+    if baseline is None and settings.leaves_sides_open(flags):
+        flags = _with_chosen_flags(flags, settings.defaults, outputs)
     chosen = settings.options(flags, needs_dispatcher=baseline is None)
     sides = [
         value for options in chosen.values() for side in (options.fleet, options.dispatcher) for value in listed(side)

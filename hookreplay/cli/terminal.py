@@ -24,7 +24,7 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[int, int], None] | None]:
+def progress() -> Iterator[Callable[[str, int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
@@ -34,8 +34,9 @@ def progress() -> Iterator[Callable[[int, int], None] | None]:
     with ExitStack() as stack:
         bar = stack.enter_context(click.progressbar(length=1000, label="replaying", file=sys.stderr))
 
-        def advance(done: int, total: int) -> None:
+        def advance(work: str, done: int, total: int) -> None:
             with lock:
+                bar.label = work
                 bar.finished = False
                 bar.update(done * 1000 // total - bar.pos)
 

@@ -16,14 +16,15 @@ INSTALLED = ".hookreplay/payloads"
 """Where `hookreplay install` records by default."""
 
 
-def payload_dir_of(given: Location | None, packs: Sequence[str] = ()) -> Path | None:
+def payload_dir_of(given: Location | None, *, is_needed: bool = True) -> Path | None:
+    """It is not needed where a pack or a search gives events."""
     folder = given or os.environ.get(PAYLOAD_DIR)
-    folder = folder or (INSTALLED if not packs and os.path.isdir(INSTALLED) else None)
-    if not (folder or packs):
+    folder = folder or (INSTALLED if is_needed and os.path.isdir(INSTALLED) else None)
+    if is_needed and not folder:
         raise HookreplayError(f"--payload-dir is missing, and {PAYLOAD_DIR} is not set")
     path = Path(os.path.expanduser(folder)).resolve() if folder else None
     # The variable can be set long before anything is recorded.
-    return path if path and (given or not packs or path.exists()) else None
+    return path if path and (given or is_needed or path.exists()) else None
 
 
 def pack_names(values: Sequence[str]) -> list[str]:

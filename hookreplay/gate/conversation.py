@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from hookreplay.compare import effects
 from hookreplay.compare.causes import Causes
 from hookreplay.compare.criteria import Criteria
 from hookreplay.compare.judge import Judgement, judge
@@ -44,7 +45,10 @@ class Comparer:
     kept_worlds: Path | None
 
     def compare(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
-        """A row for each step."""
+        """A row for each step. A mismatch says which earlier events it needs."""
+        return self._with_needs(worker, steps, self.rows(worker, steps))
+
+    def rows(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
         fleet_turns = [worker.run(self.fleet, steps)]
         self._keep_world(worker, self.fleet, steps)
         dispatcher_turn = self._dispatcher_turn(worker, steps, fleet_turns[0])
@@ -56,7 +60,7 @@ class Comparer:
         while True:
             rows = self._rows(steps, fleet_turns, dispatcher_turn)
             if rows is not None:
-                return self._with_needs(worker, steps, rows)
+                return rows
             fleet_turns.append(worker.run(self.fleet, steps))
 
     def _with_needs(self, worker: Worker, steps: Sequence[Step], rows: Sequence[Row]) -> Sequence[Row]:
@@ -76,7 +80,12 @@ class Comparer:
             # Files are compared at a conversation's end, where the row may not have been.
             return result if has_files else replace(result, files=None)
 
-        samples = [last_result(self.fleet) for _ in range(2 if row.noise else 1)]
+        samples = [last_result(self.fleet)]
+        # Most tries fail, and this spares the dispatcher's half of them.
+        if effects.outcomes(samples[0].answers, steps[-1].agent, steps[-1].occasion)[0].verdict != row.fleet.verdict:
+            return False
+        if row.noise:
+            samples.append(last_result(self.fleet))
         judgement = judge(steps[-1], samples, last_result(self.dispatcher), self.criteria)
         causes = Causes(fields_of(steps[-1].event.payload), steps[-1].root)
         return causes.id(judgement.obstacle, judgement.differences) == row.group

@@ -20,19 +20,26 @@ class EscapeWatch:
     """In the sandbox nothing can get out, and it watches nothing."""
 
     def __init__(self, stage: Stage, steps: Sequence[Step], payload_dir: Path | None) -> None:
-        self._steps = [] if stage.sandbox else steps
+        self._is_watching = not stage.sandbox
+        self._steps = list(steps) if self._is_watching else []
         ours = [str(stage.scratch), str(payload_dir)]
         project = stage.project.real
         self._project_watch = None
         if not (stage.sandbox or stage.is_in_place or is_too_wide(project)):
             self._project_watch = ProjectWatch(project, ours)
         code = {}
-        for blueprint in stage.blueprints.values() if self._steps else ():
+        for blueprint in stage.blueprints.values() if self._is_watching else ():
             for hook in blueprint.side.runnable_hooks:
                 code[_key(blueprint.side.role, command_line(hook))] = blueprint.tracer.reach(hook).code
         conversations = {step.event.conversation for step in self._steps}
         users = [str(folder) for folder in (project, Path.home()) if not Path("/tmp").is_relative_to(folder)]
         self._leak_watch = LeakWatch(conversations, code, [*ours, *users])
+
+    def add(self, step: Step) -> None:
+        """One that was not known at the start."""
+        if self._is_watching:
+            self._steps.append(step)
+            self._leak_watch.add(step.event.conversation)
 
     def finish(self) -> tuple[dict[int, Obstacle], list[Notice]]:
         """Obstacles by a step's order, and warnings."""

@@ -18,7 +18,7 @@ from hookreplay.world.sameness import fingerprint
 from hookreplay.world.stage import Stage
 
 # Shards that differ in one of these are not parts of one replay.
-_SAME_ON_EVERY_SHARD = ("agent", "files", "ignore", "mask", "env", "state", "clock", "sandbox", "only", "skip")
+_SAME_ON_EVERY_SHARD = ("agent", "files", "ignore", "mask", "env", "state", "clock", "is_sandboxed", "only", "skip")
 
 
 def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> Suite:
@@ -33,6 +33,7 @@ def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> S
         shard = options.shard
         files_id = files_fingerprint(stage, suite.world_options.home_seeds)
     agent_names = dict.fromkeys(step.agent.name for step in plan.steps)
+    agent_names |= dict.fromkeys(agent.name for agent in suite.planner.expected_agents)
     return Suite(
         name=suite.name,
         payload_dir=payload_dir,
@@ -78,5 +79,5 @@ def _arguments(suite: PlannedSuite) -> list[str]:
         name = value.partition("=")[0]
         env.append(name if is_secret_name(name) else value)
     folder = suite.options.payload_dir or suite.world_options.payload_dir
-    whole = replace(suite.options, only=(), skip=(), until=None, shard=None, keep_worlds=False)
+    whole = replace(suite.options, only=(), skip=(), until=None, shard=None, keep_worlds=False, save_found=None)
     return replace(whole, payload_dir=folder, env=env, require_coverage=False).flags()

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from hookreplay.compare import effects
 from hookreplay.compare.causes import cause_id
@@ -55,6 +56,12 @@ class Ledger:
         with self._lock:
             for step, row in zip(steps, rows, strict=True):
                 self._places[step.order] = self._rows.add(row)
+
+    def append(self, row: Row) -> None:
+        """A row that has no step in the plan comes after all that have one."""
+        with self._lock:
+            order = max(self._places, default=-1) + 1
+            self._places[order] = self._rows.add(replace(row, order=order))
 
     def rows(self, obstacles: Mapping[int, Obstacle]) -> Iterator[Row]:
         """`obstacles` are those that showed only in the end, by a step's order."""

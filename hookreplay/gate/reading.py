@@ -9,11 +9,12 @@ from pathlib import Path
 from hookreplay.agents.entries import variables
 from hookreplay.compare.criteria import Criteria
 from hookreplay.errors import HookreplayError
-from hookreplay.model.options import RunOptions, WorldOptions
-from hookreplay.options import Options, folder_at, listed
+from hookreplay.model.options import RunOptions, SearchOptions, WorldOptions
+from hookreplay.options import Options, folder_at, listed, shard_of
 from hookreplay.plan.baseline import Baseline
 from hookreplay.plan.side import Side
 from hookreplay.support.secrets import is_secret_name, secrets_among
+from hookreplay.world.sandbox import working_bubblewrap
 
 
 def with_baseline_options(options: Options, baselines: Sequence[Baseline]) -> Options:
@@ -45,13 +46,49 @@ def world_options(options: Options, payload_dir: Path | None) -> WorldOptions:
         mapped_folders=dict(map(_mapped_folder, listed(options.map))),
         passed_variables=_passed_variables(options),
         recorded_clock=options.clock == "recorded",
-        sandbox=options.sandbox,
+        sandbox=options.is_sandboxed,
         payload_dir=payload_dir,
     )
 
 
 def run_options(options: Options) -> RunOptions:
     return RunOptions(options.timeout, options.jobs, reads_files=options.files)
+
+
+def search_options(options: Options, baselines: Sequence[Baseline]) -> SearchOptions | None:
+    """Refuses a search that could not be run, or not safely."""
+    if not options.search:
+        return None
+    if baselines:
+        raise HookreplayError(
+            f"--search needs two sides that can run, and {baselines[0].name} is a baseline: it holds no answers "
+            "to new events. Give the old hooks as git:REF, or save the baseline on a corpus from `hookreplay grow`"
+        )
+    if options.in_place:
+        raise HookreplayError("--search takes no --in-place: its events look dangerous, and would reach the project")
+    if options.is_sandboxed:
+        _check_sandbox()
+    return SearchOptions(options.budget, options.seed, shard_of(options.shard or "1/1"), _save_found(options))
+
+
+def _check_sandbox() -> None:
+    try:
+        working_bubblewrap()
+    except HookreplayError as error:
+        raise HookreplayError(
+            f"a search writes dangerous-looking text, which a careless hook may evaluate, so it runs in the sandbox "
+            f"({error}). If you trust the hooks with any text, pass --no-sandbox"
+        ) from None
+
+
+def _save_found(options: Options) -> Path | None:
+    if not options.save_found:
+        return None
+    folder = Path(options.save_found).expanduser().absolute()
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise HookreplayError(f"cannot save events in {options.save_found}: {nearest} is no folder that can be written")
+    return folder
 
 
 def secret_values(options: WorldOptions, sides: Iterable[Side]) -> list[str]:

@@ -12,7 +12,7 @@ from hookreplay.compare.judge import judge
 from hookreplay.errors import HookreplayError
 from hookreplay.gate.conversation import as_saved
 from hookreplay.gate.inputs import is_recorders, is_same_file
-from hookreplay.gate.replaying import Progress, SuiteRun
+from hookreplay.gate.running import Progress, SuiteRun
 from hookreplay.gate.suite import PlannedSuite
 from hookreplay.gate.writers import with_writers
 from hookreplay.model.result import FLEET, Result

@@ -12,7 +12,7 @@ from hookreplay.corpus.sources import payload_dir_of
 from hookreplay.errors import HookreplayError
 from hookreplay.gate import reading
 from hookreplay.gate.corpus import listeners_of, read_suite_corpus
-from hookreplay.model.options import RunOptions, WorldOptions
+from hookreplay.model.options import RunOptions, SearchOptions, WorldOptions
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.options import Options, listed
 from hookreplay.plan import selection
@@ -28,9 +28,12 @@ class PlannedSuite:
     name: str
     options: Options
     plan: Plan
+    planner: Planner
+    """Makes the steps of events that are not in the plan."""
     criteria: Criteria
     world_options: WorldOptions
     run_options: RunOptions
+    search: SearchOptions | None
     scratch: Path
     began: float
     """On the monotonic clock."""
@@ -39,18 +42,29 @@ class PlannedSuite:
     is_filtered: bool = False
     """Whether the call leaves out anything that a full one would replay."""
 
+    @property
+    def names(self) -> set[str]:
+        """All that --only and --skip can name, in lower case."""
+        names = selection.names_of(self.plan)
+        for agent in self.planner.expected_agents:
+            names.update(map(str.lower, agent.events))
+        return names
+
     def narrowed(self, only: Collection[str], skip: Collection[str], *, other_suites_left_out: bool) -> "PlannedSuite":
         plan = selection.narrowed(self.plan, only, skip)
         if self.options.until:
             plan = selection.ending_at(plan, self.options.until)
         is_filtered = bool(only or skip or self.options.until or other_suites_left_out)
-        return replace(self, plan=plan, is_filtered=is_filtered)
+        search = self.search and replace(self.search, only=frozenset(only), skip=frozenset(skip))
+        return replace(self, plan=plan, search=search, is_filtered=is_filtered)
 
 
 def plan_suite(name: str, options: Options, scratch: Path, *, fleet_alone: bool = False) -> PlannedSuite:
     """With `fleet_alone`, the fleet is on both sides. A dispatcher then only decides what is compared."""
     began = time.monotonic()
-    payload_dir = payload_dir_of(options.payload_dir, listed(options.pack))
+    if options.until:
+        options = options.without_search()
+    payload_dir = payload_dir_of(options.payload_dir, is_needed=not (listed(options.pack) or options.search))
     agent = agent_named(options.agent) if options.agent else None
     fleet = read_side(FLEET, listed(options.fleet), options.project, scratch, agent)
     fleet_again = replace(fleet, role=DISPATCHER)
@@ -61,6 +75,7 @@ def plan_suite(name: str, options: Options, scratch: Path, *, fleet_alone: bool 
     compare = comparison([fleet, dispatcher], options.compare)
     baselines = [side.baseline for side in (fleet, dispatcher) if side.baseline]
     criteria = reading.criteria(options, compare, baselines)
+    search = reading.search_options(options, baselines)
     listeners = listeners_of(fleet, dispatcher, agent) if listed(options.pack) else {}
     corpus = read_suite_corpus(payload_dir, listed(options.pack), listeners, baselines)
     for baseline in baselines:
@@ -69,13 +84,16 @@ def plan_suite(name: str, options: Options, scratch: Path, *, fleet_alone: bool 
     options = reading.with_baseline_options(options, baselines)
     if fleet_alone:
         dispatcher = fleet_again
+    planner = Planner([fleet, dispatcher], options.project, compare, agent)
     return PlannedSuite(
         name=name,
         options=options,
-        plan=make_plan(Planner([fleet, dispatcher], options.project, compare, agent), corpus),
+        plan=make_plan(planner, corpus, for_search=bool(search)),
+        planner=planner,
         criteria=criteria,
         world_options=reading.world_options(options, payload_dir),
         run_options=reading.run_options(options),
+        search=search,
         scratch=scratch,
         began=began,
         listeners=listeners,

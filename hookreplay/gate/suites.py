@@ -7,10 +7,10 @@ from pathlib import Path
 
 from hookreplay.errors import HookreplayError, describe
 from hookreplay.gate import saving, updating
-from hookreplay.gate.replaying import Progress, replay
+from hookreplay.gate.replaying import replay
+from hookreplay.gate.running import Progress
 from hookreplay.gate.suite import PlannedSuite, plan_suite
 from hookreplay.options import Options, names_in
-from hookreplay.plan import selection
 from hookreplay.report.assemble import assemble
 from hookreplay.report.model import Acceptance, Part, Report, Suite
 from hookreplay.system.scratch import scratch_folder
@@ -26,7 +26,7 @@ def run(suites: Mapping[str, Options], acceptances: Sequence[Acceptance], progre
         with ExitStack() as scratch_folders:
             for suite in _plan_all(suites, parts, scratch_folders):
                 try:
-                    parts[suite.name] = replay(suite, progress)
+                    parts[suite.name] = replay(suite, acceptances, progress)
                 except (HookreplayError, OSError) as error:
                     parts[suite.name] = _failed(suite.name, error)
                 if not parts[suite.name].suite.complete:
@@ -44,7 +44,7 @@ def save(
     if others:
         raise HookreplayError(f"--save-baseline saves one suite; choose it with --only {name}")
     with scratch_folder() as scratch:
-        planned = plan_suite(name, suites[name], scratch, fleet_alone=True)
+        planned = plan_suite(name, suites[name].without_search(), scratch, fleet_alone=True)
         [suite] = _narrowed([planned], suites, are_all_read=True)
         return saving.save(suite, path, acceptances, progress)
 
@@ -110,7 +110,7 @@ def _narrowed(planned: Sequence[PlannedSuite], suites: Mapping[str, Options], ar
         skip = _lower(names_in(suite.options.skip)) - _lower(suites)
         narrowed = suite.narrowed(only, skip, other_suites_left_out=len(planned) < len(suites))
         # A suite that was empty from the start stays, so that it fails the gate.
-        if narrowed.plan.steps or not suite.plan.steps:
+        if narrowed.plan.steps or narrowed.search or not suite.plan.steps:
             kept.append(narrowed)
     if are_all_read and not kept:
         raise HookreplayError("--only and --skip leave no event to replay")
@@ -120,7 +120,7 @@ def _narrowed(planned: Sequence[PlannedSuite], suites: Mapping[str, Options], ar
 def _check_names(planned: Sequence[PlannedSuite], suites: Iterable[str]) -> None:
     known = _lower(suites)
     for suite in planned:
-        known |= selection.names_of(suite.plan)
+        known |= suite.names
     for suite in planned:
         for flag, given in (("only", suite.options.only), ("skip", suite.options.skip)):
             for name in names_in(given):

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
-from hookreplay.gate.replaying import Progress, SuiteRun, replay
+from hookreplay.gate.replaying import replay
+from hookreplay.gate.running import Progress, SuiteRun
 from hookreplay.gate.saving import Sampler
 from hookreplay.gate.suite import PlannedSuite, plan_suite
 from hookreplay.model.result import DISPATCHER, FLEET, Result
@@ -42,7 +43,7 @@ class Update:
 def update(suite: PlannedSuite, acceptances: Sequence[Acceptance], progress: Progress | None) -> Update:
     """Its report is that of the comparison before. The caller compares again if the file has changed."""
     path, header = _checked(suite)
-    before = assemble([replay(suite, progress)], acceptances)
+    before = assemble([replay(suite, acceptances, progress)], acceptances)
     if not before.complete:
         return Update(before)
     differing = [row for row in before.rows if not row.match]

@@ -22,6 +22,20 @@ class WorldOptions:
 
 
 @dataclass(frozen=True)
+class SearchOptions:
+    """How far a search goes, and where."""
+
+    budget: int
+    seed: int
+    shard: tuple[int, int] = (1, 1)
+    """Its number, from 1, and their count."""
+    save_found: Path | None = None
+    only: frozenset[str] = frozenset()
+    """Names of hooks and events, in lower case, as are those in `skip`."""
+    skip: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
 class RunOptions:
     """How hooks are run in them."""
 

@@ -38,11 +38,13 @@ class Plan:
         return [side.baseline for side in self.sides.values() if side.baseline]
 
 
-def make_plan(planner: Planner, corpus: Corpus) -> Plan:
+def make_plan(planner: Planner, corpus: Corpus, *, for_search: bool = False) -> Plan:
     steps: list[Step] = []
     for events in conversations(corpus.events):
         steps += planner.steps(events)
     steps.sort(key=lambda step: step.order)
+    if for_search:
+        planner.expect_search()
     declared = planner.declared()
     if planner.is_paired and steps:
         steps += list(_unrecorded_labels(steps, declared))

@@ -38,6 +38,8 @@ class Planner:
         self.compare = compare
         self.is_paired = len(sides) > 1 and all(side.labelled for side in sides)
         self.registrations = Registrations(self.sides[FLEET].baseline)
+        self.expected_agents: list[Agent] = []
+        """Those whose events a search is to write."""
         self._project = str(project)
         self._forced = agent
         self._has_settings = any(side.has_settings for side in sides)
@@ -56,6 +58,22 @@ class Planner:
     def notices(self) -> tuple[Notice, ...]:
         """About all that was planned so far."""
         return tuple(self._notices)
+
+    def expect_search(self) -> None:
+        """It writes events for each agent that has hooks. Where the sides do not tell, for those met so far."""
+        agents = [owner for side, owner in self._owners() if side.setup(owner).hooks]
+        sources = [source for side in self.sides.values() for source in side.sources]
+        if self._forced:
+            agents = [self._forced]
+        elif not agents or any(source.owner is None for source in sources):
+            met = [agent for agent in AGENTS.values() if agent.name in self._agents_met and agent is not GENERIC]
+            agents += met or [DEFAULT]
+        self.expected_agents = list(dict.fromkeys(agents))
+        for agent in self.expected_agents:
+            self._agents_met.add(agent.name)
+            for side in self.sides.values():
+                self.setup(side, agent)
+            self.registrations.take_in(agent, self.setup(self.sides[FLEET], agent).hooks)
 
     def declared(self) -> dict[str, dict[str, Hook]]:
         """By role: the side's commands, by name. Those for an agent that had no events are left out, with a notice."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Hook
 from hookreplay.model.step import Step
 from hookreplay.plan.baseline import Baseline
@@ -21,15 +22,18 @@ class Registrations:
 
     def proved_by(self, step: Step, fields: Object, declared: Sequence[Hook]) -> dict[str, str]:
         """By a hook's name: the registration that selects the event. `declared` is all that the step's agent has."""
-        if step.agent.name not in self._hooks_by_agent:
-            self._hooks_by_agent[step.agent.name] = self._take_in(declared)
+        self.take_in(step.agent, declared)
         proved: dict[str, str] = {}
         for hook in self._hooks_by_agent[step.agent.name]:
             if hook.event == step.occasion.event and step.agent.select([hook], step.occasion, fields, step.root).hooks:
                 proved.setdefault(hook.name, _name(hook))
         return proved
 
-    def _take_in(self, declared: Sequence[Hook]) -> list[Hook]:
+    def take_in(self, agent: Agent, declared: Sequence[Hook]) -> None:
+        if agent.name not in self._hooks_by_agent:
+            self._hooks_by_agent[agent.name] = self._with_several(declared)
+
+    def _with_several(self, declared: Sequence[Hook]) -> list[Hook]:
         """The narrowest come first. Where two select one event, the wider one needs an event of its own."""
         names_by_hook: dict[str, dict[str, None]] = {}
         commands = [hook for hook in declared if hook.kind == "command"]

@@ -53,6 +53,10 @@ class LeakWatch:
         self._our_folders = our_folders
         self._before = self._look()
 
+    def add(self, conversation: str) -> None:
+        """Any entry that carries this id counts as new."""
+        self._conversations.add(conversation)
+
     def leaks(self) -> Leaks:
         after = self._look()
         leaks = Leaks({}, {}, [])

@@ -23,18 +23,24 @@ _ISOLATION = (
 _UNDER_TMP = re.compile(r"/tmp/[^/:]+")
 
 
+def working_bubblewrap() -> str:
+    """The program's path, once it has been seen to make a jail here."""
+    program = shutil.which("bwrap")
+    if not program:
+        raise HookreplayError("--sandbox needs bubblewrap, on Linux: `sudo apt-get install bubblewrap`")
+    trial = process.call([program, *_ISOLATION, "/bin/sh", "-c", ":"])
+    if trial.returncode:
+        cause = os.fsdecode(trial.stderr).strip()
+        raise HookreplayError(f"--sandbox: bubblewrap does not work here: {cause}{apparmor.remedy()}")
+    return program
+
+
 class Sandbox:
     """Makes jails with no network, a read-only view of the machine, and a /tmp of their own."""
 
     def __init__(self, shared: Path, programs: Iterable[str], writable: Sequence[str]) -> None:
         """`programs` are the paths of what hooks run, which must show through each side's own /tmp."""
-        self._program = shutil.which("bwrap") or ""
-        if not self._program:
-            raise HookreplayError("--sandbox needs bubblewrap, on Linux: `sudo apt-get install bubblewrap`")
-        trial = process.call([self._program, *_ISOLATION, "/bin/sh", "-c", ":"])
-        if trial.returncode:
-            cause = os.fsdecode(trial.stderr).strip()
-            raise HookreplayError(f"--sandbox: bubblewrap does not work here: {cause}{apparmor.remedy()}")
+        self._program = working_bubblewrap()
         self._scratch = str(shared.parent)
         self._writable = writable
         self._programs = []

@@ -1,0 +1,96 @@
+"""The search of one suite: from its plan to found rows, and to what the report says of the search."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hookreplay.compare.causes import cause_id
+from hookreplay.corpus.adding import add_conversations
+from hookreplay.gate.conversation import Comparer
+from hookreplay.gate.escapes import EscapeWatch
+from hookreplay.gate.running import SuiteRun
+from hookreplay.gate.searches.searcher import Searcher, stalls
+from hookreplay.model.obstacles import Obstacle
+from hookreplay.model.result import DISPATCHER, FLEET
+from hookreplay.report.acceptance import Acceptor
+from hookreplay.report.coverage import Tally
+from hookreplay.report.model import Acceptance, Answers, Coverage, Row, Search
+from hookreplay.report.rows import reconsidered
+from hookreplay.run.pool import Pool
+from hookreplay.run.worker import Worker
+from hookreplay.search.describing import found_by
+from hookreplay.search.drafts import Trial, deliveries_of
+from hookreplay.search.probing import Observation
+from hookreplay.search.sifting import Finding, Sifter
+from hookreplay.support.notices import notice
+
+
+class DifferenceSearch:
+    """Looks for events on which the sides differ. Those that it confirms become rows of the ledger."""
+
+    def __init__(self, run: SuiteRun, comparer: Comparer, acceptances: Sequence[Acceptance]) -> None:
+        self._run = run
+        self._comparer = comparer
+        self._acceptor = Acceptor(acceptances)
+        self._searcher = Searcher(run)
+        self._tally = Tally(run.heading)
+        self._escape_watch = EscapeWatch(run.stage, [], run.suite.world_options.payload_dir)
+
+    def search(self, pool: Pool) -> Search:
+        options = self._searcher.options
+        explorer = self._searcher.explore(pool, self._count)
+        sifter = Sifter(self._searcher.prober, self._confirmed, self._is_accepted)
+        findings, unexamined = sifter.findings(pool, explorer.suspects.values(), self._run.progress_of("shrinking"))
+        obstacles, _ = self._escape_watch.finish()
+        leak = next(iter(obstacles.values()), None)
+        for finding in findings:
+            self._run.ledger.append(self._row(finding, leak))
+        if options.save_found and findings:
+            add_conversations(options.save_found, [deliveries_of(finding.suspect.trial) for finding in findings])
+        problems = list(stalls(explorer))
+        if leak:
+            problems.append(leak.reason)
+        if unexamined:
+            more = notice("search-more", unexamined)
+            self._run.ledger.warn([more])
+            # They may be real, so they must not pass for want of a row.
+            if not any(finding.is_open_mismatch for finding in findings):
+                problems.append(more.message)
+        return Search(
+            budget=options.budget,
+            seed=options.seed,
+            tried=explorer.tried,
+            hooks=tuple(Answers(hook, role, len(said)) for (role, hook), said in explorer.answers.items()),
+            coverage=tuple(map(_without_statuses, self._tally.coverage())),
+            problems=tuple(map(self._run.shown, problems)),
+        )
+
+    def _count(self, observation: Observation) -> bool:
+        """As the explorer's observer."""
+        results = observation.results
+        row = self._run.ledger.row(observation.step, observation.judgement, results[FLEET], results[DISPATCHER])
+        self._tally.add(row)
+        self._escape_watch.add(observation.step)
+        return self._is_accepted(row)
+
+    def _is_accepted(self, row: Row) -> bool:
+        return self._acceptor.applied(row).status == "accepted"
+
+    def _confirmed(self, worker: Worker, trial: Trial) -> Row | None:
+        """The row that a replay of the trial gives its last event, unless that matches."""
+        planned = self._searcher.prober.steps(trial)
+        rows = self._comparer.rows(worker, [step for _, step in planned])
+        for (position, _), row in zip(planned, rows, strict=True):
+            if position == len(trial) - 1 and not row.match:
+                return row
+        return None
+
+    def _row(self, finding: Finding, leak: Obstacle | None) -> Row:
+        row = replace(finding.row, origin="search", found=found_by(finding.suspect, self._run.shown))
+        if leak:
+            return reconsidered(row, leak, cause_id(leak.code))
+        return row
+
+
+def _without_statuses(counts: Coverage) -> Coverage:
+    """A difference counts once, as its row, however many of the events tried showed it."""
+    return replace(counts, mismatch=0, accepted=0, unchecked=0)
