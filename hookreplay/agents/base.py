@@ -67,6 +67,10 @@ class Agent(ABC):
     @abstractmethod
     def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process: ...
 
+    def variables(self, hook: Hook, places: Places) -> dict[str, str]:
+        """Those that the settings give to the hook."""
+        return hook.env
+
     def in_sequence(self, hooks: Sequence[Hook]) -> bool:
         return False
 

@@ -21,7 +21,7 @@ from hookreplay.agents.model import (
     Setup,
 )
 from hookreplay.agents.reading import NESTED, Schema, misfit, preview, trimmed
-from hookreplay.support.jsonvalue import Object, object_at, parse_object, text_at
+from hookreplay.support.jsonvalue import Object, canonical, object_at, parse_object, text_at
 
 PRE, PERMISSION, POST = "PreToolUse", "PermissionRequest", "PostToolUse"
 _CONTEXT: Schema = {"additionalContext": str}
@@ -33,6 +33,10 @@ _PRE: Schema = {
     "updatedInput": dict,
 }
 _CONTEXT_BYTES = 10_000
+# `additionalContextLimit` is in tokens, which Codex estimates from the size.
+_BYTES_PER_TOKEN = 4
+# The first is the newer name, and wins.
+_SWITCHES = ("hooks", "codex_hooks")
 _BRIEF = ("SessionEnd", "Interrupt")
 _NAME_LIST = re.compile(r"[A-Za-z0-9_|]+")
 _ALIASES = {"apply_patch": ("Edit", "Write"), "spawn_agent": ("Agent",)}
@@ -83,10 +87,11 @@ class Codex(Agent):
         return has_turn or (transcript.startswith("rollout-") and transcript.endswith(".jsonl"))
 
     def load(self, configs: Sequence[Config]) -> Setup:
+        if cause := _switched_off(configs):
+            return Setup(problems=(cause,), not_compared=_not_compared(configs))
         hooks, problems = [], []
         for config in configs:
-            # TOML keeps its record of approved hooks in the same table.
-            found = [entry for entry in entries(config) if entry.event != "state"]
+            found = _entries(config)
             if cause := _discards(config, found):
                 problems.append(f"{config.name}: Codex discards the whole file: {cause}")
                 continue
@@ -95,7 +100,7 @@ class Codex(Agent):
                     problems.append(skipped(config, entry, problem, self.title))
                 else:
                     hooks.append(_hook(entry, config))
-        return Setup(tuple(hooks), tuple(problems))
+        return Setup(tuple(hooks), tuple(problems), not_compared=_not_compared(configs))
 
     def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
         field = _EVENTS.get(occasion.event, _EventTraits()).subject
@@ -121,8 +126,9 @@ class Codex(Agent):
         if hook.is_async:
             dropped = dict.fromkeys(answer.fields, "hook is async, so it cannot block")
             return Answer(hook.name, async_context=answer.context, dropped=dropped)
-        if len(answer.context.encode(errors="replace")) > _CONTEXT_BYTES:
-            why = "context is over 10 KB, so Codex cuts it and saves the rest to a file"
+        limit = _CONTEXT_BYTES if hook.context_limit is None else hook.context_limit
+        if 0 < limit < len(answer.context.encode(errors="replace")):
+            why = f"context is over {limit / 1000:g} KB, so Codex cuts it and saves the rest to a file"
             return replace(answer, context=preview(answer.context), dropped={"context": why})
         return answer
 
@@ -143,15 +149,67 @@ class Codex(Agent):
         return effect
 
 
+def _is_toml(config: Config) -> bool:
+    return config.name.lower().endswith(".toml")
+
+
+def _entries(config: Config) -> list[Entry]:
+    # TOML keeps its record of approved hooks in the same table.
+    return [entry for entry in entries(config) if entry.event != "state"]
+
+
+def _switched_off(configs: Sequence[Config]) -> str:
+    """Why no hook of any file runs. A later layer can switch them on again."""
+    cause = ""
+    for config in filter(_is_toml, configs):
+        features = object_at(config.data, "features")
+        problem = misfit(features, dict.fromkeys(_SWITCHES, bool)) or _discards(config, _entries(config))
+        if problem:
+            return f"{config.name}: Codex refuses to start: {problem}"
+        switch = next((name for name in _SWITCHES if name in features), None)
+        if switch:
+            cause = "" if features[switch] else f"{config.name}: `features.{switch}` switches every hook off"
+    return cause
+
+
+def _not_compared(configs: Sequence[Config]) -> Object:
+    settings: Object = {}
+    for config in filter(_is_toml, configs):
+        if config.data.get("notify"):
+            settings["Codex's `notify` program"] = config.data["notify"]
+        states = object_at(config.data.get("hooks"), "state")
+        disabled = sorted(key for key in states if object_at(states, key).get("enabled") is False)
+        if disabled:
+            settings["Codex's list of disabled hooks (`hooks.state`)"] = disabled
+    return settings
+
+
 def _discards(config: Config, found: Sequence[Entry]) -> str:
     unknown = sorted(config.data.keys() - {"description", "hooks"})
-    if unknown and not config.name.lower().endswith(".toml"):
+    if unknown and not _is_toml(config):
         return f"the top-level key `{unknown[0]}` is not allowed"
     for entry in found:
-        problem = entry.problem({"command": str, "async": bool}, ("command", "mcp_tool", "prompt", "agent"))
+        problem = _unreadable(entry)
         if problem and entry.event in _EVENTS:
             return f"{entry.where}: {problem}"
     return ""
+
+
+def _unreadable(entry: Entry) -> str:
+    handler = entry.handler
+    if problem := entry.problem({"command": str, "async": bool}, (), timeout=""):
+        return problem
+    if problem := misfit({"type": handler.get("type")}, {"type": ("command", "mcp_tool", "prompt", "agent")}):
+        return problem
+    if handler["type"] == "command" and "command" not in handler:
+        return "`command` is missing"
+    given = {key: value for key, value in handler.items() if value is not None}
+    for key in ("timeout", "additionalContextLimit"):
+        value = given.get(key, 0)
+        # Not `isinstance`, to which `true` is an integer.
+        if type(value) is not int or value < 0:
+            return f"`{key}` must be a whole number, not {canonical(value)}"
+    return misfit(given, {"statusMessage": str, "commandWindows": str})
 
 
 def _skips(entry: Entry) -> str:
@@ -160,6 +218,8 @@ def _skips(entry: Entry) -> str:
         return entry.problem({}, ("command",))
     if entry.handler["type"] in ("prompt", "agent"):
         return f"it runs no {entry.handler['type']} hooks"
+    if entry.handler["type"] == "command" and not entry.handler["command"].strip():
+        return "`command` is empty"
     if _EVENTS[entry.event].subject and matcher != "*" and rust(matcher) is None:
         return f"the matcher {matcher!r} is not a valid Rust regular expression"
     return ""
@@ -167,11 +227,17 @@ def _skips(entry: Entry) -> str:
 
 def _hook(entry: Entry, config: Config) -> Hook:
     timeout = None
-    if "timeout" in entry.handler:
+    if entry.handler.get("timeout") is not None:
         timeout = max(seconds(entry.handler["timeout"]) or 1, 1)
         timeout = min(timeout, 3) if entry.event in _BRIEF else timeout
-    command = text_at(entry.handler, "command")
-    return entry.hook(command, timeout=timeout, is_async=entry.handler.get("async") is True, plugin=config.plugin)
+    tokens = entry.handler.get("additionalContextLimit")
+    return entry.hook(
+        text_at(entry.handler, "command"),
+        timeout=timeout,
+        is_async=entry.handler.get("async") is True,
+        context_limit=None if tokens is None else tokens * _BYTES_PER_TOKEN,
+        plugin=config.plugin,
+    )
 
 
 def _matches(matcher: str, names: Sequence[str]) -> bool:

@@ -20,8 +20,9 @@ from hookreplay.agents.model import (
     Run,
     Selection,
     Setup,
+    Texts,
 )
-from hookreplay.agents.reading import NESTED, trimmed
+from hookreplay.agents.reading import NESTED, misfit, trimmed
 from hookreplay.support.jsonvalue import Object, object_at, parse_object, text_at
 
 PRE, PERMISSION, POST, PROMPT = "preToolUse", "permissionRequest", "postToolUse", "userPromptSubmitted"
@@ -54,6 +55,8 @@ _OTHER_KEYS = {
     "subagentStop": "modifiedResponse",
     "userPromptTransformed": "modifiedTransformedPrompt",
 }
+# Of all the context that a tool's result gets, joined by blank lines.
+_POST_CONTEXT_BYTES = 10_240
 _GUESSES = (
     (("hookName",), PERMISSION),
     (("toolResult",), POST),
@@ -101,11 +104,17 @@ class Copilot(Agent):
         return text_at(payload, "hook_event_name") or next(guesses, "")
 
     def load(self, configs: Sequence[Config]) -> Setup:
-        hooks, problems = [], []
+        hooks, problems, readable = [], [], []
         for config in configs:
-            if config.data.get("disableAllHooks") is True:
-                problems.append(f"{config.name}: `disableAllHooks` switches its hooks off")
-                continue
+            if cause := _discards(config):
+                problems.append(f"{config.name}: {cause}")
+            else:
+                readable.append(config)
+        switches = [config for config in readable if _is_settings(config) and "disableAllHooks" in config.data]
+        switches.sort(key=_layer)
+        if switches and switches[-1].data["disableAllHooks"] is True:
+            return Setup(problems=(f"{switches[-1].name}: `disableAllHooks` switches every hook off",))
+        for config in readable:
             for entry in entries(config, flat=True):
                 if problem := _skips(entry):
                     problems.append(skipped(config, entry, problem, self.title))
@@ -172,6 +181,8 @@ class Copilot(Agent):
             effect = replace(effect, verdict=verdict, halt=last.halt)
         if event != PRE and verdict == "block":
             effect = replace(effect, context=())
+        if event == POST:
+            effect = replace(effect, context=_capped(effect.context))
         if event == PROMPT:
             effect = replace(effect, context=effect.context[-1:])
         reasons = reasons_for(verdict, answers)
@@ -195,8 +206,58 @@ def _camel(event: str) -> str:
     return _PASCAL.get(event, event)
 
 
+def _is_settings(config: Config) -> bool:
+    """As against a file that holds only hooks."""
+    is_in_hooks = posixpath.dirname(config.name).endswith("hooks")
+    return config.name.endswith(("settings.json", "settings.local.json")) and not (is_in_hooks or config.plugin)
+
+
+def _layer(config: Config) -> tuple[bool, bool, bool]:
+    """The user's settings are lowest. Then come Claude Code's and Copilot's own, each with its local file on top."""
+    return not config.is_users, ".claude/" not in config.name, config.name.endswith(".local.json")
+
+
+def _discards(config: Config) -> str:
+    """Why none of the file's hooks run."""
+    if _is_settings(config):
+        for entry in entries(config, flat=True):
+            if entry.event in (*_CAMEL, *_PASCAL) and (problem := _misfit(entry)):
+                return f"Copilot CLI ignores the whole file, because of {entry.where}: {problem}"
+        return ""
+    if config.data.get("version", 1) != 1:
+        return "Copilot CLI ignores the whole file: `version` must be the number 1"
+    if config.data.get("disableAllHooks") is True:
+        return "`disableAllHooks` switches its hooks off"
+    return ""
+
+
+def _misfit(entry: Entry) -> str:
+    """What is wrong with the types of the entry's values."""
+    timeout = "timeoutSec" if "timeoutSec" in entry.handler else "timeout"
+    if problem := entry.problem({"args": list, "cwd": str, "env": dict}, (), timeout):
+        return problem
+    if entry.handler.get(timeout, 1) <= 0:
+        return f"`{timeout}` must be above 0"
+    if not all(isinstance(value, str) for value in entry.handler.get("env", {}).values()):
+        return "`env` must hold only text"
+    return ""
+
+
+def _capped(contexts: Texts) -> Texts:
+    kept = []
+    room = _POST_CONTEXT_BYTES
+    for context in contexts:
+        data = context.text.encode(errors="replace")
+        if len(data) <= room:
+            kept.append(context)
+        elif room > 0:
+            kept.append(replace(context, text=data[:room].decode(errors="ignore")))
+        room -= len(data) + len("\n\n")
+    return tuple(kept)
+
+
 def _skips(entry: Entry) -> str:
-    if problem := entry.problem({"args": list, "cwd": str, "type": ("command", "http", "prompt")}, (), "timeoutSec"):
+    if problem := _misfit(entry) or misfit(entry.handler, {"type": ("command", "http", "prompt")}):
         return problem
     if entry.handler.get("type", "command") == "command" and not text_at(entry.handler, "bash", "command", "exec"):
         return "it has no `bash`, `command` or `exec`"

@@ -1,6 +1,6 @@
 """Cursor, from its documentation: no client was run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from hookreplay.agents.base import Agent
@@ -44,6 +44,20 @@ _FIXED_SUBJECTS = {
     "stop": "Stop",
 }
 _USER_FOLDER = "~/.cursor"
+# The events and tools of Claude Code whose hooks Cursor runs, with its own names for them.
+_BORROWED_EVENTS = {
+    "PreToolUse": "preToolUse",
+    "PostToolUse": "postToolUse",
+    "UserPromptSubmit": _PROMPT,
+    "Stop": "stop",
+    "SubagentStop": "subagentStop",
+    "SessionStart": "sessionStart",
+    "SessionEnd": "sessionEnd",
+    "PreCompact": "preCompact",
+}
+_BORROWED_TOOLS = {"Shell": "Bash", "Write": "Edit"}
+# Its documentation does not say what becomes of these in a borrowed hook's output.
+_UNDOCUMENTED = ("additionalContext", "updatedToolOutput", "updatedMCPToolOutput", "systemMessage")
 
 
 class Cursor(Agent):
@@ -52,6 +66,7 @@ class Cursor(Agent):
     events = (*_GATES, _PROMPT, *_STOPS, *_WITH_CONTEXT, *_SILENT)
     folders = (".cursor",)
     project_files = (".cursor/hooks.json",)
+    borrowed_files = (".claude/settings.json", ".claude/settings.local.json")
     identity = r"CURSOR_(PROJECT_DIR|TRANSCRIPT_PATH|VERSION|USER_EMAIL|AGENT|TRACE_ID)"
     install_files = (("project", ".cursor/hooks.json"), ("user", ".cursor/hooks.json"))
     install_note = "Cursor is unverified: check with `hookreplay status` that events arrive."
@@ -60,8 +75,14 @@ class Cursor(Agent):
         return "cursor_version" in payload or "workspace_roots" in payload
 
     def load(self, configs: Sequence[Config]) -> Setup:
-        hooks, problems = [], []
+        hooks: list[Hook] = []
+        problems = []
+        # Cursor's own hooks come last, since they win where answers conflict.
+        for config in filter(_is_claudes, configs):
+            hooks += _borrowed_hooks(config)
         for config in configs:
+            if _is_claudes(config):
+                continue
             for entry in entries(config, flat=True, nested=False):
                 handler = entry.handler
                 problem = entry.problem({"type": ("command", "prompt"), "failClosed": bool}, ())
@@ -85,9 +106,7 @@ class Cursor(Agent):
             return Selection(tuple(hooks))
         subject = _FIXED_SUBJECTS.get(event) or text_at(payload, _SUBJECT_FIELDS[event])
         subject = f"MCP:{subject}" if event == "beforeMCPExecution" else subject
-        return Selection(
-            tuple(each for each in hooks if each.matcher == "*" or finds(javascript(each.matcher), subject))
-        )
+        return Selection(tuple(hook for hook in hooks if _matches(hook, subject)))
 
     def process(self, hook: Hook, occasion: Occasion, places: Places) -> Process:
         env = dict.fromkeys(("CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"), places.project)
@@ -97,6 +116,9 @@ class Cursor(Agent):
     def read(self, hook: Hook, run: Run, occasion: Occasion) -> Answer:
         event, text = occasion.event, trimmed(run.stdout)
         output = parse_object(text)
+        unjudged: Object = {}
+        if output and hook.is_borrowed:
+            output, unjudged = _in_cursors_form(output, event)
         can_block = event in (*_GATES, _PROMPT)
         if run.exit_code == 2 and can_block:
             return Answer(hook.name, "block", text_at(output, "agent_message", "user_message") or trimmed(run.stderr))
@@ -109,7 +131,7 @@ class Cursor(Agent):
             return Answer(hook.name)
         foreign = [key for key in (NESTED, "decision", "additionalContext") if key in output]
         dropped = {"*": f"answer is under `{foreign[0]}`, which Cursor does not read"} if foreign else {}
-        return replace(_applied(hook.name, output, event), dropped=dropped)
+        return replace(_applied(hook.name, output, event), dropped=dropped, unjudged_output=unjudged)
 
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
         effect = gather(answers)
@@ -127,6 +149,56 @@ class Cursor(Agent):
 
     def empty_config(self) -> Object:
         return {"version": 1}
+
+
+def _is_claudes(config: Config) -> bool:
+    """By its place or, for a file of any other name, by its events."""
+    if config.name.endswith(Cursor.borrowed_files):
+        return True
+    events = object_at(config.data, "hooks").keys()
+    has_claudes_events = bool(events & _BORROWED_EVENTS.keys()) and events.isdisjoint(Cursor.events)
+    return has_claudes_events and not config.name.endswith("hooks.json")
+
+
+def _borrowed_hooks(config: Config) -> Iterator[Hook]:
+    for entry in entries(config):
+        if entry.event in _BORROWED_EVENTS and not entry.problem({}, ("command", "prompt")):
+            yield entry.hook(
+                text_at(entry.handler, "command"),
+                event=_BORROWED_EVENTS[entry.event],
+                timeout=seconds(entry.handler.get("timeout")),
+                is_borrowed=True,
+            )
+
+
+def _matches(hook: Hook, subject: str) -> bool:
+    names = [subject]
+    if hook.is_borrowed and subject in _BORROWED_TOOLS:
+        names.append(_BORROWED_TOOLS[subject])
+    return hook.matcher == "*" or finds(javascript(hook.matcher), *names)
+
+
+def _in_cursors_form(output: Object, event: str) -> tuple[Object, Object]:
+    """A borrowed hook's output as Cursor reads it, and the part of it whose fate is not known."""
+    flat = output | object_at(output, NESTED)
+    flat.pop(NESTED, None)
+    renamed = {
+        "permissionDecision": "permission",
+        "permissionDecisionReason": "user_message",
+        "updatedInput": "updated_input",
+    }
+    for theirs, cursors in renamed.items():
+        if theirs in flat:
+            flat[cursors] = flat.pop(theirs)
+    unjudged = {key: flat.pop(key) for key in _UNDOCUMENTED if key in flat}
+    decision = flat.pop("decision", None)
+    if decision == "block" and event in _STOPS:
+        flat["followup_message"] = text_at(flat, "reason")
+    elif decision:
+        unjudged |= {"decision": decision, "reason": text_at(flat, "reason")}
+    if flat.get("continue") is False and event != _PROMPT:
+        unjudged["continue"] = False
+    return flat, unjudged
 
 
 def _applied(hook: str, output: Object, event: str) -> Answer:

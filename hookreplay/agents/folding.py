@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hookreplay.agents.model import STRENGTH, Answer, Effect, Text, Texts, Verdict
+from hookreplay.support.jsonvalue import Object
 
 
 def strongest(answers: Iterable[Answer]) -> Verdict:
@@ -40,5 +41,14 @@ def gather(answers: Sequence[Answer]) -> Effect:
         messages=texts(answers, "message"),
         updated_input=None if verdict == "block" else last_rewrite(answers),
         other_output={key: value for answer in answers for key, value in answer.other_output.items()},
-        unjudged_output={key: value for answer in answers for key, value in answer.unjudged_output.items()},
+        unjudged_output=_unjudged(answers),
     )
+
+
+def _unjudged(answers: Sequence[Answer]) -> Object:
+    """By key, every hook's value: which of them counts is not known either."""
+    by_key: Object = {}
+    for answer in answers:
+        for key, value in answer.unjudged_output.items():
+            by_key.setdefault(key, []).append(value)
+    return by_key

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -42,6 +42,9 @@ _OTHER_KEYS = {
     "BeforeToolSelection": ("toolConfig",),
 }
 _DECISIONS: dict[str, Verdict] = {"deny": "block", "block": "block", "ask": "ask"}
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]+?)(?::-([^}]*))?\})", re.ASCII)
+_PLAIN_PATH = re.compile(r"[\w@%+=:,./ -]+")
+_MILLISECONDS = re.compile(r"-?\d{1,15}(\.\d+)?")
 
 
 class Gemini(Agent):
@@ -64,7 +67,7 @@ class Gemini(Agent):
 
     def load(self, configs: Sequence[Config]) -> Setup:
         switches = [(config, object_at(config.data, "hooksConfig")) for config in configs]
-        enabled = [(config, switch["enabled"]) for config, switch in switches if "enabled" in switch]
+        enabled = [(config, _as_switch(switch["enabled"])) for config, switch in switches if "enabled" in switch]
         if enabled and enabled[-1][1] is False:
             return Setup(problems=(f"{enabled[-1][0].name}: `hooksConfig.enabled` switches every hook off",))
         disabled = [name for _, each in switches if isinstance(each.get("disabled"), list) for name in each["disabled"]]
@@ -78,13 +81,13 @@ class Gemini(Agent):
                 if problem:
                     problems.append(skipped(config, entry, problem, self.title))
                     continue
-                milliseconds = seconds(handler.get("timeout"))
                 hook = entry.hook(
                     handler["command"],
                     name=text_at(handler, "name"),
-                    timeout=milliseconds and milliseconds / 1000,
+                    timeout=_timeout(handler.get("timeout")),
                     in_sequence=entry.group.get("sequential") is True,
                     env=variables(handler),
+                    plugin=config.plugin,
                 )
                 hooks.append(hook)
         return Setup(tuple(hooks), tuple(problems))
@@ -108,11 +111,18 @@ class Gemini(Agent):
             "GEMINI_PROJECT_DIR": places.project,
             "GEMINI_CWD": places.cwd,
             "GEMINI_SESSION_ID": places.conversation,
+            "CLAUDE_PROJECT_DIR": places.project,
             "GEMINI_PLANS_DIR": f"{places.home}/.gemini/plans",
         }
-        # The client pastes each value in. The id comes from a payload, so it is left to the shell to expand.
-        command = re.sub(r"\$(GEMINI_(?:PROJECT_DIR|CWD|PLANS_DIR))", lambda it: shlex.quote(env[it[1]]), hook.command)
-        return Process(("bash", "-c", command), places.cwd, env | {"CLAUDE_PROJECT_DIR": places.project})
+        command = _as_loaded(hook.command, hook, places)
+        # The client pastes these in too. What a payload could have made into a command is left to the shell.
+        for name, value in env.items():
+            if name != "GEMINI_SESSION_ID" and _PLAIN_PATH.fullmatch(value):
+                command = command.replace(f"${name}", shlex.quote(value))
+        return Process(("bash", "-c", command), places.cwd, env)
+
+    def variables(self, hook: Hook, places: Places) -> dict[str, str]:
+        return {name: _as_loaded(value, hook, places) for name, value in hook.env.items()}
 
     def in_sequence(self, hooks: Sequence[Hook]) -> bool:
         return any(hook.in_sequence for hook in hooks)
@@ -150,6 +160,43 @@ class Gemini(Agent):
     def recorded_events(self) -> Collection[str]:
         # These fire for every request or streamed chunk, and hold the whole conversation.
         return [event for event in _EVENTS if event not in (*_MODEL, "BeforeToolSelection")]
+
+
+def _as_loaded(text: str, hook: Hook, places: Places) -> str:
+    """A text from the settings, as the client has it once it has read them."""
+    if not hook.plugin:
+        return _expanded(text, places.variables)
+    values = {"extensionPath": places.plugin, "workspacePath": places.project, "pathSeparator": "/", "/": "/"}
+    for name, value in values.items():
+        text = text.replace(f"${{{name}}}", value)
+    return text
+
+
+def _expanded(text: str, known: Mapping[str, str]) -> str:
+    """Quotes do not stop this, and the variables that the client later gives to hooks are not set yet."""
+
+    def value_of(found: re.Match[str]) -> str:
+        name, default = found[1] or found[2], found[3]
+        if default is None:
+            return known.get(name, found[0])
+        return known.get(name) or default
+
+    return _VARIABLE.sub(value_of, text)
+
+
+def _as_switch(value: Any) -> Any:
+    if isinstance(value, str) and _expanded(value, {}).lower() == "false":
+        return False
+    return value
+
+
+def _timeout(value: Any) -> float | None:
+    """In seconds. The client takes a number that is written as text, and stops a hook at once for one below 1."""
+    if isinstance(value, str) and _MILLISECONDS.fullmatch(text := _expanded(value, {}).strip()):
+        value = float(text)
+    if not jsonvalue.is_number(value):
+        return None
+    return max(seconds(value) or 1, 1) / 1000
 
 
 def _matches(matcher: str, occasion: Occasion, payload: Object) -> bool:

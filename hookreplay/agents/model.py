@@ -1,5 +1,6 @@
 """What agents take and give: hooks, runs, answers and effects."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -38,6 +39,10 @@ class Hook:
     """It is async, and its exit 2 makes the model go on."""
     fails_closed: bool = False
     in_sequence: bool = False
+    context_limit: int | None = None
+    """The hook's own limit on its context, in bytes. 0 is none at all."""
+    is_borrowed: bool = False
+    """It comes from another agent's settings, and may answer in that agent's form."""
     env: dict[str, str] = field(default_factory=dict)
     cwd: str = ""
     plugin: str = ""
@@ -52,6 +57,8 @@ class Setup:
     hooks: tuple[Hook, ...] = ()
     problems: tuple[str, ...] = ()
     """What the agent rejects or switches off, each with its file and cause."""
+    not_compared: Object = field(default_factory=dict)
+    """The values of the settings that the agent acts on and its model leaves out, by a name for warnings."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,8 @@ class Places:
     """Empty if the hook is to get none."""
     transcript: str
     conversation: str
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """The environment that the agent itself would have."""
 
 
 @dataclass(frozen=True)

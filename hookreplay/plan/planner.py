@@ -147,6 +147,14 @@ class Planner:
                 self._note("not-replayable", f"a hook on {hook.event}", side.role, hook.kind)
         if not any(either.serves(agent) for either in self.sides.values()):
             self._note("no-config", agent.title)
+        self._note_what_is_not_compared(agent)
+
+    def _note_what_is_not_compared(self, agent: Agent) -> None:
+        by_side = [side.setup(agent).not_compared for side in self.sides.values() if side.sources]
+        for settings in by_side:
+            for name, value in settings.items():
+                differs = any(other.get(name) != value for other in by_side)
+                self._note("not-compared-differs" if differs else "not-compared", name)
 
     def _recorded_root(self, event: Event, first_cwd: str) -> str:
         for _, delivery in event.deliveries:
@@ -237,6 +245,8 @@ class Planner:
         if side.commands:
             return side.commands
         on_event = [hook for hook in self.setup(side, step.agent).hooks if hook.event == step.occasion.event]
+        if step.meets_older_baseline:
+            on_event = [hook for hook in on_event if not hook.is_borrowed]
         selection = step.agent.select(on_event, step.occasion, fields, step.root)
         for condition in selection.unjudged:
             self._note("if-not-judged", condition)

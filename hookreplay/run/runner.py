@@ -104,14 +104,16 @@ class Runner:
             exit_file = f"{self.paths.root}/run/exit-{index}"
             operator = ";" if command[len(strict)] == ";" else "||"
             moved = replace(moved, command=f"{strict}{operator} echo $? >{shlex.quote(exit_file)}")
-        process = step.agent.process(moved, step.occasion, self._places(hook, index, step, scene))
+        places = self._places(hook, index, step, scene)
+        process = step.agent.process(moved, step.occasion, places)
+        base = self._base_environment(step.agent.variables(hook, places))
         env_file = "" if step.meets_older_baseline else process.env.get(env_script.ENV_FILE, "")
         for folder in process.folders:
             os.makedirs(folder, exist_ok=True)
         cwd = self.paths.project_at(step)
         if self._from_settings and self.paths.holds(process.cwd):
             cwd = process.cwd
-        env = {**self._plugin_roots(command), **self._base_environment(hook), **process.env, **channels, "PWD": cwd}
+        env = {**self._plugin_roots(command), **base, **process.env, **channels, "PWD": cwd}
         if self._stage.clock:
             env |= self._stage.clock.variables(offset, env.get("PYTHONPATH", ""))
         own_limit = self._own_limit(hook, step)
@@ -144,6 +146,7 @@ class Runner:
             env_file=self._env_file(index, step),
             transcript=scene.transcript,
             conversation=_NOT_IN_A_VARIABLE.sub("", step.event.conversation)[:_LONGEST_ID],
+            variables=self._base_environment({}),
         )
 
     def _env_file(self, index: int, step: Step) -> str:
@@ -162,10 +165,10 @@ class Runner:
         names = _PLUGIN_VARIABLE.findall(command)
         return {name: self.paths.in_text(os.environ.get(name, self.paths.project)) for name in names}
 
-    def _base_environment(self, hook: Hook) -> dict[str, str]:
-        key = tuple(hook.env.items())
+    def _base_environment(self, declared: dict[str, str]) -> dict[str, str]:
+        key = tuple(declared.items())
         if key not in self._base_environments:
-            self._base_environments[key] = self._stage.variables.in_world(self.paths.root, hook.env, self.paths.in_text)
+            self._base_environments[key] = self._stage.variables.in_world(self.paths.root, declared, self.paths.in_text)
         return self._base_environments[key]
 
     def _read(self, start: _Start, capture: Capture, channels: Channels) -> Run:

@@ -33,6 +33,8 @@ _TEXTS = {
     "no-journal": "order and repeats are unknown for recordings that have no journal entry; file times were used",
     "no-recordings": "{0} ran on no event, so its loss would go unnoticed",
     "noise": "{0} differs from itself between runs; just those words were masked",
+    "not-compared": "{0} is not compared; try it by hand if you change what it does",
+    "not-compared-differs": "the sides differ in {0}, which is not compared; try it by hand, or change it on its own",
     "not-guarded": "{0} spoke, but never decided a result, so its loss would go unnoticed",
     "not-replayable": "{0} of the {1} is of type {2}, which cannot be replayed",
     "other-cwd": "{0} is outside the recorded project and became an empty folder; --map RECORDED=DIR supplies one",
@@ -75,6 +77,7 @@ _TEXTS = {
 GAPS = (
     "cwd-gone",
     "edit-hidden",
+    "not-compared-differs",
     "other-cwd",
     "project-empty",
     "state-not-restored",

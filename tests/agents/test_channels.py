@@ -8,7 +8,7 @@ import pytest
 
 from hookreplay.agents import AGENTS, env_script
 from hookreplay.agents.model import Answer, Effect, Hook, Occasion, Run
-from lab import blocks, codes, event, on, pre, says, specific, statuses
+from lab import blocks, codes, decides, event, on, pre, says, specific, statuses
 
 START = "SessionStart"
 CLAUDE = AGENTS["claude"]
@@ -94,6 +94,8 @@ def test_exit_2_from_an_async_hook_reaches_the_model(lab):
     [row] = lab.migration([wakes], [quiet]).rows
     assert (row.mismatches, row.fleet.async_context) == (("async_context", "other_output"), "tests fail")
     assert lab.migration([wakes], [tells]).rows[0].mismatches == ("other_output",)
+    denies = {"command": decides("deny"), "asyncRewake": True}
+    assert lab.migration([denies], ["true"]).rows[0].obstacle == "unjudged-output"
 
 
 def test_a_null_in_a_newer_key_loses_the_block(lab):

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -120,3 +121,24 @@ def test_other_agents_cases_agree(name, case):
     assert effect.updated_input == observed["updated_input"]
     if observed["reasons"] is not None:
         assert re.findall(r"TK_\w+", " ".join(each.text for each in effect.reasons)) == observed["reasons"]
+
+
+@pytest.mark.parametrize("case", cases("claude-channels.jsonl"))
+def test_claude_tells_the_model_what_the_client_did(case):
+    handler = {"type": "command", "command": "x", **case["entry"]}
+    [hook] = CLAUDE.load([Config("settings.json", {"hooks": {case["event"]: [{"hooks": [handler]}]}})]).hooks
+    occasion = Occasion(case["event"], "Bash")
+    answer = CLAUDE.read(hook, Run("x", "x", case["stdout"], case["stderr"], case["exit"]), occasion)
+    effect = CLAUDE.fold([answer], occasion, [0])
+    told = " ".join(piece.text for piece in (*effect.reasons, *effect.context, *effect.async_context))
+    assert sorted(set(re.findall(r"TK_\w+", told))) == case["told"]
+
+
+@pytest.mark.parametrize("case", cases("switches.jsonl"), ids=lambda case: f"{case['agent']}-{case['id']}")
+def test_other_agents_load_the_hooks_that_their_clients_ran(case):
+    """Each hook's command is `touch ran_NAME`."""
+    configs = []
+    for name, content in case["files"].items():
+        configs.append(Config(name, tomllib.loads(content) if name.endswith(".toml") else content))
+    hooks = AGENTS[case["agent"]].load(configs).hooks
+    assert sorted(hook.command.removeprefix("touch ran_") for hook in hooks) == case["ran"]

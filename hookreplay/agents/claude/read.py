@@ -74,10 +74,14 @@ def _async(hook: Hook, run: Run, output: Output, occasion: Occasion) -> Answer:
     texts = (text_at(output.json.get(NESTED), "additionalContext"), text_at(output.json, "systemMessage"))
     why = "hook is async, so Claude Code does not wait for it and it cannot block"
     if_awaited = _applied(hook, output.json, occasion, EVENTS.get(occasion.event, EventTraits()))
+    unjudged: Object = {}
+    if hook.wakes and if_awaited.decides:
+        # A plain `claude -p` waits for such a hook and obeys it. A session that stays open does not.
+        unjudged["asyncRewake"] = output.json
     if run.exit_code == 2:
         if_awaited = replace(if_awaited, verdict="block")
     dropped = dict.fromkeys(if_awaited.fields, why)
-    answer = Answer(hook.name, async_context="\n".join(filter(None, texts)), dropped=dropped)
+    answer = Answer(hook.name, async_context="\n".join(filter(None, texts)), unjudged_output=unjudged, dropped=dropped)
     if run.exit_code != 2:
         return answer
     if hook.wakes:
