@@ -18,7 +18,7 @@ from hookreplay.gate.writers import with_writers
 from hookreplay.model.result import FLEET, Result
 from hookreplay.model.step import Step
 from hookreplay.options import listed
-from hookreplay.plan.baseline import Header, Line, is_baseline, write_baseline
+from hookreplay.plan.baseline import Header, Line, is_baseline, read_as, write_baseline
 from hookreplay.report.assemble import assemble
 from hookreplay.report.model import Acceptance, Part, Report, Row
 from hookreplay.run.pool import open_pool
@@ -116,13 +116,11 @@ class Sampler:
             about = " ".join(filter(None, (step.occasion.event, step.occasion.tool, redactor.text(step.about))))
             agent = step.agent.name if self._suite.plan.compare == "effect" else ""
             template = self._results[self._templates[step.order]]
+            line = Line(step.event.key, about, agent, not_replayed=step.not_replayed, registrations=step.registrations)
+            if self._suite.plan.compare != "effect":
+                line = replace(line, read_as=read_as(step.hooks[FLEET]))
             if template:
-                yield (
-                    Line(
-                        step.event.key, about, agent, not_replayed=step.not_replayed, registrations=step.registrations
-                    ),
-                    template,
-                )
+                yield line, template
 
     def _first_turn(self, worker: Worker, steps: Sequence[Step]) -> None:
         turn = with_writers(worker, self._fleet, steps, worker.run(self._fleet, steps), self._suite.criteria)

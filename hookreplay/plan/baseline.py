@@ -23,6 +23,7 @@ from hookreplay.support.spool import Spool
 VERSION = 1
 _RUN_KEYS = {run_field.name for run_field in fields(Run)}
 _UNSAVED = {"command", "duration_ms", "dropped", "stock_reason"}
+_READING_FACTS = ("is_async", "wakes", "fails_closed", "context_limit", "is_borrowed")
 _OLDER_OUTPUT = KNOWN_KEYS - {"terminalSequence", "classifierContext", "reloadSkills", "suppressOriginalPrompt"}
 _HEADER_START_BYTES = 4096
 """We write the version as the header's first key. The rest is room for a file that was edited by hand."""
@@ -67,6 +68,8 @@ class Line:
     files: dict[str, str | None] | None = None
     in_any_order: bool = False
     registrations: dict[str, str] = field(default_factory=dict)
+    read_as: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Where only output is saved: by hook, what its entry says about how the agent reads that, such as `is_async`."""
     guarded_files: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
@@ -77,6 +80,7 @@ class _Entry:
     line: Line
     runs: tuple[Run, ...]
     answers: tuple[Answer, ...]
+    hooks: tuple[Hook, ...]
 
     @property
     def hook_names(self) -> set[str]:
@@ -112,11 +116,14 @@ class Baseline:
         self.digest.update(ascii(line).encode())
         runs = []
         answers = []
+        hooks = []
         for saved in line.hooks:
             run, answer = self._read_hook(saved, where)
             runs.append(run)
             answers.append(answer)
-        place = self._entries.add(_Entry(line, tuple(runs), tuple(answers)))
+            facts = {**line.read_as.get(run.hook, {}), "command": run.command, "name": run.hook}
+            hooks.append(shapes.load(Hook, facts, where, strict=True))
+        place = self._entries.add(_Entry(line, tuple(runs), tuple(answers), tuple(hooks)))
         self._places.setdefault(line.event, []).append(place)
 
     def line(self, event: str) -> Line | None:
@@ -132,18 +139,20 @@ class Baseline:
             return None
         runs: list[Run] = []
         answers: list[Answer] = []
+        saved_hooks: list[Hook] = []
         unstable: set[str] = set()
         guarded: dict[str, tuple[str, ...]] = {}
         last = Line(event)
         for entry in entries:
             runs += entry.runs
             answers += entry.answers
+            saved_hooks += entry.hooks
             unstable.update(entry.line.unstable)
             guarded.update(entry.line.guarded_files)
             last = entry.line
         if self.header.holds != "effect":
             # Only the output was saved, so the agent reads it now.
-            answers = [agent.read(Hook(run.command, run.hook), run, occasion) for run in runs]
+            answers = [agent.read(hook, run, occasion) for hook, run in zip(saved_hooks, runs, strict=True)]
         return Result(tuple(runs), tuple(answers), None, last.files, last.in_any_order, frozenset(unstable), guarded)
 
     def _entries_for(self, event: str, hooks: Sequence[Hook]) -> list[_Entry] | None:
@@ -200,6 +209,16 @@ def less_newer_channels(result: Result) -> Result:
                 other[key] = value
         answers.append(replace(answer, other_output=other, async_feedback="", unjudged_output={}, unknown_output={}))
     return replace(result, answers=tuple(answers))
+
+
+def read_as(hooks: Sequence[Hook]) -> dict[str, Object]:
+    """For `Line.read_as`."""
+    by_hook = {}
+    for hook in hooks:
+        facts = {name: value for name, value in _set_fields(hook).items() if name in _READING_FACTS}
+        if facts:
+            by_hook[hook.name] = facts
+    return by_hook
 
 
 def is_baseline(path: Path) -> bool:

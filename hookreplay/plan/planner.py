@@ -246,7 +246,7 @@ class Planner:
             return side.commands
         on_event = [hook for hook in self.setup(side, step.agent).hooks if hook.event == step.occasion.event]
         if step.meets_older_baseline:
-            on_event = [hook for hook in on_event if not hook.is_borrowed]
+            on_event = [replace(hook, context_limit=None) for hook in on_event if not hook.is_borrowed]
         selection = step.agent.select(on_event, step.occasion, fields, step.root)
         for condition in selection.unjudged:
             self._note("if-not-judged", condition)

@@ -9,7 +9,7 @@ _TEXTS = {
     "baseline-old": "{0} is from before crashes and rejected output were compared, and a hook has one; save it again",
     "baseline-old-channels": (
         "{0} does not hold $CLAUDE_ENV_FILE, exit 2 from async hooks, newer or unknown output keys, "
-        "or the hooks that Cursor borrows, so they were not compared; save it again"
+        "Codex's `additionalContextLimit` or the hooks that Cursor borrows, so they were not compared; save it again"
     ),
     "baseline-old-packs": "{0} predates {1} of the packs' events, so they were left out; save it again to check them",
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",

@@ -160,3 +160,10 @@ def test_a_baseline_holds_the_channels_and_an_older_one_says_that_it_does_not(la
         0,
         {"baseline-old-channels"},
     )
+
+
+def test_a_baseline_of_output_remembers_that_a_hook_is_async(lab):
+    lab.record(pre())
+    settings = lab.settings("hooks.json", {"command": blocks(), "asyncRewake": True})
+    lab.cli("--payload-dir", lab.payloads, "--fleet", settings, "--compare", "output", "--save-baseline", "saved.jsonl")
+    assert statuses(lab.replay("saved.jsonl", settings)) == ["match"]
