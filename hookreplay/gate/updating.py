@@ -111,6 +111,8 @@ def _dispatcher_alone(suite: PlannedSuite, header: Header, scratch: Path) -> Pla
     alone = plan_suite(suite.name, options, scratch, fleet_alone=True)
     events = {step.event.key for step in suite.plan.steps}
     steps = tuple(step for step in alone.plan.steps if step.event.key in events)
+    if not header.all_channels:
+        steps = tuple(step.for_an_older_baseline() for step in steps)
     return replace(alone, plan=replace(alone.plan, steps=steps))
 
 

@@ -1,6 +1,6 @@
 """One event, with the hooks that each side runs on it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Hook, Occasion
@@ -48,6 +48,13 @@ class Step:
     def is_in_a_made_up_folder(self) -> bool:
         """Whether it was written with a `cwd` that no agent need ever have been in."""
         return self.event.is_written and self.event.cwd not in ("", self.root)
+
+    def for_an_older_baseline(self) -> "Step":
+        """With the hooks as they were taken when such a baseline was saved."""
+        hooks = {}
+        for role, selected in self.hooks.items():
+            hooks[role] = tuple(replace(hook, context_limit=None) for hook in selected if not hook.is_borrowed)
+        return replace(self, hooks=hooks, meets_older_baseline=True)
 
     @property
     def runs_a_hook(self) -> bool:

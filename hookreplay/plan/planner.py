@@ -121,12 +121,12 @@ class Planner:
             occasion = Occasion(delivery.event or agent.event_name(fields) or event.name, event.tool)
             root = self._recorded_root(event, first_cwd)
             step = Step(order, event, delivery, root, agent, occasion, hooks={}, about=summary_of(fields))
-            if self._has_older_baseline:
-                step = replace(step, meets_older_baseline=True)
             if self.is_paired:
                 steps += self._for_each_label(step)
             else:
                 steps.append(self._for_whole_event(step, fields))
+        if self._has_older_baseline:
+            return [step.for_an_older_baseline() for step in steps]
         return steps
 
     def setup(self, side: Side, agent: Agent) -> Setup:
@@ -245,8 +245,6 @@ class Planner:
         if side.commands:
             return side.commands
         on_event = [hook for hook in self.setup(side, step.agent).hooks if hook.event == step.occasion.event]
-        if step.meets_older_baseline:
-            on_event = [replace(hook, context_limit=None) for hook in on_event if not hook.is_borrowed]
         selection = step.agent.select(on_event, step.occasion, fields, step.root)
         for condition in selection.unjudged:
             self._note("if-not-judged", condition)
