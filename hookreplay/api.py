@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
 from hookreplay import config
 from hookreplay.errors import HookreplayError, describe
 from hookreplay.gate import suites
+from hookreplay.gate.choosing import choose
 from hookreplay.gate.updating import Update
 from hookreplay.options import Location, Options
 from hookreplay.report.model import Interrupted, Report
 from hookreplay.support import shapes
+from hookreplay.support.notices import notice
 
 P = ParamSpec("P")
 
@@ -53,7 +55,8 @@ def _updating(make_options: Callable[P, Options]) -> Callable[P, Update]:
 def run_suites(**flags: Any) -> Report:
     """Runs what the current folder's hookreplay.toml describes, as the bare command does.
 
-    Takes the fields of `hookreplay.options.Options`, which override the file as flags do.
+    Takes the fields of `hookreplay.options.Options`, which override the file as flags do. Where no sides are
+    named, it chooses them as the command does, and says so in warnings with the code `chosen`.
     """
     names = [option.name for option in fields(Options)]
     for name in flags:
@@ -64,7 +67,13 @@ def run_suites(**flags: Any) -> Report:
 
 def _run_suites(flags: dict[str, Any]) -> Report:
     settings = config.read_config()
-    return suites.run(settings.options(flags, needs_dispatcher=True), settings.acceptances)
+    notes = []
+    if settings.leaves_sides_open(flags):
+        choice = choose(settings.defaults | flags)
+        flags = choice.options | flags
+        notes = [notice("chosen", note) for note in choice.notes]
+    report = suites.run(settings.options(flags, needs_dispatcher=True), settings.acceptances)
+    return replace(report, warnings=(*notes, *report.warnings))
 
 
 def _reported(work: Callable[[], Report]) -> Report:

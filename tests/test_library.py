@@ -19,3 +19,11 @@ def test_run_suites_reads_the_files_options_and_replay_still_does_not(lab):
     assert statuses(lab.replay("old.json", "new.json")) == ["match"]
     with pytest.raises(hookreplay.HookreplayError, match="only"):
         hookreplay.run_suites(olny="strict")
+
+
+def test_without_sides_run_suites_compares_the_working_tree_with_the_default_branch(lab):
+    lab.settings(".claude/settings.json", blocks(), on="UserPromptSubmit")
+    lab.commit()
+    lab.settings(".claude/settings.json", "true", on="UserPromptSubmit")
+    report = hookreplay.run_suites(search=False)
+    assert report.exit_code == 1 and "merge base with main" in report.warnings[0].message

@@ -15,6 +15,7 @@ _TEXTS = {
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "cache-not-copied": "{0}'s cache is too large to copy, so hooks began with none; set {1} to a smaller one",
     "cannot-start-elsewhere": "{0} cannot start in a sub-folder; is its script named by a relative path?",
+    "chosen": "{0}",
     "config-rejected": "{0}: {1}",
     "cwd-gone": "{0} is no longer in the project, so hooks ran in an empty folder; --map RECORDED=DIR supplies one",
     "edit-hidden": "one side lacks {0}, so git showed neither side your unstaged change to it; stage or commit it",
