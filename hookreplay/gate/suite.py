@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hookreplay.agents import agent_named
 from hookreplay.compare.criteria import Criteria
+from hookreplay.corpus.events import Corpus
 from hookreplay.corpus.packs import Listeners
 from hookreplay.corpus.sources import payload_dir_of
 from hookreplay.errors import HookreplayError
@@ -59,8 +60,13 @@ class PlannedSuite:
         return replace(self, plan=plan, search=search, is_filtered=is_filtered)
 
 
-def plan_suite(name: str, options: Options, scratch: Path, *, fleet_alone: bool = False) -> PlannedSuite:
-    """With `fleet_alone`, the fleet is on both sides. A dispatcher then only decides what is compared."""
+def plan_suite(
+    name: str, options: Options, scratch: Path, *, fleet_alone: bool = False, corpus: Corpus | None = None
+) -> PlannedSuite:
+    """With `fleet_alone`, the fleet is on both sides. A dispatcher then only decides what is compared.
+
+    A `corpus` that has been read already takes the place of the one that the options name.
+    """
     began = time.monotonic()
     if options.until:
         options = options.without_search()
@@ -77,7 +83,7 @@ def plan_suite(name: str, options: Options, scratch: Path, *, fleet_alone: bool 
     criteria = reading.criteria(options, compare, baselines)
     search = reading.search_options(options, baselines)
     listeners = listeners_of(fleet, dispatcher, agent) if listed(options.pack) else {}
-    corpus = read_suite_corpus(payload_dir, listed(options.pack), listeners, baselines)
+    corpus = corpus or read_suite_corpus(payload_dir, listed(options.pack), listeners, baselines)
     for baseline in baselines:
         if corpus.events and not any(baseline.line(event.key) for event in corpus.events):
             raise HookreplayError(f"{baseline.name} shares no event with this corpus; save it again")

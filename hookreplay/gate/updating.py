@@ -66,9 +66,7 @@ def update(suite: PlannedSuite, acceptances: Sequence[Acceptance], progress: Pro
                 lines.append(line_of(line, _as_held(result, header, alone), header))
         if lines:
             lines = list(_without_idle_newcomers(lines, header))
-            named = {hook["hook"] for line in lines for hook in line.get("hooks", ())}
-            commands = {name: command for name, command in sampler.header().hooks.items() if name in named}
-            amend_baseline(path, lines, commands)
+            amend_baseline(path, lines, _header_changes(header, sampler.header(), lines, suite))
     return Update(
         before,
         rewritten=tuple(row for row in saved if not _is_new(row, suite)),
@@ -108,12 +106,25 @@ def _dispatcher_alone(suite: PlannedSuite, header: Header, scratch: Path) -> Pla
         mask=suite.criteria.masks,
         require_coverage=False,
     )
-    alone = plan_suite(suite.name, options, scratch, fleet_alone=True)
+    alone = plan_suite(suite.name, options, scratch, fleet_alone=True, corpus=suite.plan.corpus)
     events = {step.event.key for step in suite.plan.steps}
     steps = tuple(step for step in alone.plan.steps if step.event.key in events)
     if not header.all_channels:
         steps = tuple(step.for_an_older_baseline() for step in steps)
     return replace(alone, plan=replace(alone.plan, steps=steps))
+
+
+def _header_changes(header: Header, dispatchers: Header, lines: Sequence[Object], suite: PlannedSuite) -> Object:
+    changes: Object = {}
+    named = {hook["hook"] for line in lines for hook in line.get("hooks", ())}
+    new_hooks = {name: command for name, command in dispatchers.hooks.items() if name in named - header.hooks.keys()}
+    if new_hooks:
+        changes["hooks"] = header.hooks | new_hooks
+    # The packs must go on giving the events of a new hook, or its later loss would not show.
+    is_first_edition = any(warning.code == "baseline-old-packs" for warning in suite.plan.corpus.notices)
+    if suite.listeners and suite.listeners != header.listeners and not is_first_edition:
+        changes["listeners"] = suite.listeners
+    return changes
 
 
 def _name(row: Row) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """Changing some lines of a baseline file. Every other line keeps its bytes."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from hookreplay.plan.baseline import as_line, read_baseline
@@ -9,14 +9,12 @@ from hookreplay.support import files
 from hookreplay.support.jsonvalue import Object
 
 
-def amend_baseline(path: Path, lines: Sequence[Object], commands: Mapping[str, str]) -> None:
-    """Each line takes the place of its event's, or goes to the end. `commands` are for the header, by hooks' names."""
+def amend_baseline(path: Path, lines: Sequence[Object], header_changes: Object) -> None:
+    """Each line takes the place of its event's, or goes to the end."""
     with files.locked(files.lock_for(path)):
         # Read again, since it may have been edited while the hooks ran.
-        header = read_baseline(path, str(path)).header
-        is_labelled = header.form == "labelled"
+        is_labelled = read_baseline(path, str(path)).header.form == "labelled"
         waiting = {_identity(line, is_labelled): line for line in lines}
-        new_commands = {name: command for name, command in commands.items() if name not in header.hooks}
         with files.replacing(path) as new, path.open(encoding="utf-8", newline="\n") as old:
             ending = ""
             text = ""
@@ -28,7 +26,7 @@ def amend_baseline(path: Path, lines: Sequence[Object], commands: Mapping[str, s
                 value = json.loads(content)
                 if not ending:
                     ending = "\r\n" if text.endswith("\r\n") else "\n"
-                    changed = value | {"hooks": header.hooks | new_commands} if new_commands else None
+                    changed = value | header_changes if header_changes else None
                 else:
                     changed = waiting.pop(_identity(value, is_labelled), None)
                 new.write(text.replace(content, as_line(changed)) if changed else text)

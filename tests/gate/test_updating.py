@@ -5,7 +5,7 @@ import json
 import pytest
 
 import hookreplay
-from lab import adds, blocks, decides, on, pre, statuses
+from lab import adds, blocks, decides, on, pre, says, statuses
 
 PUSH = on("push", blocks())
 
@@ -99,3 +99,12 @@ def test_files_move_to_the_new_end_of_a_conversation(lab):
         update(lab, logger, until=done.rewritten[0].key)
     with pytest.raises(hookreplay.HookreplayError, match="needs a baseline file"):
         hookreplay.update_baseline(lab.payloads, logger, logger)
+
+
+def test_the_packs_go_on_giving_the_events_of_a_hook_that_an_update_added(lab):
+    hook = says({"systemMessage": "A"})
+    old = lab.settings("old.json", hook, on="Setup")
+    new = lab.settings("new.json", hook, on=["Setup", "SubagentStart"])
+    assert hookreplay.save_baseline("base.jsonl", fleet=old, pack="events")
+    assert hookreplay.update_baseline(fleet="base.jsonl", dispatcher=new, pack="events").added
+    assert hookreplay.replay(fleet="base.jsonl", dispatcher=old, pack="events").exit_code == 1
