@@ -22,7 +22,7 @@ from hookreplay.plan.baseline import Header, Line, is_baseline, read_as, write_b
 from hookreplay.report.assemble import assemble
 from hookreplay.report.model import Acceptance, Part, Report, Row
 from hookreplay.run.pool import open_pool
-from hookreplay.run.worker import Worker
+from hookreplay.run.worker import Turn, Worker
 from hookreplay.support import files
 from hookreplay.support.secrets import Redactor, by_digest
 from hookreplay.support.spool import Spool
@@ -32,6 +32,8 @@ from hookreplay.system.shell import command_line
 _OF_TWO_SIDES = ("identical-sides", "shared-scripts", "unused-acceptance")
 # Just over a second, so that a time in whole seconds has changed.
 _CLOCK_TICK = 1.05
+# More turns, once two have differed. Two samples cannot tell a random word from a choice between two real ones.
+_TURNS_FOR_NOISE = 4
 # For the first turn's pool. As long as the usual name, so that only the paths differ, and not their lengths.
 _OTHER_WORLDS = "v"
 
@@ -131,13 +133,25 @@ class Sampler:
     def _second_turn(self, worker: Worker, steps: Sequence[Step]) -> list[Row]:
         criteria = self._suite.criteria
         time.sleep(max(self._ended[steps[0].order] + _CLOCK_TICK - time.monotonic(), 0))
+        turns = [worker.run(self._fleet, steps)]
+        # In place, each turn finds the state that the one before it left.
+        if criteria.trusts_noise and self._varies(steps, turns[0]):
+            turns += [worker.run(self._fleet, steps) for _ in range(_TURNS_FOR_NOISE)]
         rows = []
-        for step, second in zip(steps, worker.run(self._fleet, steps).results, strict=True):
+        for index, step in enumerate(steps):
             first = self._results[self._first[step.order]]
-            samples = [as_saved(result, criteria, self._digests) for result in (first, second) if result]
+            results = [first, *(turn.results[index] for turn in turns)]
+            samples = [as_saved(result, criteria, self._digests) for result in results if result]
             template = noise.template(samples, criteria.compare == "bytes")
             template = noise.for_a_baseline(template, clock_moves=self._suite.options.clock != "recorded")
             self._templates[step.order] = self._results.add(template)
-            judgement = judge(step, [first, second], second, criteria)
-            rows.append(self._run.ledger.row(step, judgement, first, second))
+            judgement = judge(step, results, results[1], criteria)
+            rows.append(self._run.ledger.row(step, judgement, first, results[1]))
         return rows
+
+    def _varies(self, steps: Sequence[Step], second_turn: Turn) -> bool:
+        for step, second in zip(steps, second_turn.results, strict=True):
+            first = self._results[self._first[step.order]]
+            if judge(step, [first], second, self._suite.criteria).differences:
+                return True
+        return False

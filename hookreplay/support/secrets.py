@@ -83,7 +83,9 @@ _NAMED_VALUE = re.compile(r"""name\\*+["']?: *\\*+["']?(\w{3,64}+)(?:[\s,"'\\]|(
 _NOT_A_VALUE = re.compile(
     r"""\$[({] | \$[A-Z_][A-Z_\d]*$ | \$[a-z_]+$ | \$\d$ | <[\w -]*>$ | \{[{\w.]*\}*$ | \{\{ | %[(s] | %\w+%$
       | \[REDACTED | [\[(](?:$|[\])]) | [~.]{0,2}/[\w./-]{0,60}$
-      | (?i:true|false|null|none|str|string|\d{1,3}|\*+)$""",
+      | (?i:true|false|null|none|str|string|\d{1,3}|\*+)$
+      | <noise: | \d+\.\.\d+>  # A baseline's placeholder, and the end of `<noise:token:6..8>`.
+    """,
     re.VERBOSE,
 )
 _CODE = re.compile(r"[A-Za-z_.]+(?:$|:$)|[\w.]+[(\[]|[a-z]+\.[a-z_]\w*$")

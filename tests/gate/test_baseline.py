@@ -51,6 +51,13 @@ def test_noise_is_saved_as_placeholders(lab):
     assert lab.replay("base.jsonl", noisy.replace("strict", "lax")).exit_code == 1
 
 
+def test_a_random_word_of_plain_letters_is_saved_as_a_token(lab):
+    lab.record(pre())
+    random_word = 'cmd:echo "id $(tr -dc aeiou </dev/urandom | head -c 12) here"'
+    assert lab.cli("--payload-dir", lab.payloads, "--fleet", random_word, "--save-baseline", "b.jsonl").returncode == 0
+    assert lab.replay("b.jsonl", random_word).exit_code == 0
+
+
 def test_races_masks_and_files_are_kept(lab):
     one, two, three = (says(specific(updatedInput={"command": it})) for it in ("one", "two", "three"))
     save(lab, lab.settings("old.json", one, f"{two}; echo day=mon >log"), files=True, mask=r"day=\w+")
