@@ -15,6 +15,8 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SCANNED_AT_EACH_END = 16384
 _LONGEST_LINE = 1000
 
+# An exception group, as asyncio raises, has a margin before its trace.
+_GROUP_MARGIN = re.compile(r"^  (?:\+ Exception Group|\|) ", re.M)
 _PYTHON_TRACE = re.compile(
     r"^(?P<header>Traceback \(most recent call last\):\n)?(?P<frames>  File \".*\n(?: .*\n)*)(?P<error>\w.*)", re.M
 )
@@ -29,13 +31,25 @@ _SHELL_ERROR = re.compile(
     re.M | re.X,
 )
 _RUBY_ERROR = re.compile(r"^(?P<file>[^:\n]+):\d+:in .*\((?:\w+::)*[A-Z]\w+\)$", re.M)
-_BROKEN_PROGRAM = re.compile(r"^(?:jq: \d+ compile errors?|Can't locate \S+\.pm in @INC)", re.M)
-_MISSING_INPUT = re.compile(r"^(?P<tool>[ef]?grep|jq): .*No such file or directory$", re.M)
+# Perl then exits with the error's number, which for a missing file is 2 and would read as a block.
+_PERL_ERROR = re.compile(r"^.*(?:No such file or directory|Permission denied) at (?P<file>.+?) line \d+[.,].*", re.M)
+# These point at no file that can be traced. Go exits 2 on a panic.
+_BROKEN_PROGRAM = re.compile(
+    r"""^(?:jq:\ \d+\ compile\ errors?
+          | Can't\ locate\ \S+\.pm\ in\ @INC
+          | panic:\ .*(?=\n(?:.*\n){0,5}goroutine\ \d)
+          | thread\ 'main'.*\ panicked\ at\ .*
+          | Exception\ in\ thread\ "main"\ .*
+          | PHP\ Fatal\ error:.*)""",
+    re.M | re.X,
+)
+_MISSING_FILE = re.compile(r"^.*no such file or directory.*", re.M | re.IGNORECASE)
+_MISSING_INPUT = re.compile(r"^(?P<tool>[ef]?grep|jq|[gmn]?awk|sed): .*No such file or directory\)?$", re.M)
 # To these tools, a file after -f holds the rules or the program, without which a guard lets everything through.
-_READS_RULES = r"\b{tool}\b[^|;\n]* (?:-[A-Za-z]*f|--file|--from-file|--slurpfile)\b"
+_READS_RULES = r"\b{tool}\b[^|;\n]* (?:-[A-Za-z]*f|--file|--from-file|--slurpfile|--rawfile)\b"
 _TEST_RUN = re.compile(
     r"^(?:Ran \d+ tests? |=+ .*(?:FAILURES|ERRORS|failed)|\d+ (?:failed|errors?)\b.* in \d|Tests?:? +\d+ failed"
-    r"|(?:#|\u2139) fail \d|not ok \d| +\d+ failing|FAILED \| \d+ passed)",
+    r"|(?:#|\u2139) fail \d|not ok \d| +\d+ failing|FAILED \| \d+ passed|--- FAIL: |test result: FAILED)",
     re.M,
 )
 _TEST_FILE = re.compile(r"test_.*|tests?\.\w+|.*[._](?:test|spec)\.\w+")
@@ -90,30 +104,25 @@ class _Error:
     """Whether it shows a crash of some program, even if none of the files is known to be the hook's."""
 
 
-def crash(run: Run, code: Code) -> str:
-    """The line of stderr which shows that the hook crashed, or nothing. A plain `exit 1` is no crash."""
-    # A JSON answer that quotes a stack trace has it on one line, where no pattern looks.
-    output = run.stderr + run.stdout if "2>&1" in code.command else run.stderr
+def crash(run: Run, code: Code, home: str) -> str:
+    """The line of stderr which shows that the hook crashed, or nothing. A plain `exit 1` is no crash.
+
+    `home` is the scratch HOME.
+    """
+    output = run.stderr
+    if "2>&1" in code.command:
+        # A JSON answer that quotes a stack trace has it on one line, where no pattern of a trace looks.
+        output += run.stdout
     if run.stopped or not output:
         return ""
     stderr = searchable(output)
-    missing = _MISSING_INPUT.search(stderr)
-    if missing and re.search(_READS_RULES.format(tool=missing["tool"]), code.text):
-        return missing[0]
+    line = _missing_rules(stderr, code) or _hooks_own_error(stderr, run, code)
+    if line or is_test_run(stderr):
+        return line
     broken = _BROKEN_PROGRAM.search(stderr)
-    if broken and not is_test_run(stderr):
+    if broken:
         return broken[0]
-    # Only a hook that answers has a reason into which another program's crash could go.
-    may_pass_on = run.exit_code == 2 or bool(run.stdout.strip())
-    for error in _errors(stderr):
-        is_of_tests = is_test_run(stderr) or any(_TEST_FILE.fullmatch(os.path.basename(file)) for file in error.files)
-        if is_of_tests and not _starts_in_program(error, code):
-            continue
-        if any(map(code.runs, error.files)):
-            return error.line
-        if error.is_fatal and not may_pass_on and not all(map(code.only_checks, error.files or [""])):
-            return error.line
-    return ""
+    return _missing_in_home(stderr, home)
 
 
 def searchable(stderr: str) -> str:
@@ -128,6 +137,36 @@ def is_test_run(output: str) -> bool:
     return bool(_TEST_RUN.search(output))
 
 
+def _missing_rules(stderr: str, code: Code) -> str:
+    missing = _MISSING_INPUT.search(stderr)
+    if missing and re.search(_READS_RULES.format(tool=missing["tool"]), code.text):
+        return missing[0]
+    return ""
+
+
+def _missing_in_home(stderr: str, home: str) -> str:
+    """Counts even if the hook caught the error: the file is most likely missing only because HOME is a scratch one."""
+    for line in _MISSING_FILE.findall(stderr):
+        if f"{home}/" in line:
+            return str(line)
+    return ""
+
+
+def _hooks_own_error(stderr: str, run: Run, code: Code) -> str:
+    # Only a hook that answers has a reason into which another program's crash could go.
+    may_pass_on = run.exit_code == 2 or bool(run.stdout.strip())
+    for error in _errors(stderr):
+        is_in_a_test = any(_TEST_FILE.fullmatch(os.path.basename(file)) for file in error.files)
+        if (is_in_a_test or is_test_run(stderr)) and not _starts_in_program(error, code):
+            continue
+        if any(map(code.runs, error.files)):
+            return error.line
+        is_a_finding = all(map(code.only_checks, error.files or [""]))
+        if error.is_fatal and not (may_pass_on or is_a_finding):
+            return error.line
+    return ""
+
+
 def _starts_in_program(error: _Error, code: Code) -> bool:
     """A hook can crash after it has printed a test run."""
     if not error.files:
@@ -137,11 +176,11 @@ def _starts_in_program(error: _Error, code: Code) -> bool:
 
 
 def _errors(stderr: str) -> Iterator[_Error]:
-    for trace in _PYTHON_TRACE.finditer(stderr):
+    for trace in _PYTHON_TRACE.finditer(_GROUP_MARGIN.sub("", stderr)):
         files = _PYTHON_FRAME.findall(trace["frames"])
         # With no header it is a syntax error, which is what a linter prints too.
         yield _Error(trace["error"], files, is_fatal=bool(trace["header"]))
-    for pattern in (_SHELL_ERROR, _RUBY_ERROR):
+    for pattern in (_SHELL_ERROR, _RUBY_ERROR, _PERL_ERROR):
         for complaint in pattern.finditer(stderr):
             yield _Error(complaint[0], [complaint["file"]], is_fatal=True)
     thrown = _JAVASCRIPT_ERROR.search(stderr)

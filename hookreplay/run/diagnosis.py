@@ -11,12 +11,12 @@ from hookreplay.run.crashes import Code, is_test_run, searchable
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.system import shell
 
-_MISSING = re.compile(
+_MISSING_SCRIPT = re.compile(
     r"No such file|not found|can(?:not|'t) (?:open|cd|find module)|Module not found|Failed to spawn",
     re.IGNORECASE,
 )
 # Each of these ends in exit 2, which would read as a block.
-_BROKEN = re.compile(
+_BROKEN_COMMAND = re.compile(
     r"""^(?P<file>\S*(?:sh|\.\w+|/[\w-]+)):\ (?:-c:\ )?(?:line\ )?\d+:\ .*(?:[Ss]yntax\ error|Illegal\ (?:option|number)
             |cannot\ (?:open|create)|Bad\ substitution|unexpected\ EOF|invalid\ option).*
       | \Ausage:\ (?s:.{0,4000}?)^\S+:\ error:\ (?:unrecognized|the\ following|argument\ ).*
@@ -38,7 +38,8 @@ _LAUNCHERS = {
         |Import\ '.*'\ failed|JSR\ package|Specifier\ not\ found\ in\ cache|npm\ package\ |Could\ not\ find)""",
 }
 _LAUNCHER_ERRORS = {call: re.compile(f"^{error}.*", re.VERBOSE | re.MULTILINE) for call, error in _LAUNCHERS.items()}
-_CRASH = re.compile(
+# The crashes that are plain enough to count as a failure although the hook exited 0.
+_UNMISTAKABLE_CRASH = re.compile(
     r"""^Traceback\ \(most\ recent\ call\ last\): | ^(?:Syntax|Indentation)Error:.* | ^Node\.js\ v\d
       | ^\S+:\ (?:line\ )?\d+:\ \S+:\ (?:command\ )?not\ found""",
     re.VERBOSE | re.MULTILINE,
@@ -111,7 +112,7 @@ def hidden_crash(run: Run, command: str, crash: str) -> str:
         return last_line(run.stderr)
     if run.exit_code != 0 or run.stdout.strip():
         return ""
-    if crash and _CRASH.search(run.stderr[:_SCANNED_STDERR]):
+    if crash and _UNMISTAKABLE_CRASH.search(run.stderr[:_SCANNED_STDERR]):
         return last_line(run.stderr)
     if run.suppressed_exit is None or run.suppressed_exit in _ANSWERS:
         return ""
@@ -127,9 +128,10 @@ def last_line(text: str) -> str:
 
 
 def _complaint_of_interpreter(stderr: str, code: Code) -> str:
-    for broken in _BROKEN.finditer(stderr):
+    for broken in _BROKEN_COMMAND.finditer(stderr):
         is_about_syntax = "yntax error" in broken[0] or "unexpected EOF" in broken[0]
-        if not (broken["file"] and is_about_syntax and code.only_checks(broken["file"])):
+        is_a_finding = broken["file"] and is_about_syntax and code.only_checks(broken["file"])
+        if not is_a_finding:
             return last_line(broken[0])
     return ""
 
@@ -146,7 +148,7 @@ def _complaint_of_launcher(run: Run, code: Code) -> str:
 
 def _complaint_of_missing_script(output: str, command: str, around: Surroundings) -> str:
     """The line of output which says that one of the command's scripts is missing, if it really is."""
-    complaints = [line for line in output.split("\n") if _MISSING.search(line)]
+    complaints = [line for line in output.split("\n") if _MISSING_SCRIPT.search(line)]
     if not complaints:
         return ""
     for word in shell.scripts(command):

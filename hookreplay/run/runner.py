@@ -15,7 +15,7 @@ from hookreplay.plan.side import IN_PROJECT, Side
 from hookreplay.run import crashes, diagnosis
 from hookreplay.run.findings import Channels, read_channel
 from hookreplay.shim.names import safe_name
-from hookreplay.support import jsonvalue
+from hookreplay.support import jsonvalue, limits
 from hookreplay.support.chatter import without_chatter
 from hookreplay.system import shell
 from hookreplay.system.launcher import Capture, Launcher, Request
@@ -51,6 +51,8 @@ class _Start:
     request: Request
     exit_file: str
     """Gets the exit code that a closing `|| true` would hide. Empty if the command has none."""
+    stderr_file: str
+    """Gets what a closing `2>/dev/null` would hide. Empty if the command has none."""
     has_own_limit: bool
     env_file: str
     """Gets the hook's script for the agent's shell. Empty if none is to be read."""
@@ -98,11 +100,15 @@ class Runner:
     ) -> _Start:
         moved = self._moved(hook)
         command = shell.command_line(moved)
+        stderr_file = ""
+        if hook.args is None and "/dev/null" in command:
+            stderr_file = f"{self.paths.root}/run/stderr-{index}"
+            moved = replace(moved, command=shell.keeping_stderr(command, stderr_file))
         exit_file = ""
-        strict = shell.without_forgiveness(command) if hook.args is None else None
+        strict = shell.without_forgiveness(moved.command) if hook.args is None else None
         if strict is not None:
             exit_file = f"{self.paths.root}/run/exit-{index}"
-            operator = ";" if command[len(strict)] == ";" else "||"
+            operator = ";" if moved.command[len(strict)] == ";" else "||"
             moved = replace(moved, command=f"{strict}{operator} echo $? >{shlex.quote(exit_file)}")
         places = self._places(hook, index, step, scene)
         process = step.agent.process(moved, step.occasion, places)
@@ -118,7 +124,7 @@ class Runner:
             env |= self._stage.clock.variables(offset, env.get("PYTHONPATH", ""))
         own_limit = self._own_limit(hook, step)
         request = Request(process.argv, cwd, env, scene.payload, process.socket, own_limit or self._timeout, self._jail)
-        return _Start(hook, command, request, exit_file, own_limit is not None, env_file)
+        return _Start(hook, command, request, exit_file, stderr_file, own_limit is not None, env_file)
 
     def _moved(self, hook: Hook) -> Hook:
         """With its paths in the world."""
@@ -192,8 +198,11 @@ class Runner:
         code = crashes.Code(start.command, lambda: self._tracer.reach(start.hook))
         around = diagnosis.Surroundings(request.cwd, request.env, self.paths.on_disk)
         cannot_start = capture.start_error or diagnosis.cannot_start(run, code, around)
-        crash = crashes.crash(run, code)
+        crash = crashes.crash(run, code, self.paths.home)
         hidden_crash = logged_crash or diagnosis.hidden_crash(run, start.command, crash)
+        discarded = _discarded_stderr(start.stderr_file)
+        if discarded and not crash and (run.exit_code or run.suppressed_exit):
+            crash = crashes.crash(replace(run, stderr=discarded), code, self.paths.home)
         if cannot_start or hidden_crash or crash:
             return replace(run, cannot_start=cannot_start, hidden_crash=hidden_crash, crash=crash or logged_crash)
         return run
@@ -211,7 +220,7 @@ class Runner:
         return tuple(jsonvalue.map_strings(statements, self.paths.stable))
 
     def _with_stable_names(self, run: Run) -> Run:
-        if not (run.stdout or run.stderr or run.findings or run.cannot_start):
+        if not (run.stdout or run.stderr or run.findings or run.cannot_start or run.crash):
             return run
         stable = self.paths.stable
         return replace(
@@ -231,6 +240,17 @@ def _in_manner(start: _Start, manner: Manner) -> _Start:
     if manner.patience is not None and manner.patience < start.request.timeout:
         start = replace(start, request=replace(start.request, timeout=manner.patience), has_own_limit=False)
     return start
+
+
+def _discarded_stderr(stderr_file: str) -> str:
+    if not (stderr_file and os.path.isfile(stderr_file)):
+        return ""
+    try:
+        with open(stderr_file, "rb") as file:
+            os.unlink(stderr_file)
+            return file.read(limits.OUTPUT_BYTES).decode(errors="surrogateescape")
+    except OSError:
+        return ""
 
 
 def _suppressed_exit(exit_file: str) -> int | None:

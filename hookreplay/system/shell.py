@@ -32,6 +32,7 @@ _VARIABLE = re.compile(
     re.VERBOSE,
 )
 _FORGIVING_END = re.compile(r"(?:\|\||;)\s*(?:true|:|exit 0)(?:[ \t]+#.*)?\s*$")
+_DISCARDED_STDERR = re.compile(r"(?<=\s2>) ?/dev/null(?=\s*(?:(?:\|\||;)\s*(?:true|:|exit \d)\s*)?$)")
 _COMMENT_OR_HEREDOC = re.compile(r"(^|\s)#|<<")
 
 
@@ -88,6 +89,14 @@ def without_forgiveness(command: str) -> str | None:
         # The ending may then be mere text.
         return None
     return rest
+
+
+@lru_cache(maxsize=_CACHED_COMMANDS)
+def keeping_stderr(command: str, file: str) -> str:
+    """With `file` as the target of a closing `2>/dev/null`, which would hide a crash. `|| true` may follow that."""
+    if _COMMENT_OR_HEREDOC.search(command):
+        return command
+    return _DISCARDED_STDERR.sub(lambda _: shlex.quote(file), command)
 
 
 @lru_cache(maxsize=_CACHED_COMMANDS)

@@ -9,6 +9,7 @@ from lab import blocks, codes, decides, on, pre, says, seen, statuses
 
 RAISES = "import os\nopen(os.path.expanduser('~/rules'))\n"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is missing")
+needs_perl = pytest.mark.skipif(not shutil.which("perl"), reason="Perl is missing")
 needs_jq = pytest.mark.skipif(not shutil.which("jq"), reason="jq is missing")
 
 
@@ -30,6 +31,11 @@ def only_on_sudo(lab, command):
         "set -u; echo $NOT_SET",
         "echo x | grep -qf ~/rules; true",
         "read rule <~/rules; true",
+        "cat ~/rules; true",
+        "awk -f rules.awk || exit 2",
+        "python3 -c 'raise ExceptionGroup(\"tasks\", [OSError()])'",
+        "printf 'panic: no rules\\n\\ngoroutine 1 [running]:\\n' >&2; exit 2",
+        pytest.param("perl -e 'open(F, \"<rules\") or die $!'", marks=needs_perl),
         pytest.param("node -e 'null.x' || exit 2", marks=needs_node),
         pytest.param("jq -n nothing_here; true", marks=needs_jq),
     ],
@@ -45,6 +51,8 @@ def test_a_crash_on_one_recorded_event_leaves_that_row_unchecked(lab, command):
     "command",
     [
         "echo careful >&2; exit 1",
+        "cat gone.txt; true",
+        "printf -- '--- FAIL: TestApp\\npanic: nil\\n\\ngoroutine 1 [running]:\\n' >&2; exit 2",
         "bash -n bad.sh || exit 2",
         'for file in *d.sh; do sh -n "$file" || exit 2; done',
         "python3 -m py_compile bad.py || exit 2",
@@ -70,6 +78,16 @@ def test_a_stack_trace_that_the_command_sends_to_stdout_is_a_crash(lab):
     lab.write("rules.py", RAISES)
     guard = only_on_sudo(lab, "python3 rules.py") + " 2>&1"
     assert statuses(lab.migration([guard], [guard])) == ["match", "unchecked"]
+
+
+@pytest.mark.parametrize("ending", ["2>/dev/null", "2> /dev/null || true", "2>/dev/null || exit 2"])
+def test_a_crash_is_seen_although_the_command_discards_stderr(lab, ending):
+    lab.record(pre("plain"), pre("sudo"), pre("fine"))
+    lab.write("rules.py", f"event = input()\nif 'fine' in event: exit()\nif 'plain' in event: exit('no')\n{RAISES}")
+    hooks = [f"python3 rules.py {ending}", "exit 2"]
+    report = lab.migration(hooks, hooks)
+    assert statuses(report) == ["match", "unchecked", "match"]
+    assert {row.fleet.runs[0].stderr_text for row in report.rows} == {""}
 
 
 def test_a_difference_beside_a_crash_is_a_mismatch(lab):
