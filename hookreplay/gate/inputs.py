@@ -71,6 +71,8 @@ def is_recorders(path: Path, suites: Iterable[Options]) -> bool:
 
 
 def _by_content(path: Path) -> str:
+    if ".git" in path.parts:
+        return "one of git's files"
     if path.name.endswith(SCRIPT_SUFFIXES):
         return "a script"
     if path.suffix.lower() == ".jsonl" and path.stat().st_size:

@@ -28,6 +28,7 @@ def owner_of(path):
         "guard",
         "rules.txt",
         "baseline.jsonl",
+        ".git/config",
     ],
 )
 def test_no_report_takes_the_place_of_an_input(lab, target):
@@ -36,6 +37,7 @@ def test_no_report_takes_the_place_of_an_input(lab, target):
     (lab.project / "link-to-journal").symlink_to(lab.payloads / ".hookreplay/journal.jsonl")
     lab.write(".claude/settings.local.json", {"model": "any"})
     lab.write(".codex/config.toml", "")
+    lab.write(".git/config", "")
     lab.write("guard", "grep -f rules.txt")
     lab.write("rules.txt", "sudo\n")
     lab.write("baseline.jsonl", '{"hookreplay_baseline": 1}\n{}\n')
