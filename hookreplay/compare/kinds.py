@@ -1,6 +1,7 @@
 """The kinds of noise: which kind some samples are, and whether another value is of it.
 
-A kind is written `name` or `name:detail`, as it stands in a placeholder.
+A kind is written `name` or `name:detail`, as it stands in a placeholder: `uuid`, `token:6..8` or `either:red|green`.
+The `of_*` functions name the kind of some samples. `form` and `fits` then test another value against it.
 """
 
 import re
@@ -37,13 +38,20 @@ KIND = (
 )
 """Matches every kind that there is."""
 
-_DAY = 86_400
+_HOUR = 3600
+_DAY = 24 * _HOUR
 # The dispatcher runs between two turns of the fleet, but under a recorded clock each turn starts from the same time.
 _TIME_SLACK = 300
 # Enough for any time zone, and for a distance in days that was rounded.
-_DAY_SLACK = _DAY + 3 * 3600
+_DAY_SLACK = _DAY + 3 * _HOUR
 # Smaller numbers that rise are as likely to be counts or durations as pids.
 _LEAST_RISING = 1000
+# How far past the last sample a pid may be, since other programs start processes too.
+_RISING_SLACK = 1000
+# Seven digits hold any pid, and leave room below the nine that `integer` takes.
+_SMALL_INTEGER = r"\d{1,7}"
+# How long ago a hook may have read the clock, in a long conversation.
+_RECENT = 15 * 60
 # The shortest name that mktemp makes.
 _SHORTEST_TOKEN = 6
 # Shorter tokens can consist of hex digits by chance.
@@ -67,11 +75,11 @@ def of_numbers(samples: Sequence[str]) -> str:
     if _all_fit(_FORMS["rising"], samples):
         numbers = list(map(int, samples))
         first, last = numbers[0], numbers[-1]
-        if numbers == sorted(set(numbers)) and first >= _LEAST_RISING and last < 2 * first:
+        always_rises = numbers == sorted(set(numbers))
+        if always_rises and first >= _LEAST_RISING and last < 2 * first:
             # As pids do. The dispatcher ran between the first two samples, so its number lies there too.
-            return f"rising:{first}..{last + _LEAST_RISING}"
-    # Seven digits hold any pid, and leave room below the nine that `integer` takes.
-    if _all_fit(r"\d{1,7}", samples):
+            return f"rising:{first}..{last + _RISING_SLACK}"
+    if _all_fit(_SMALL_INTEGER, samples):
         return "integer"
     if _all_fit(_DECIMAL, samples):
         return "decimal"
@@ -85,7 +93,9 @@ def of_words(samples: Sequence[str]) -> str:
     lengths = sorted(map(len, samples))
     token = f"token:{lengths[0]}..{lengths[-1]}"
     if _all_fit(_FORMS["hex"], samples) and any(map(_MAY_BE_RANDOM, samples)):
-        return "hex" if lengths[0] >= _SHORTEST_SURE_HEX else token
+        if lengths[0] >= _SHORTEST_SURE_HEX:
+            return "hex"
+        return token
     stems = {re.sub(r"\d+", "0", sample) for sample in samples}
     if len(stems) == 1:
         return f"like:{stems.pop()}"
@@ -96,7 +106,8 @@ def of_words(samples: Sequence[str]) -> str:
 
 def of_texts(samples: Sequence[str]) -> str:
     """For samples with punctuation, and no white space."""
-    if _are_random(samples) or not any(map(re.compile(r"[^\W\d]").search, samples)):
+    has_letters = any(re.search(r"[^\W\d]", sample) for sample in samples)
+    if _are_random(samples) or not has_letters:
         return "text"
     return listing("either", sorted(set(samples)))
 
@@ -124,31 +135,31 @@ def fits(kind: str, value: str) -> bool:
     name, _, detail = kind.partition(":")
     if not detail or name not in (*_TIMES, "rising", "token"):
         return True
-    if detail.startswith("now"):
-        middle = round(time.time()) + int(detail[3:-1]) * _DAY
-        low, high = middle - _DAY_SLACK, middle + _DAY_SLACK
-    else:
-        low, high = map(int, detail.split(".."))
+    low, high = _bounds(detail)
     if name == "token":
         slack = _TOKEN_LENGTH_SLACK if _LOOKS_RANDOM(value) else 0
         return low - slack <= len(value) <= high + slack
-    amount = int(value) if name == "rising" else _seconds(name, value)
-    return amount is not None and low <= amount <= high
+    if name == "rising":
+        return low <= int(value) <= high
+    moment = _seconds(name, value)
+    return moment is not None and low <= moment <= high
 
 
 def lasting(kind: str, *, clock_moves: bool) -> str:
     """The kind as it holds on another day and machine. A time becomes its distance from the present."""
     name, _, detail = kind.partition(":")
     if name == "rising":
-        return "integer" if _all_fit(r"\d{1,7}\.\.\d+", [detail]) else "decimal"
+        lowest = detail.partition("..")[0]
+        return "integer" if re.fullmatch(_SMALL_INTEGER, lowest) else "decimal"
     if name == "clock":
         return name
     if name not in _TIMES or ".." not in detail:
         return kind
-    low, high = map(int, detail.split(".."))
+    low, high = _bounds(detail)
     if not clock_moves:
         return f"{name}:{low - _DAY_SLACK}..{high + _DAY_SLACK}"
-    return f"{name}:now{round((low - time.time()) / _DAY):+}d"
+    days_from_now = round((low - time.time()) / _DAY)
+    return f"{name}:now{days_from_now:+}d"
 
 
 def is_the_present(number: str) -> bool:
@@ -162,9 +173,19 @@ def is_the_present(number: str) -> bool:
             age = present - moment
             if name == "clock":
                 age %= _DAY
-            if 0 <= age < 3 * _TIME_SLACK:
+            if 0 <= age < _RECENT:
                 return True
     return False
+
+
+def _bounds(detail: str) -> tuple[int, int]:
+    """The lowest and highest value, for a range such as `6..8` or a distance in days such as `now-1d`."""
+    if detail.startswith("now"):
+        days = int(detail.removeprefix("now").removesuffix("d"))
+        middle = round(time.time()) + days * _DAY
+        return middle - _DAY_SLACK, middle + _DAY_SLACK
+    low, high = detail.split("..")
+    return int(low), int(high)
 
 
 def _seconds(name: str, text: str) -> int | None:
@@ -175,7 +196,7 @@ def _seconds(name: str, text: str) -> int | None:
         return int(text[:10])
     if name == "clock":
         hours, minutes, seconds = map(int, re.findall(r"\d+", text)[:3])
-        return hours * 3600 + minutes * 60 + seconds
+        return hours * _HOUR + minutes * 60 + seconds
     try:
         return int(datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp())
     except ValueError:

@@ -47,12 +47,7 @@ def same_value(expected: Any, actual: Any) -> bool:
     if expected == VALUE:
         return jsonvalue.is_number(actual) or str(actual).startswith(("<noise:value", MASKED))
     if isinstance(expected, str):
-        of_a_kind = VALUE_OF_A_KIND.fullmatch(expected)
-        if of_a_kind and jsonvalue.is_number(actual):
-            return same_text(placeholder(of_a_kind[1]), str(actual).removesuffix(".0"))
-        if of_a_kind:
-            return actual in (expected, VALUE, MASKED)
-        return isinstance(actual, str) and same_text(expected, actual)
+        return _fits_string(expected, actual)
     if isinstance(expected, dict):
         same_keys = isinstance(actual, dict) and expected.keys() == actual.keys()
         return same_keys and all(same_value(item, actual[key]) for key, item in expected.items())
@@ -86,6 +81,17 @@ def find(expected: str, actual: str) -> tuple[int, int] | None:
     if start < 0:
         return None
     return start, start + len(expected)
+
+
+def _fits_string(expected: str, actual: Any) -> bool:
+    """A string in a template is a text, or stands for a JSON number of some kind."""
+    number = VALUE_OF_A_KIND.fullmatch(expected)
+    if not number:
+        return isinstance(actual, str) and same_text(expected, actual)
+    if jsonvalue.is_number(actual):
+        return same_text(placeholder(number[1]), str(actual).removesuffix(".0"))
+    # `actual` comes from a baseline too.
+    return actual in (expected, VALUE, MASKED)
 
 
 def _fits(template: str, found: re.Match[str] | None) -> bool:

@@ -53,16 +53,17 @@ class EventState:
         project = self._checkout_of(self._project)
         if project is None and WRITTEN in delivery.marks.split(","):
             project = self._new_checkout(self._project)
-        events = self._checkout_of(folder) or project
-        if delivery.checkout and (events is None or (project and events.top == project.top)):
+        of_event = self._checkout_of(folder) or project
+        has_own_checkout = of_event and not (project and of_event.top == project.top)
+        if delivery.checkout and not has_own_checkout:
             # The worktree is gone. Were the project to take its branch, a hook that asks the wrong one would pass.
-            events = None
+            of_event = None
             if not self._project.is_relative_to(folder):
-                events = self._new_checkout(folder)
+                of_event = self._new_checkout(folder)
         if project and delivery.root_branch:
             project.switch_to(delivery.root_branch)
-        if events and delivery.branch:
-            events.switch_to(delivery.branch)
+        if of_event and delivery.branch:
+            of_event.switch_to(delivery.branch)
 
     def _stage(self, names: str) -> None:
         if not names:

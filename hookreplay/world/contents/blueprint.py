@@ -84,7 +84,7 @@ class Architect:
         add_home(self._base, self._commands, self._options.home_seeds, self._project.real)
         self._base.finish()
         blueprints = {side.role: self._blueprint(side, mapped) for side in self._sides}
-        if worktrees:
+        if worktrees.are_in_world:
             blueprints = self._with_own_hooks_in(worktrees, blueprints)
         if self._project.is_copied and blueprints:
             reaches = []

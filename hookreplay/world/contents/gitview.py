@@ -77,6 +77,7 @@ class _View:
         # Sides without a tree share one layout, which must be changed only once.
         self._layouts = list({id(layout): layout for layout in layouts}.values())
         self._altered: set[str] = set()
+        """The work tree's places at which some side has anything but the user's own file."""
         for layout in self._layouts:
             for place in layout.keys() | base.layout.keys():
                 if self._is_in_work_tree(place) and not self._is_plain_copy(layout, place):
@@ -89,9 +90,10 @@ class _View:
 
     def correct_tracked(self, tracked: Iterable[git.IndexEntry], status: git.Status) -> list[str]:
         """Returns the places whose unstaged change git cannot be made to show on both sides."""
+        # Git is told not to look at the `unseen` files, and reads the user's version of the `filtered` ones.
         unseen = []
-        lost_edits = []
         filtered = []
+        lost_edits = []
         for entry in tracked:
             place = self._project.place_of(entry.name)
             if self._looks_right(entry, status):

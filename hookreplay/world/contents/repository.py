@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 # HOME is empty in a world, and the repository's own name still wins.
-_DEFAULTS = "[user]\n\tname = hookreplay\n\temail = hookreplay@example.invalid\n"
+DEFAULT_CONFIG = "[user]\n\tname = hookreplay\n\temail = hookreplay@example.invalid\n"
 # No push or fetch; and a copied file has a new inode, which must not make git read it again.
 _OVERRIDES = (
     '\n[protocol]\n\tallow = never\n[protocol "file"]\n\tallow = never\n'
@@ -37,7 +37,7 @@ def contained_config(path: str) -> str:
     config = _WORK_TREE.sub("", os.fsdecode(Path(path).read_bytes()))
     if path.endswith(".worktree"):
         return config
-    return _DEFAULTS + config + _OVERRIDES
+    return DEFAULT_CONFIG + config + _OVERRIDES
 
 
 def anchor_alternates(store: Path, copy: Path) -> None:

@@ -24,7 +24,9 @@ class Rewriter:
 
     def rewrite(self, layout: Layout, places: Iterable[str], reals: Iterable[str], mapper: Mapper) -> None:
         """A file that holds one of the `reals` becomes a text node, with that path mapped."""
-        clues = {clue_to(real): self._lacking.setdefault(clue_to(real), set()) for real in reals}
+        clues = {}
+        for clue in map(clue_to, reals):
+            clues[clue] = self._lacking.setdefault(clue, set())
         for place in places:
             node = layout[place]
             text = ""
@@ -33,7 +35,9 @@ class Rewriter:
             elif node.kind == "text" and place.endswith("/config"):
                 # Git's settings are the one real file that is a text node already.
                 text = node.source
-            mapped = text and mapper.text(text)
+            if not text:
+                continue
+            mapped = mapper.text(text)
             if mapped != text:
                 layout[place] = Node("text", mapped, node.mode)
 
@@ -55,6 +59,7 @@ def refuse_what_cannot_be_mapped(sources: Iterable[Source], mapper: Mapper, proj
 
 
 def _text_with_a_clue(path: str, clues: dict[bytes, set[str]]) -> str:
+    """Nothing if the file holds no clue. `clues` has the files known to lack each, and this adds to them."""
     if all(path in lacking for lacking in clues.values()):
         return ""
     data = _mappable_bytes(path)

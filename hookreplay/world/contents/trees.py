@@ -54,7 +54,7 @@ class Trees:
         layout = self._own_files(folders)
         supplied = set(layout)
         ignored = self._ignored_places()
-        self._carry_over(layout, _state(self._base.layout, set(folders), ignored))
+        self._carry_over(layout, _outside_commits(self._base.layout, set(folders), ignored))
         if self._project.top:
             shared = self._users_work(side, layout, git.status(self._project.top))
             for place in shared:
@@ -114,10 +114,13 @@ class Trees:
         if not (untracked or changed):
             return set()
         reaches = self._reaches(layout)
-        named = {source.place for reach in reaches for source in reach.sources}
+        named: set[str] = set()
+        for reach in reaches:
+            named.update(source.place for source in reach.sources)
         hook_folders = self._hook_folders()
         untracked = {place for place in untracked - layout.keys() if not _is_in_any(place, hook_folders)}
         changed = {place for place in changed if not _is_in_any(place, hook_folders)}
+        # What a hook would find by asking git, and must then be able to open.
         listed = set()
         if gitview.lists_changes(reaches):
             listed = changed - named
@@ -163,7 +166,7 @@ class Trees:
             self._base.notices.append(notice(code, side.role, self._project.listing(places)))
 
 
-def _state(users: Layout, own_folders: set[str], ignored: set[str]) -> list[str]:
+def _outside_commits(users: Layout, own_folders: set[str], ignored: set[str]) -> list[str]:
     """What no commit holds: all that is outside the side's own folders, git's folder, and the ignored files."""
     places = []
     for place in users:

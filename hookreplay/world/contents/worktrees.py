@@ -18,7 +18,7 @@ from hookreplay.world.contents.reach import Source
 
 
 class Worktrees:
-    """The other checkouts of the project's repository. True once a world holds one."""
+    """The other checkouts of the project's repository."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -26,7 +26,8 @@ class Worktrees:
         # By real path.
         self._places: dict[str, str] = {}
 
-    def __bool__(self) -> bool:
+    @property
+    def are_in_world(self) -> bool:
         return bool(self._places)
 
     def add_to(self, builder: Builder, folders: Collection[str], supplied: Collection[str]) -> dict[str, str]:

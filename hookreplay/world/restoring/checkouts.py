@@ -12,6 +12,7 @@ from pathlib import Path
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.checkout import BRANCH_PREFIX, DETACHED, branch_in, first_line, is_commit
 from hookreplay.system import process
+from hookreplay.world.contents.repository import DEFAULT_CONFIG
 from hookreplay.world.restoring.edits import Edits, contents_of
 
 # The rules of `git check-ref-format`, which also keep a name from leaving refs/heads.
@@ -19,7 +20,6 @@ _NOT_IN_A_BRANCH = re.compile(r"[\0- \x7f~^:?*\[\\\ud800-\udc7f\udd00-\udfff]|\.
 _LONGEST_FILE_NAME = 255
 _SHA256_DIGITS = 64
 _AUTHOR = "hookreplay <hookreplay@example.invalid> 0 +0000"
-_CONFIG = b"[user]\n\tname = hookreplay\n\temail = hookreplay@example.invalid\n"
 
 
 def is_branch_name(name: str) -> bool:
@@ -44,7 +44,7 @@ class Checkout:
         """Makes an empty repository with one commit, which is the same every time."""
         tree = self._add_object("tree", "")
         commit = self._add_object("commit", f"tree {tree}\nauthor {_AUTHOR}\ncommitter {_AUTHOR}\n\nStart\n")
-        self._edits.write(self._git / "config", _CONFIG)
+        self._edits.write(self._git / "config", DEFAULT_CONFIG.encode())
         self._write_line(self._git / "refs/heads/main", commit)
         self._write_line(self._git / "HEAD", f"{BRANCH_PREFIX}main")
 
