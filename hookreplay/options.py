@@ -49,6 +49,8 @@ class Options:
     clock: str = "now"
     sandbox: bool | None = None
     """By default, only with `search`."""
+    warm: bool | None = None
+    """None is cold in a replay, and warm in a search."""
     timeout: float = 30
     jobs: int | None = None
     only: Values = ()
@@ -108,6 +110,8 @@ class Options:
                 words += [word for each in values for word in (flag, each)]
         if self.search and self.sandbox is False and not self.no_sandbox:
             words.append("--no-sandbox")
+        if self.warm is False:
+            words.append("--no-warm")
         return words
 
 

@@ -39,6 +39,7 @@ _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 @option("--state", metavar="conversation|event", help="How long a world lives. [conversation]")
 @option("--clock", metavar="now|recorded", help="recorded needs libfaketime. [now]")
 @option("--sandbox/--no-sandbox", help="No network, and only the world is writable. Needs bubblewrap. [with --search]")
+@option("--warm/--no-warm", default=None, help="Fork Python hooks from a started interpreter, and check that cold.")
 @option("--timeout", type=float, metavar="SECONDS", help="For hooks with no limit of their own. [30]")
 @option("--jobs", "-j", type=int, metavar="N", help="Conversations at once. [one per core]")
 @option("--only", multiple=True, metavar="NAMES", help="Suites, hooks, events or pack tags, with commas.")

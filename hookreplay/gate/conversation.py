@@ -32,6 +32,14 @@ _LONG_NUMBER = re.compile(r"\d{3,}")
 
 
 @dataclass(frozen=True)
+class Turns:
+    """Each side's first way through a conversation."""
+
+    fleet: Turn
+    dispatcher: Turn
+
+
+@dataclass(frozen=True)
 class Comparer:
     """Takes both sides through a conversation, and the fleet again where that can tell noise from a difference."""
 
@@ -46,24 +54,38 @@ class Comparer:
 
     def compare(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
         """A row for each step. A mismatch says which earlier events it needs."""
-        return self._with_needs(worker, steps, self.rows(worker, steps))
+        return self.with_needs(worker, steps, self.rows(worker, steps))
 
     def rows(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
-        fleet_turns = [worker.run(self.fleet, steps)]
+        return self.rows_from(worker, steps, self.first_turns(worker, steps))
+
+    def first_turns(self, worker: Worker, steps: Sequence[Step]) -> Turns:
+        fleet_turn = worker.run(self.fleet, steps)
         self._keep_world(worker, self.fleet, steps)
-        dispatcher_turn = self._dispatcher_turn(worker, steps, fleet_turns[0])
+        dispatcher_turn = self._dispatcher_turn(worker, steps, fleet_turn)
         self._keep_world(worker, self.dispatcher, steps)
         if self.compares_files:
-            fleet_turns[0] = with_writers(worker, self.fleet, steps, fleet_turns[0], self.criteria)
+            fleet_turn = with_writers(worker, self.fleet, steps, fleet_turn, self.criteria)
         else:
-            self.ledger.warn(_files_written_by_one_side(steps, fleet_turns[0], dispatcher_turn))
+            self.ledger.warn(_files_written_by_one_side(steps, fleet_turn, dispatcher_turn))
+        return Turns(fleet_turn, dispatcher_turn)
+
+    def rows_if_all_match(self, steps: Sequence[Step], turns: Turns) -> Sequence[Row] | None:
+        """Without another turn, and so without any allowance for noise."""
+        rows = self._rows(steps, [turns.fleet], turns.dispatcher)
+        if rows is None or any(row.status != "match" for row in rows):
+            return None
+        return rows
+
+    def rows_from(self, worker: Worker, steps: Sequence[Step], turns: Turns) -> Sequence[Row]:
+        fleet_turns, dispatcher_turn = [turns.fleet], turns.dispatcher
         while True:
             rows = self._rows(steps, fleet_turns, dispatcher_turn)
             if rows is not None:
                 return rows
             fleet_turns.append(worker.run(self.fleet, steps))
 
-    def _with_needs(self, worker: Worker, steps: Sequence[Step], rows: Sequence[Row]) -> Sequence[Row]:
+    def with_needs(self, worker: Worker, steps: Sequence[Step], rows: Sequence[Row]) -> Sequence[Row]:
         # A baseline cannot live through another history, and in place there is no fresh start.
         if self.fleet.baseline or self.dispatcher.baseline or not self.criteria.trusts_noise:
             return rows

@@ -63,6 +63,11 @@ class Ledger:
             order = max(self._places, default=-1) + 1
             self._places[order] = self._rows.add(replace(row, order=order))
 
+    def remove(self, steps: Sequence[Step]) -> None:
+        with self._lock:
+            for step in steps:
+                self._places.pop(step.order, None)
+
     def rows(self, obstacles: Mapping[int, Obstacle]) -> Iterator[Row]:
         """`obstacles` are those that showed only in the end, by a step's order."""
         for order, place in sorted(self._places.items()):

@@ -52,7 +52,9 @@ def world_options(options: Options, payload_dir: Path | None) -> WorldOptions:
 
 
 def run_options(options: Options) -> RunOptions:
-    return RunOptions(options.timeout, options.jobs, reads_files=options.files)
+    # A kept world is there to be looked into, and must be the one that the rows come from.
+    warm = bool(options.warm) and not options.keep_worlds
+    return RunOptions(options.timeout, options.jobs, reads_files=options.files, warm=warm)
 
 
 def search_options(options: Options, baselines: Sequence[Baseline]) -> SearchOptions | None:

@@ -7,9 +7,11 @@ from pathlib import Path
 from hookreplay.gate.conversation import Comparer
 from hookreplay.gate.running import Progress, SuiteRun
 from hookreplay.gate.suite import PlannedSuite
+from hookreplay.gate.warmth import WarmComparer
 from hookreplay.model.result import DISPATCHER, FLEET
+from hookreplay.model.step import Step
 from hookreplay.report.model import Acceptance, Part
-from hookreplay.run.pool import open_pool
+from hookreplay.run.pool import Pool, open_pool
 from hookreplay.support.secrets import Redactor, by_digest
 
 
@@ -31,7 +33,10 @@ def replay(suite: PlannedSuite, acceptances: Sequence[Acceptance], progress: Pro
     search = None
     try:
         with open_pool(run.stage, suite.run_options) as pool:
-            run.fill_ledger(pool, comparer.compare)
+            if suite.run_options.warm:
+                _fill_warm(run, pool, WarmComparer(comparer, pool.keep_cold))
+            else:
+                run.fill_ledger(pool, comparer.compare)
             if suite.search:
                 # The parsers take a while to load, which a plain replay is spared.
                 from hookreplay.gate.searches.differences import DifferenceSearch
@@ -40,3 +45,13 @@ def replay(suite: PlannedSuite, acceptances: Sequence[Acceptance], progress: Pro
     except KeyboardInterrupt:
         return run.part(complete=False, kept_worlds=kept_worlds)
     return run.part(complete=True, kept_worlds=kept_worlds, search=search)
+
+
+def _fill_warm(run: SuiteRun, pool: Pool, comparer: WarmComparer) -> None:
+    conversations: Sequence[Sequence[Step]] = run.conversations
+    while conversations:
+        try:
+            run.fill_ledger(pool, comparer.compare, conversations)
+        finally:
+            # Also from the rows that an interrupt leaves.
+            conversations = comparer.withdraw()

@@ -59,14 +59,20 @@ class SuiteRun:
         self.ledger.warn(scene_notices(self.stage, running))
         self._escape_watch = EscapeWatch(self.stage, plan.steps, suite.world_options.payload_dir)
 
-    def fill_ledger(self, pool: Pool, compare: Callable[[Worker, Sequence[Step]], Sequence[Row]]) -> None:
+    def fill_ledger(
+        self,
+        pool: Pool,
+        compare: Callable[[Worker, Sequence[Step]], Sequence[Row]],
+        conversations: Sequence[Sequence[Step]] = (),
+    ) -> None:
+        """With the rows of those conversations, or else of all."""
         on_progress = self.progress_of("replaying")
 
         def work(worker: Worker, steps: Sequence[Step]) -> None:
             self.ledger.add(steps, compare(worker, steps))
             on_progress(len(self.ledger), len(self.steps))
 
-        pool.map(work, self.conversations)
+        pool.map(work, conversations or self.conversations)
 
     def progress_of(self, work: str) -> Callable[[int, int], None]:
         if self._progress is None:

@@ -82,10 +82,12 @@ class Sampler:
         self._ended: dict[int, float] = {}
 
     def sample(self) -> Part:
+        # A baseline outlasts the replay, and nothing would check it cold later.
+        options = replace(self._suite.run_options, warm=False)
         try:
-            with open_pool(self._run.stage, self._suite.run_options, _OTHER_WORLDS) as pool:
+            with open_pool(self._run.stage, options, _OTHER_WORLDS) as pool:
                 pool.map(self._first_turn, self._run.conversations)
-            with open_pool(self._run.stage, self._suite.run_options) as pool:
+            with open_pool(self._run.stage, options) as pool:
                 self._run.fill_ledger(pool, self._second_turn)
         except KeyboardInterrupt:
             return self._run.part(complete=False)

@@ -3,6 +3,7 @@
 import itertools
 import os
 import queue
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from hookreplay.run.worker import Worker
 from hookreplay.shim.recorder import IN_REPLAY
 from hookreplay.system import process
 from hookreplay.system.launcher import Launcher, Stopped
+from hookreplay.system.warm.launcher import WarmLauncher
 from hookreplay.world.stage import Stage
 
 Item = TypeVar("Item")
@@ -79,12 +81,19 @@ class Pool:
 @contextmanager
 def open_pool(stage: Stage, options: RunOptions, name: str = "w") -> Iterator[Pool]:
     """No process is left when the block ends. `name` tells the worlds of one pool from those of another."""
-    launcher = process.Spawner()
+    launcher = _launcher(stage, options)
     try:
         yield Pool(stage, options, launcher, name)
     finally:
         process.end_strays(f"{IN_REPLAY}={stage.scratch}/")
         launcher.close()
+
+
+def _launcher(stage: Stage, options: RunOptions) -> Launcher:
+    # In place, no turn can begin again. A shifted clock is set as a process starts. On macOS a fork is not safe.
+    if options.warm and not stage.is_in_place and not stage.clock and sys.platform == "linux":
+        return WarmLauncher(stage.scratch / "shared/warm")
+    return process.Spawner()
 
 
 def _cores() -> int:

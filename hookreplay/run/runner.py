@@ -5,11 +5,13 @@ import re
 import shlex
 from collections.abc import Container, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from hookreplay.agents import GENERIC, env_script
 from hookreplay.agents.model import Hook, Places, Run, Statement
+from hookreplay.model.options import RunOptions
 from hookreplay.model.step import Step
 from hookreplay.plan.side import IN_PROJECT, Side
 from hookreplay.run import crashes, diagnosis
@@ -28,6 +30,14 @@ _PLUGIN_VARIABLE = re.compile(r"\$\{?(\w*PLUGIN_ROOT)\b")
 # A conversation's id comes from a payload and goes into a variable, which cannot hold just any text.
 _NOT_IN_A_VARIABLE = re.compile("[\0\ud800-\udfff]")
 _LONGEST_ID = 1000
+_VARYING = (FINDINGS, METRICS, "CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID", "CURSOR_TRANSCRIPT_PATH")
+# Code that looks at its parent, its stack or the interpreter's insides could tell that it is a fork.
+_LOOKS_AT_ITSELF = re.compile(
+    r"getppid|psutil|/proc\b|\bf_back\b|_getframe\([^0)]|\b(?:inspect\.|print_|format_|extract_|walk_)stack\b"
+    r"|getouterframes|stack_info|__subclasses__|gc\.get_|addaudithook|ctypes"
+)
+# Under a shorter limit, the time that Python takes to start can decide whether a hook is stopped.
+_SHORTEST_WARM_LIMIT = 2
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,8 @@ class Manner:
     cold: bool = False
     cold_hooks: Container[str] = ()
     """The names of the hooks that start cold in any case."""
+    ran_warm: set[str] = field(default_factory=set)
+    """Gets the name of each hook that does."""
 
 
 @dataclass(frozen=True)
@@ -61,14 +73,18 @@ class _Start:
 class Runner:
     """Runs one side's hooks in one world."""
 
-    def __init__(self, stage: Stage, side: Side, root: str, launcher: Launcher, timeout: float) -> None:
+    def __init__(self, stage: Stage, side: Side, root: str, launcher: Launcher, options: RunOptions) -> None:
         self.paths = stage.paths(side.role, root)
         self._stage = stage
         self._tracer = stage.blueprints[side.role].tracer
         self._from_settings = side.has_settings
         self._launcher = launcher
-        self._timeout = timeout
+        self._timeout = options.timeout
+        self._is_warm = options.warm
+        self._owner = f"{root} {side.role}"
         self._jail = stage.sandbox.around(root, stage.blueprints[side.role]) if stage.sandbox else None
+        self.mount_points = self._jail.mount_points if self._jail and options.warm else frozenset[str]()
+        """The places that must outlast a reset."""
         self._base_environments: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
 
     def run(
@@ -83,6 +99,8 @@ class Runner:
         captures = self._launcher.run([start.request for start in starts])
         runs = []
         for start, capture in zip(starts, captures, strict=True):
+            if capture.warm:
+                manner.ran_warm.add(start.hook.name)
             if self._stage.clock and not self._jail:
                 clock.tidy_after(capture.pid)
             runs.append(self._with_stable_names(self._read(start, capture, channels)))
@@ -123,8 +141,25 @@ class Runner:
         if self._stage.clock:
             env |= self._stage.clock.variables(offset, env.get("PYTHONPATH", ""))
         own_limit = self._own_limit(hook, step)
-        request = Request(process.argv, cwd, env, scene.payload, process.socket, own_limit or self._timeout, self._jail)
+        timeout = own_limit or self._timeout
+        request = Request(
+            argv=process.argv,
+            cwd=cwd,
+            env=env,
+            stdin=scene.payload,
+            socket=process.socket,
+            timeout=timeout,
+            jail=self._jail,
+            cold=not self._may_be_warm(hook, timeout),
+            owner=self._owner,
+            varying=_VARYING,
+        )
         return _Start(hook, command, request, exit_file, stderr_file, own_limit is not None, env_file)
+
+    def _may_be_warm(self, hook: Hook, timeout: float) -> bool:
+        if not self._is_warm or timeout < _SHORTEST_WARM_LIMIT:
+            return False
+        return not _looks_at_itself(self._tracer.reach(hook).code)
 
     def _moved(self, hook: Hook) -> Hook:
         """With its paths in the world."""
@@ -232,6 +267,11 @@ class Runner:
             crash=stable(run.crash),
             findings=jsonvalue.map_strings(run.findings, stable),
         )
+
+
+@lru_cache
+def _looks_at_itself(code: str) -> bool:
+    return bool(_LOOKS_AT_ITSELF.search(code))
 
 
 def _in_manner(start: _Start, manner: Manner) -> _Start:

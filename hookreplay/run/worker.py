@@ -1,5 +1,6 @@
 """Taking one side through some steps, in one world."""
 
+import copy
 import shutil
 import time
 from collections.abc import Container, Iterator, Sequence
@@ -18,7 +19,7 @@ from hookreplay.run.findings import Channels
 from hookreplay.run.runner import Manner, Runner
 from hookreplay.support import jsonvalue
 from hookreplay.support.spool import Spool
-from hookreplay.system.launcher import Launcher
+from hookreplay.system.launcher import Launcher, Spoiled
 from hookreplay.world import clock
 from hookreplay.world.scene import Scene, set_scene
 from hookreplay.world.stage import Stage
@@ -36,6 +37,8 @@ class Turn:
     """One for each step; None where a baseline lacks the event."""
     written_paths: frozenset[str] | None
     """None if that is not known, as of a baseline."""
+    warm_hooks: frozenset[str] = frozenset()
+    """The names of those that ran warm at least once."""
 
 
 class Worker:
@@ -45,13 +48,14 @@ class Worker:
         self, stage: Stage, root: str, launcher: Launcher, options: RunOptions, cold_hooks: Container[str] = ()
     ) -> None:
         self._cold_hooks = cold_hooks
+        self._is_cold = False
         self._stage = stage
         self._world = World(root)
         self._launcher = launcher
         self._reads_files = options.reads_files
         self._runners = {}
         for role, blueprint in stage.blueprints.items():
-            self._runners[role] = Runner(stage, blueprint.side, root, launcher, options.timeout)
+            self._runners[role] = Runner(stage, blueprint.side, root, launcher, options)
 
     def run(self, side: Side, steps: Sequence[Step], patience: float | None = None, cold: bool = False) -> Turn:
         """Starts in a fresh world, whose state lasts from each step to the next.
@@ -64,9 +68,20 @@ class Worker:
             raise ValueError(f"the stage was set for another {side.role}")
         if not any(step.hooks[side.role] for step in steps):
             return self._idle_turn(len(steps))
-        self._world.reset(self._stage.blueprints[side.role].layout)
+        try:
+            return self._turn(side, steps, Manner(patience, cold or self._is_cold, self._cold_hooks))
+        except Spoiled:
+            return self._turn(side, steps, Manner(patience, cold=True))
+
+    def cold(self) -> "Worker":
+        """The same worker, in the same world, but all of its turns are cold."""
+        twin = copy.copy(self)
+        twin._is_cold = True
+        return twin
+
+    def _turn(self, side: Side, steps: Sequence[Step], manner: Manner) -> Turn:
+        self._world.reset(self._stage.blueprints[side.role].layout, self._runners[side.role].mount_points)
         self._launcher.await_starts()
-        manner = Manner(patience, cold, self._cold_hooks)
         visit = _Visit(self._stage, self._world, self._runners[side.role], side.role, manner)
         results = Spool[Result | None](map(visit.take, steps[:-1]))
         last = visit.take(steps[-1])
@@ -75,7 +90,7 @@ class Worker:
         if self._reads_files:
             last = replace(last, files=files, in_any_order=visit.ran_in_parallel)
         results.add(last)
-        return Turn(results, frozenset(files))
+        return Turn(results, frozenset(files), frozenset(manner.ran_warm))
 
     def keep(self, folder: Path) -> None:
         """Copies the world as the last side left it."""

@@ -43,6 +43,7 @@ _TEXTS = {
     "project-changed": "the real project changed while hooks ran ({0}); if a hook did that, use --sandbox",
     "project-empty": "{0}, so hooks ran in an empty project; --cwd names another",
     "race": "the result on {0} depends on which hook finishes first",
+    "ran-cold": "{0} did not give the same results warm and cold, so it ran cold throughout",
     "rebuilt": "some payloads were rebuilt from transcripts, and lack fields that the agent sends",
     "redacted": "some payloads are redacted, which can change a secret guard's verdict",
     "registration-not-guarded": "{0} guarded nothing on {1}, so the loss of that registration would go unnoticed",

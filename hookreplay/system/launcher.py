@@ -9,11 +9,25 @@ class Stopped(Exception):
     """The launcher was stopped while it ran something."""
 
 
+class Spoiled(Exception):
+    """A warm start went wrong, and may have left its marks. The turn must begin again, in a fresh world."""
+
+
 class Jail(Protocol):
     """Confines a process."""
 
     def command(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> tuple[str, ...]:
         """What to start, from any folder and with no environment, to run `argv` inside."""
+
+    def mounted(self) -> list[str]:
+        """Paths inside. While each leads to the same file as it did, a jail that lasts sees what a new one would."""
+
+    def private(self) -> list[str]:
+        """The folders inside that can be written, and that each new jail gets anew."""
+
+    @property
+    def mount_points(self) -> frozenset[str]:
+        """The folders that it makes in the world, relative to that. A jail that lasts breaks if one is removed."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,10 @@ class Request:
     jail: Jail | None = None
     cold: bool = False
     """Whether it must be a new process, even if the launcher has a quicker way."""
+    owner: str = ""
+    """The world and the side. Nothing that was started for one serves another."""
+    varying: tuple[str, ...] = ()
+    """The variables that change from run to run, and have no bearing on how a program starts."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +63,7 @@ class Capture:
     start_error: str = ""
     seconds: float = 0
     pid: int = 0
+    warm: bool = False
 
 
 class Launcher(Protocol):

@@ -7,9 +7,10 @@ import socket
 import subprocess
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from hookreplay.errors import describe
 from hookreplay.support import limits
@@ -22,11 +23,35 @@ _GRACE = 0.5
 _EXIT_POLL = 0.002
 
 
+class Streams(NamedTuple):
+    """The descriptors that a process is given."""
+
+    stdin: int
+    stdout: int
+    stderr: int
+
+
+class Started(Protocol):
+    """A process, however it came to be."""
+
+    pid: int
+    exit_signal: int
+    """A descriptor that can be read once it has exited, and that the caller closes. -1 if there is none."""
+
+    def has_exited(self) -> bool: ...
+
+    def end(self) -> int:
+        """Kills its group, and returns its exit code."""
+
+
+Starter = Callable[[Request, Streams], Started]
+
+
 class Spawner:
     """The launcher that starts a new process for each request."""
 
     def __init__(self) -> None:
-        self._stop_reader, self._stop_writer = os.pipe()
+        self.stop_signal, self._stop_writer = os.pipe()
         self._starting: dict[int, threading.Lock] = {}
         self.stopped = False
 
@@ -35,7 +60,7 @@ class Spawner:
         os.write(self._stop_writer, b"x")
 
     def close(self) -> None:
-        os.close(self._stop_reader)
+        os.close(self.stop_signal)
         os.close(self._stop_writer)
 
     def await_starts(self) -> None:
@@ -44,17 +69,23 @@ class Spawner:
             with lock:
                 pass
 
-    def run(self, requests: Sequence[Request]) -> list[Capture]:
+    def spawn(self, request: Request, streams: Streams) -> Started:
+        with self._starting.setdefault(threading.get_ident(), threading.Lock()):
+            return _Spawned(request, streams)
+
+    def run(self, requests: Sequence[Request], starters: Sequence[Starter] = ()) -> list[Capture]:
+        """`starters` has another way than `spawn` to start each request."""
         poll = select.poll()
-        poll.register(self._stop_reader, select.POLLIN)
+        poll.register(self.stop_signal, select.POLLIN)
         children: list[_Child] = []
         try:
-            with self._starting.setdefault(threading.get_ident(), threading.Lock()):
-                children.extend(_Child(request, poll) for request in requests)
+            for index, request in enumerate(requests):
+                children.append(_Child(request, poll))
+                children[-1].start(starters[index] if starters else self.spawn)
             while running := [child for child in children if child.is_running()]:
                 wait = min(child.next_look() for child in running)
                 for descriptor, _ in poll.poll(max(wait, 0) * 1000):
-                    if descriptor == self._stop_reader:
+                    if descriptor == self.stop_signal:
                         raise Stopped
                     for child in running:
                         child.serve(descriptor)
@@ -64,11 +95,45 @@ class Spawner:
         return [child.capture for child in children]
 
 
+class _Spawned:
+    """A new process, in a session of its own."""
+
+    def __init__(self, request: Request, streams: Streams) -> None:
+        argv, cwd, env = request.argv, request.cwd, request.env
+        if request.jail:
+            argv, cwd, env = request.jail.command(argv, cwd, env), "/", {}
+        self._process = subprocess.Popen(
+            argv,
+            stdin=streams.stdin,
+            stdout=streams.stdout,
+            stderr=streams.stderr,
+            cwd=cwd,
+            env=env,
+            start_new_session=True,
+        )
+        self.pid = self._process.pid
+        self.exit_signal = -1
+        # Only Linux has these. Elsewhere the exit is polled for.
+        with suppress(AttributeError, OSError):
+            self.exit_signal = os.pidfd_open(self.pid)
+
+    def has_exited(self) -> bool:
+        return self._process.poll() is not None
+
+    def end(self) -> int:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, signal.SIGKILL)
+        return self._process.wait()
+
+
 class _Child:
     """One running process: feeds its stdin, collects its output, and ends its group at a limit."""
 
     def __init__(self, request: Request, poll: "select.poll") -> None:
-        self._poll, self._open, self._process = poll, set[int](), None
+        self._request = request
+        self._poll = poll
+        self._open = set[int]()
+        self._process: Started | None = None
         self._unsent = memoryview(request.stdin)
         self._started = time.monotonic()
         self._deadline = self._started + request.timeout
@@ -81,28 +146,19 @@ class _Child:
         self._watch(self._stdout, select.POLLIN)
         self._watch(self._stderr, select.POLLIN)
         self._exit_signal = -1
-        argv, cwd, env = request.argv, request.cwd, request.env
-        if request.jail:
-            argv, cwd, env = request.jail.command(argv, cwd, env), "/", {}
+        self._streams = Streams(stdin, stdout, stderr)
+
+    def start(self, starter: Starter) -> None:
         try:
-            self._process = subprocess.Popen(
-                argv,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                cwd=cwd,
-                env=env,
-                start_new_session=True,
-            )
+            self._process = starter(self._request, self._streams)
         except (OSError, ValueError) as error:
             self.capture = Capture(exit_code=127, start_error=describe(error))
             return
         finally:
-            for descriptor in (stdin, stdout, stderr):
+            for descriptor in self._streams:
                 os.close(descriptor)
-        # Only Linux has these. Elsewhere the exit is polled for.
-        with suppress(AttributeError, OSError):
-            self._exit_signal = os.pidfd_open(self._process.pid)
+        self._exit_signal = self._process.exit_signal
+        if self._exit_signal >= 0:
             self._watch(self._exit_signal, select.POLLIN)
         os.set_blocking(self._stdin, False)
         self._feed()
@@ -111,7 +167,7 @@ class _Child:
         if self._process is None:
             return False
         now = time.monotonic()
-        if not self._exited and self._exit_signal not in self._open and self._process.poll() is not None:
+        if not self._exited and self._exit_signal not in self._open and self._process.has_exited():
             self._exited, self._deadline = now, now + _GRACE
         drained = self._exited and self._open.isdisjoint(self._output)
         if drained or self._flooded or now >= self._deadline:
@@ -139,9 +195,7 @@ class _Child:
         process, self._process = self._process, None
         if process is None:
             return
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        code = process.wait()
+        code = process.end()
         kept = _CHUNK if self._flooded else None
         self.capture = Capture(
             stdout=bytes(self._output[self._stdout][:kept]),

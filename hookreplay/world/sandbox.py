@@ -13,6 +13,7 @@ from hookreplay.support.paths import is_within
 from hookreplay.system import apparmor, process
 from hookreplay.system.launcher import Jail
 from hookreplay.world.contents.blueprint import Blueprint
+from hookreplay.world.contents.layout import Layout
 
 _ISOLATION = (
     *("--unshare-all", "--die-with-parent", "--cap-drop", "ALL"),
@@ -20,6 +21,7 @@ _ISOLATION = (
     # Daemons listen here, and a read-only socket still takes connections.
     *("--tmpfs", "/run"),
 )
+_PRIVATE = ("/dev", "/dev/shm", "/run")
 _UNDER_TMP = re.compile(r"/tmp/[^/:]+")
 
 
@@ -65,7 +67,7 @@ class Sandbox:
         mounts += [_Mount("--bind", path, path) for path in (*self._writable, root)]
         # An outer mount would hide an inner one that came before it.
         mounts.sort(key=lambda mount: mount.seen_at.count("/"))
-        return _Bubble(self._program, tuple(mounts))
+        return _Bubble(self._program, tuple(mounts), _mount_points(mounts, root, blueprint.layout))
 
     def _tools_beside_project(self, blueprint: Blueprint) -> set[str]:
         """Such as a repository's virtual environment, where the project is only a folder of that repository."""
@@ -96,6 +98,14 @@ class _Mount:
 class _Bubble:
     program: str
     mounts: tuple[_Mount, ...]
+    mount_points: frozenset[str]
+
+    def mounted(self) -> list[str]:
+        paths = [mount.seen_at for mount in self.mounts] + [mount.source for mount in self.mounts]
+        return list(dict.fromkeys(paths))
+
+    def private(self) -> list[str]:
+        return list(_PRIVATE)
 
     def command(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> tuple[str, ...]:
         words = [self.program, *_ISOLATION]
@@ -108,6 +118,20 @@ class _Bubble:
             words += ["--setenv", name, value]
         # Through a shell, a program that is missing gives exit 127 and not a failure of bubblewrap.
         return (*words, "--", "/bin/sh", "-c", 'exec "$@"', "sh", *argv)
+
+
+def _mount_points(mounts: Sequence[_Mount], root: str, layout: Layout) -> frozenset[str]:
+    """The places that bubblewrap adds to the world, for the mounts that lie within one of its folders."""
+    places = set()
+    for index, mount in enumerate(mounts):
+        around = [outer for outer in mounts[:index] if is_within(mount.seen_at, outer.seen_at)]
+        if not around or not is_within(around[-1].source, root):
+            continue
+        point = Path(around[-1].source + mount.seen_at.removeprefix(around[-1].seen_at)).relative_to(root)
+        way = [str(folder) for folder in (point, *point.parents[:-1])]
+        if all(layout[place].kind == "folder" for place in way if place in layout):
+            places.update(way)
+    return frozenset(places - layout.keys() - {"."})
 
 
 def _outside_sources(blueprint: Blueprint) -> Iterator[str]:

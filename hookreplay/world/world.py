@@ -17,6 +17,8 @@ A plain tuple, because a scan makes one for every file in the world.
 
 _ABSENT = 0
 """The mode of an entry that is not there."""
+_MOUNT_POINT_MODE = 0o755
+"""As the sandbox makes them."""
 _CLOCK_TICK_SECONDS = 0.05
 """The kernel's file times lag the clock by up to a tick. That is 10 ms at most; the rest is margin."""
 
@@ -39,14 +41,14 @@ class World:
         # By the ids of two layouts: the places in which they differ.
         self._switches: dict[frozenset[int], set[str]] = {}
 
-    def reset(self, layout: Layout) -> None:
-        """Costs what changed, plus one scan if `changes` has not made it already."""
+    def reset(self, layout: Layout, mount_points: frozenset[str] = frozenset()) -> None:
+        """Costs what changed, plus one scan if `changes` has not made it already. Mount points are only emptied."""
         changes = self.changes()
         # Sorted, a folder comes before what it holds.
         stale = sorted(changes.keys() | self._switch_to(layout))
         with _ONE_AT_A_TIME:
             os.makedirs(self.root, exist_ok=True)
-            self._remove(stale, changes, layout)
+            self._remove(stale, changes, layout, mount_points)
             self._restore(stale, layout)
         self.layout = layout
         self._changes = None
@@ -69,13 +71,15 @@ class World:
                 if since - _CLOCK_TICK_SECONDS <= written <= now:
                     os.utime(path, (written + seconds, written + seconds), follow_symlinks=False)
 
-    def _remove(self, stale: list[str], changes: dict[str, int], layout: Layout) -> None:
+    def _remove(self, stale: list[str], changes: dict[str, int], layout: Layout, mount_points: frozenset[str]) -> None:
         """Clears the stale places, but for the folders that the layout has too."""
         for place in reversed(stale):
             mode_when_made = self._stamps.pop(place, (_ABSENT,))[0]
             mode = changes.get(place, mode_when_made)
             if stat.S_ISDIR(mode):
-                if place not in layout or layout[place].kind != "folder":
+                if place in mount_points:
+                    os.chmod(f"{self.root}/{place}", _MOUNT_POINT_MODE)
+                elif place not in layout or layout[place].kind != "folder":
                     os.rmdir(f"{self.root}/{place}")
             elif mode != _ABSENT:
                 os.unlink(f"{self.root}/{place}")

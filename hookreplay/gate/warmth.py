@@ -1,0 +1,136 @@
+"""Under --warm: checking warm results against cold ones."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+
+from hookreplay.gate.conversation import Comparer, Turns
+from hookreplay.model.result import Result
+from hookreplay.model.step import Step
+from hookreplay.plan.side import Side
+from hookreplay.report.model import Row
+from hookreplay.run.worker import Turn, Worker
+from hookreplay.support.notices import notice
+
+# Of each kind of result that a hook gives, these are run again. The second is the first with modules loaded ahead.
+_SAMPLED = frozenset((1, 2, 20, 200, 2000, 20_000))
+# A sampled step is run with so many of those before it, so that state which is lost or carried over can show.
+_STEPS_BEFORE = 1
+
+
+class WarmComparer:
+    """Lets a warm result stand only in a conversation that matches outright, and whose samples are the same cold."""
+
+    def __init__(self, comparer: Comparer, keep_cold: Callable[[str], None]) -> None:
+        self._comparer = comparer
+        self._keep_cold = keep_cold
+        self._lock = threading.Lock()
+        self._kinds = Counter[Hashable]()
+        self._disagreeing: set[str] = set()
+        self._judged_warm: list[tuple[Sequence[Step], frozenset[str]]] = []
+        """Each conversation whose rows rest on warm runs, with the hooks of those."""
+
+    def compare(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
+        """A row for each step."""
+        warm = self._comparer.first_turns(worker, steps)
+        warm_hooks = warm.fleet.warm_hooks | warm.dispatcher.warm_hooks
+        cold_worker = worker.cold()
+        if not warm_hooks:
+            return self._rows(cold_worker, steps, warm)
+        rows = self._comparer.rows_if_all_match(steps, warm)
+        if rows is not None and all(
+            self._samples_agree(cold_worker, side, steps, turn) for side, turn in self._sides(warm)
+        ):
+            self._judged_warm.append((steps, warm_hooks))
+            return rows
+        cold = self._comparer.first_turns(cold_worker, steps)
+        self._note(self._hooks_that_differ(steps, warm.fleet, cold.fleet))
+        self._note(self._hooks_that_differ(steps, warm.dispatcher, cold.dispatcher))
+        return self._rows(cold_worker, steps, cold)
+
+    def withdraw(self) -> list[Sequence[Step]]:
+        """Takes back the rows that rest on a hook which has since disagreed, and returns their conversations."""
+        withdrawn = [steps for steps, hooks in self._judged_warm if hooks & self._disagreeing]
+        self._judged_warm = [(steps, hooks) for steps, hooks in self._judged_warm if not hooks & self._disagreeing]
+        for steps in withdrawn:
+            self._comparer.ledger.remove(steps)
+        return withdrawn
+
+    def _rows(self, cold_worker: Worker, steps: Sequence[Step], turns: Turns) -> Sequence[Row]:
+        rows = self._comparer.rows_from(cold_worker, steps, turns)
+        return self._comparer.with_needs(cold_worker, steps, rows)
+
+    def _sides(self, turns: Turns) -> list[tuple[Side, Turn]]:
+        return [(self._comparer.fleet, turns.fleet), (self._comparer.dispatcher, turns.dispatcher)]
+
+    def _samples_agree(self, cold_worker: Worker, side: Side, steps: Sequence[Step], turn: Turn) -> bool:
+        """False also if only the whole conversation can tell."""
+        sampled = self._sampled(side, turn)
+        if sampled and self._comparer.compares_files:
+            return False
+        while sampled:
+            first = max(sampled[-1] - _STEPS_BEFORE, 0)
+            again = cold_worker.run(side, steps[first : sampled[-1] + 1])
+            while sampled and sampled[-1] >= first:
+                index = sampled.pop()
+                if self._differing_runs(steps[index], turn.results[index], again.results[index - first]):
+                    return False
+        return True
+
+    def _sampled(self, side: Side, turn: Turn) -> list[int]:
+        """The places of the steps to run again, in order."""
+        sampled = set()
+        for index, result in enumerate(turn.results if turn.warm_hooks else ()):
+            result = result or Result()
+            for run, answer in zip(result.runs, result.answers, strict=True):
+                if run.hook not in turn.warm_hooks:
+                    continue
+                kind = (side.role, run.hook, run.exit_code, answer.verdict, bool(run.stdout), bool(run.stderr))
+                with self._lock:
+                    self._kinds[kind] += 1
+                    if self._kinds[kind] in _SAMPLED:
+                        sampled.add(index)
+        return sorted(sampled)
+
+    def _hooks_that_differ(self, steps: Sequence[Step], warm: Turn, cold: Turn) -> frozenset[str]:
+        """Of the warm ones. A difference in files may be the doing of any of them."""
+        if not warm.warm_hooks:
+            return frozenset()
+        differing: set[str] = set()
+        for step, warm_result, cold_result in zip(steps, warm.results, cold.results, strict=True):
+            differing |= self._differing_runs(step, warm_result, cold_result)
+        if differing & warm.warm_hooks:
+            return warm.warm_hooks & differing
+        files = [replace(turn.results[-1] or Result(), runs=(), answers=()) for turn in (warm, cold)]
+        if self._differ(steps[-1], *files):
+            return warm.warm_hooks
+        return frozenset()
+
+    def _differing_runs(self, step: Step, warm: Result | None, cold: Result | None) -> set[str]:
+        """Each hook is compared by itself, since another's verdict could hide its own."""
+        warm_runs, cold_runs = _by_hook(warm), _by_hook(cold)
+        differing = warm_runs.keys() ^ cold_runs.keys()
+        for key in warm_runs.keys() & cold_runs.keys():
+            if self._differ(step, warm_runs[key], cold_runs[key]):
+                differing.add(key)
+        return {hook for _, hook in differing}
+
+    def _differ(self, step: Step, warm: Result, cold: Result) -> bool:
+        criteria = self._comparer.criteria
+        return bool(criteria.counted(step, criteria.cleaned(cold), criteria.cleaned(warm)))
+
+    def _note(self, disagreeing: frozenset[str]) -> None:
+        for hook in disagreeing:
+            self._disagreeing.add(hook)
+            self._keep_cold(hook)
+        self._comparer.ledger.warn(notice("ran-cold", hook) for hook in disagreeing)
+
+
+def _by_hook(result: Result | None) -> dict[tuple[int, str], Result]:
+    """A result for each run, by its place and its hook's name."""
+    result = result or Result()
+    runs = {}
+    for index, (run, answer) in enumerate(zip(result.runs, result.answers, strict=True)):
+        runs[index, run.hook] = Result((run,), (answer,))
+    return runs

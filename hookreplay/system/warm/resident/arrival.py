@@ -1,0 +1,52 @@
+"""Taking over an interpreter that the hook's own command has started, just before it would run the script."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+
+class _Runpy:
+    """Python hands a script to `runpy` if it has an importer for it. By then its start is complete."""
+
+    def __init__(self, modules_at_start: set[str]) -> None:
+        # Ours must come from the standard library, whatever PYTHONPATH has.
+        path = sys.path[:]
+        sys.path[:] = standard_path()
+        from .script import Script
+        from .serving import Server
+
+        sys.path[:] = path
+        for name in set(sys.modules) - modules_at_start:
+            del sys.modules[name]
+        self._make_script = Script
+        self._make_server = Server
+
+    def _run_module_as_main(self, *_: object) -> None:
+        del sys.modules["runpy"]
+        script = self._make_script(sys.path.pop(0))
+        server = self._make_server(script)
+        server.serve()
+        # Only a fork gets here.
+        script.run(server.before_exit)
+
+
+def take_over(folder: str, modules_at_start: set[str]) -> None:
+    """Called by the `sitecustomize` in `folder`, which is first in PYTHONPATH. Leaves no trace of either."""
+    sys.path.remove(folder)
+    runpy = _Runpy(modules_at_start)
+    for path in list(sys.path_importer_cache):
+        if path.startswith(folder):
+            del sys.path_importer_cache[path]
+    sys.modules["runpy"] = runpy  # type: ignore[assignment]
+    sys.path_importer_cache[os.path.join(os.getcwd(), sys.argv[0])] = runpy  # type: ignore[assignment]
+    # If there is no other, this raises the very error that Python expects then.
+    del sys.modules["sitecustomize"]
+    __import__("sitecustomize")
+
+
+def standard_path() -> list[str]:
+    """The entries of sys.path that hold the standard library."""
+    library = os.path.dirname(os.__file__)
+    archive = f"{os.path.dirname(library)}/python{sys.version_info.major}{sys.version_info.minor}.zip"
+    return [entry for entry in sys.path if entry in (library, archive) or entry.endswith("/lib-dynload")]

@@ -1,0 +1,194 @@
+"""Standard modules that are loaded ahead, and stay out of a hook's sight until it imports them."""
+
+from __future__ import annotations
+
+import _frozen_importlib
+import builtins
+import os
+import sys
+
+from .arrival import standard_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+# Importing one of these, or what it imports, reads no variable, clock or file of the user's, and leaves nothing to do
+# at exit. `logging` does both, and so is not here.
+_WITHOUT_EFFECTS = frozenset(
+    """__future__ argparse ast base64 bisect collections collections.abc configparser contextlib copy csv dataclasses
+    datetime difflib enum errno fcntl fnmatch functools glob hashlib heapq hmac importlib importlib.machinery
+    importlib.util inspect ipaddress itertools json keyword linecache math operator pathlib pkgutil queue random re
+    runpy select shlex shutil signal string struct subprocess tempfile textwrap threading tokenize tomllib traceback
+    types typing unicodedata urllib.parse warnings weakref""".split()  # noqa: SIM905
+)
+
+
+class HiddenModules:
+    """Shows a module at the moment, and with the company, that importing it would."""
+
+    def __init__(self) -> None:
+        self.modules: dict[str, Any] = {}
+        self._imports: dict[str, list[str]] = {}
+        """By module: the names that it imported, or tried to, while it was loaded."""
+        self._closures: dict[str, _Closure] = {}
+        self._shown: dict[str, Any] = {}
+        self._standard_path = standard_path()
+        self._finders = sys.meta_path[:]
+        self._find_and_load = _frozen_importlib._find_and_load  # type: ignore[attr-defined]
+        _frozen_importlib._find_and_load = unseen(self._find_and_load, self._show)  # type: ignore[attr-defined]
+
+    def load(self, wanted: Iterable[str], meanwhile: Callable[[], None]) -> None:
+        """Loads those of the modules that can be. `meanwhile` is called while all are in sight."""
+        visible = set(sys.modules)
+        path, plain_import = sys.path[:], builtins.__import__
+        self._closures = {}
+        sys.modules.update(self.modules)
+        _attach(self.modules)
+        sys.path[:] = self._standard_path
+        builtins.__import__ = self._recording(plain_import)
+        try:
+            for name in sorted(_WITHOUT_EFFECTS.intersection(wanted)):
+                try:
+                    plain_import(name)
+                except ImportError:
+                    continue
+            meanwhile()
+        finally:
+            sys.path[:], builtins.__import__ = path, plain_import
+        self._hide([name for name in sys.modules if name not in visible])
+
+    def _recording(self, plain_import: Any) -> Any:
+        def record(name: str, scope: Any = None, local: Any = None, members: Any = (), level: int = 0) -> Any:
+            frame: Any = sys._getframe(1)
+            while frame and frame.f_code.co_name != "<module>":
+                frame = frame.f_back
+            spec = frame and frame.f_globals.get("__spec__")
+            if spec:
+                full_name = name
+                if level:
+                    full_name = _frozen_importlib._resolve_name(name, scope["__package__"], level)  # type: ignore[attr-defined]
+                names = self._imports.setdefault(spec.name, [])
+                names += [full_name, *(f"{full_name}.{member}" for member in members or ())]
+            return plain_import(name, scope, local, members, level)
+
+        return record
+
+    def _hide(self, names: list[str]) -> None:
+        imported = {name for names in self._imports.values() for name in names} | _WITHOUT_EFFECTS
+        for name in names:
+            package = name.rpartition(".")[0]
+            if package and name not in imported:
+                # Its package put it into sys.modules by hand.
+                self._imports.setdefault(package, []).append(name)
+        self.modules = {name: sys.modules[name] for name in names}
+        for name in names:
+            # `import urllib` alone must not bring `urllib.parse`.
+            package, _, member = name.rpartition(".")
+            if package and getattr(sys.modules.get(package), member, None) is self.modules[name]:
+                delattr(sys.modules[package], member)
+        for name in names:
+            del sys.modules[name]
+        self._closures = {name: _Closure(name, self._imports, self.modules) for name in names}
+
+    def _show(self, name: str, _: object) -> Any:
+        """None if Python must import it."""
+        closure = self._closures.get(name)
+        if closure is None:
+            return None
+        if name in self._shown or not self._would_be_the_same(closure):
+            # From here on, what Python imports could be other than what a hidden module refers to.
+            self._closures = {}
+            return None
+        _attach(closure.members)
+        sys.modules.update(closure.modules)
+        self._shown.update(closure.modules)
+        return closure.modules[name]
+
+    def _would_be_the_same(self, closure: _Closure) -> bool:
+        if sys.meta_path != self._finders:
+            return False
+        for name, module in closure.modules.items():
+            if sys.modules.get(name, closure) is not (module if name in self._shown else closure):
+                return False
+        for name, module in closure.visible.items():
+            if sys.modules.get(name) is not module:
+                return False
+        standard_entries = 0
+        for entry in sys.path:
+            if entry in self._standard_path:
+                standard_entries += 1
+                if standard_entries == len(self._standard_path):
+                    return True
+            elif _holds_any(entry, closure.top_names):
+                return False
+        return False
+
+
+class _Closure:
+    """All that importing one module brings with it."""
+
+    def __init__(self, name: str, imports: dict[str, list[str]], hidden: dict[str, Any]) -> None:
+        self.modules: dict[str, Any] = {}
+        self.visible: dict[str, Any] = {}
+        """Those that Python's own start has loaded."""
+        self.top_names: set[str] = set()
+        self._seen: set[str] = set()
+        self._add(name, imports, hidden)
+        self.members = {name: module for name, module in self.modules.items() if "." in name}
+
+    def _add(self, name: str, imports: dict[str, list[str]], hidden: dict[str, Any]) -> None:
+        if not name or name in self._seen:
+            return
+        self._seen.add(name)
+        self._add(name.rpartition(".")[0], imports, hidden)
+        if name in hidden:
+            for imported in imports.get(name, ()):
+                self._add(imported, imports, hidden)
+            self.modules[name] = hidden[name]
+        if name in sys.modules:
+            self.visible[name] = sys.modules[name]
+        elif "." not in name:
+            self.top_names.add(name)
+        if name in hidden and "." in name:
+            _PACKAGES[name] = hidden.get(name.rpartition(".")[0]) or sys.modules[name.rpartition(".")[0]]
+
+
+_PACKAGES: dict[str, Any] = {}
+"""By a hidden module's name: its package."""
+
+
+def unseen(original: Any, shortcut: Any) -> Any:
+    """A function of Python's import system that tries `shortcut` first, and adds nothing to a traceback."""
+
+    def replacement(*arguments: Any, **keywords: Any) -> Any:
+        result = None if keywords else shortcut(*arguments)
+        if result is not None:
+            return result
+        try:
+            return original(*arguments, **keywords)
+        except BaseException as error:
+            error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+            raise
+
+    # Warnings, too, pass over the frames of that file.
+    replacement.__code__ = replacement.__code__.replace(co_filename="<frozen importlib._bootstrap>")
+    return replacement
+
+
+def _attach(modules: dict[str, Any]) -> None:
+    for name, module in modules.items():
+        if name in _PACKAGES:
+            vars(_PACKAGES[name]).setdefault(name.rpartition(".")[2], module)
+
+
+def _holds_any(folder: Any, names: set[str]) -> bool:
+    """True also if that cannot be told."""
+    try:
+        files = os.listdir(folder or ".")
+    except FileNotFoundError:
+        return False
+    except (OSError, TypeError, ValueError):
+        return True
+    return any(str(file).partition(".")[0] in names for file in files)

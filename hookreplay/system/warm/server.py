@@ -1,0 +1,158 @@
+"""Our end of one interpreter that forks. The other end, and the messages, are in `resident/serving.py`."""
+
+import marshal
+import os
+import select
+import shutil
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from hookreplay.support.chatter import without_chatter
+from hookreplay.system.launcher import Request, Stopped
+from hookreplay.system.process import Started, Streams
+
+_SITECUSTOMIZE = """\
+import os, sys
+if sys.version_info < (3, 9):
+    os._exit(1)
+modules_at_start = set(sys.modules)
+from hookreplay_resident.arrival import take_over
+take_over(os.path.dirname(__file__), modules_at_start)
+"""
+# The newest that every Python 3 reads.
+_MARSHAL_VERSION = 4
+_REPLY_BYTES = 64
+_CHATTER_BYTES = 65536
+# Far more than Python needs to start, even on a loaded machine. After that the hook runs cold.
+_PATIENCE_SECONDS = 20
+
+
+class Gone(Exception):
+    """The server has ended, or does not answer."""
+
+
+class Declined(Exception):
+    """The server has ended without forking, since a new start would find other surroundings than it did."""
+
+
+def install(folder: Path) -> None:
+    """A Python that finds the folder first in PYTHONPATH becomes a server."""
+    shutil.copytree(Path(__file__).with_name("resident"), folder / "hookreplay_resident", dirs_exist_ok=True)
+    (folder / "sitecustomize.py").write_text(_SITECUSTOMIZE)
+
+
+class Server:
+    """Started by the hook's own command, so that it has the interpreter and the surroundings that the hook would."""
+
+    def __init__(self, request: Request, stop_signal: int) -> None:
+        self._request = request
+        self._stop_signal = stop_signal
+        self._process: Started | None = None
+        self.control, self._far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.is_open = True
+
+    def start(self, script: str, folder: Path, spawn: Callable[[Request, Streams], Started]) -> None:
+        request = self._request
+        python_path = request.env.get("PYTHONPATH")
+        ours_first = {"PYTHONPATH": os.pathsep.join(filter(None, (str(folder), python_path)))}
+        settings = {
+            "script": script,
+            "cwd": request.cwd,
+            "python_path": python_path,
+            "variables": _varying(request) | ours_first,
+            "is_jailed": request.jail is not None,
+            "fixed": request.jail.mounted() if request.jail else [],
+            "untouched": request.jail.private() if request.jail else [],
+        }
+        self.control.send(marshal.dumps(settings, _MARSHAL_VERSION))
+        reader, writer = os.pipe()
+        with open(reader, "rb", buffering=0) as output, open(writer, "wb"):
+            with self._far_end:
+                streams = Streams(self._far_end.fileno(), writer, writer)
+                self._process = spawn(replace(request, env={**request.env, **ours_first}), streams)
+            self._reply()
+            os.set_blocking(reader, False)
+            # Each cold run would say the same.
+            if without_chatter(os.fsdecode(output.read(_CHATTER_BYTES) or b"")):
+                raise Gone
+
+    def fork(self, request: Request, streams: Streams) -> "Fork":
+        try:
+            socket.send_fds(self.control, [marshal.dumps(_varying(request), _MARSHAL_VERSION)], streams)
+        except OSError:
+            raise Gone from None
+        reply = self._reply()
+        if reply == b"stale":
+            raise Declined
+        pid, group = map(int, reply.split())
+        return Fork(self, pid, None if request.jail else group)
+
+    def close(self) -> None:
+        self.is_open = False
+        self.control.close()
+        self._far_end.close()
+        process, self._process = self._process, None
+        if process:
+            if process.exit_signal >= 0:
+                os.close(process.exit_signal)
+            process.end()
+
+    def _reply(self) -> bytes:
+        poll = select.poll()
+        poll.register(self.control, select.POLLIN)
+        poll.register(self._stop_signal, select.POLLIN)
+        ready = dict(poll.poll(_PATIENCE_SECONDS * 1000))
+        if self._stop_signal in ready:
+            raise Stopped
+        with suppress(OSError):
+            if ready and (reply := self.control.recv(_REPLY_BYTES)):
+                return reply
+        raise Gone
+
+
+class Fork:
+    """One run. Without a group it is in a jail, whose process ids mean nothing to us."""
+
+    def __init__(self, server: Server, pid: int, group: int | None) -> None:
+        self.pid = pid
+        self.exit_signal = os.dup(server.control.fileno())
+        self._server = server
+        self._group = group
+        self._code: int | None = None
+        self._is_lost = False
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Around a cold run there may be a shell or a jail, which tells of a signal in its own way."""
+        return self._is_lost or (self._code or 0) < 0
+
+    def has_exited(self) -> bool:
+        if self._code is None and not self._is_lost:
+            try:
+                self._code = int(self._server.control.recv(_REPLY_BYTES, socket.MSG_DONTWAIT))
+            except BlockingIOError:
+                return False
+            except (OSError, ValueError):
+                self._is_lost = True
+        return True
+
+    def end(self) -> int:
+        if self._group is not None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._group, signal.SIGKILL)
+        if self._code is not None:
+            return self._code
+        if self._group is not None:
+            # It may not have joined its group yet.
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(self.pid, signal.SIGKILL)
+        self._server.close()
+        return -signal.SIGKILL
+
+
+def _varying(request: Request) -> dict[str, str]:
+    return {name: request.env[name] for name in request.varying if name in request.env}

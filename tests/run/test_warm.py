@@ -1,0 +1,179 @@
+import json
+import os
+import sys
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from hookreplay.corpus.events import Event
+from hookreplay.corpus.journal import Delivery
+from hookreplay.model.options import RunOptions, WorldOptions
+from hookreplay.plan.planner import Planner
+from hookreplay.plan.sides import read_side
+from hookreplay.run.pool import open_pool
+from hookreplay.system.launcher import Request
+from hookreplay.system.scratch import scratch_folder
+from hookreplay.system.warm.plain import script_name
+from hookreplay.world.stage import set_stage
+from lab import codes, is_running, needs_sandbox, pre, statuses, wait_for
+
+PYTHON = os.environ.get("HOOKREPLAY_TEST_PYTHON", sys.executable)
+PROBE = Path(__file__).with_name("probe.py").read_text()
+READ = "import json, os, sys\ncommand = json.load(sys.stdin)['tool_input']['command']\n"
+JAILS = [False, pytest.param(True, marks=needs_sandbox)]
+
+
+@contextmanager
+def turns(lab, command, sandbox=False):
+    """Yields a function that takes the hook through some tool calls, each time in a `map` of its own."""
+    with scratch_folder() as scratch:
+        side = read_side("fleet", [lab.settings("hooks.json", command)], lab.project, scratch)
+        stage = set_stage([side], WorldOptions(lab.project, sandbox=sandbox), scratch)
+        with open_pool(stage, RunOptions(jobs=1, reads_files=True, warm=True)) as pool:
+
+            def take(*commands, session="s1", **manner):
+                payloads = [json.dumps(pre(command, session)).encode() for command in commands]
+                events = [Event.of(payload, Delivery("", 0, "record")) for payload in payloads]
+                steps = Planner([side], lab.project).steps(events)
+                return pool.map(lambda worker, steps: worker.run(side, steps, **manner), [steps])[0]
+
+            take.pool = pool
+            yield take
+
+
+def facts(turn):
+    return [(replace(result.runs[0], duration_ms=0), result.files) for result in turn.results]
+
+
+def outputs(turn):
+    return [result.runs[0].stdout.strip() for result in turn.results]
+
+
+@pytest.mark.parametrize("sandbox", JAILS)
+@pytest.mark.parametrize(
+    "command", [f"A=b {PYTHON} -u hooks/probe.py 'c d'", 'exec "$CLAUDE_PROJECT_DIR"/hooks/probe.py']
+)
+def test_a_hook_sees_the_same_warm_and_cold(lab, command, sandbox):
+    lab.write("hooks/probe.py", f"#!{PYTHON}\n{PROBE}")
+    with turns(lab, command, sandbox) as take:
+        first = take("a")
+        # By now modules are loaded ahead, the world has been reset and the conversation is another.
+        warm, cold = take("b", session="s2"), take("b", session="s2", cold=True)
+    assert first.warm_hooks and warm.warm_hooks and not cold.warm_hooks
+    assert json.loads(outputs(warm)[0]) == json.loads(outputs(cold)[0])
+    assert facts(warm) == facts(cold)
+
+
+def test_a_hook_ends_the_same_warm_and_cold(lab):
+    endings = [
+        "sys.exit(2)",
+        "sys.exit('why')",
+        "print('out'); import importlib; importlib.import_module('broken')",
+        "import atexit; atexit.register(print, 'at exit')",
+        "log = open('log', 'a'); log.write('never closed')",
+        "import logging; logging.basicConfig(filename='logged'); logging.error('noted')",
+        "import threading; threading.Timer(0.01, print, ['late']).start()",
+        "last = type('Last', (), {'__del__': lambda self: print('gone')})()",
+        "print('lost'); os._exit(3)",
+        "import re; re.compile('[[a]')",
+    ]
+    lab.write("broken.py", "import json\njson.loads('{')\n")
+    lab.write("hook.py", READ + "exec(command)\n")
+    with turns(lab, f"{PYTHON} hook.py") as take:
+        # Runs 1 and 2 are among those that teach the server what to do ahead.
+        take(endings[2], endings[-1])
+        warm, cold = take(*endings), take(*endings, cold=True)
+        assert warm.warm_hooks
+        assert facts(warm) == facts(cold)
+        killed = "os.kill(os.getpid(), 15)"
+        assert facts(take(killed)) == facts(take(killed, cold=True))
+
+
+def test_a_file_of_the_hooks_own_wins_over_a_module_that_was_loaded_ahead(lab):
+    lab.write("own/fnmatch.py", "translate = 'own'\n")
+    lab.write("hook.py", READ + "sys.path.insert(0, command)\nimport glob\nprint(glob.fnmatch.translate == 'own')\n")
+    with turns(lab, f"{PYTHON} hook.py") as take:
+        turn = take("none", "own", "none")
+    assert (outputs(turn), turn.warm_hooks) == (["False", "True", "False"], {"hook"})
+
+
+@pytest.mark.parametrize("sandbox", JAILS)
+def test_nothing_carries_over_from_a_warm_run(lab, sandbox):
+    lab.write("hook.py", READ + "exec(command)\n")
+    detached = "os.spawnlp(os.P_NOWAIT, 'sh', 'sh', '-c', 'exec sleep 60 >&- 2>&-')"
+    leave = f"json.left = os.environ['LEFT'] = '1'; print({detached})"
+    look = "print(hasattr(json, 'left'), 'LEFT' in os.environ)"
+    with turns(lab, f"{PYTHON} hook.py", sandbox) as take:
+        _, pid, seen = outputs(take(look, leave, look))
+        assert seen == "False False"
+        if sandbox:
+            assert "ProcessLookupError" in take(f"os.kill({pid}, 0)").results[0].runs[0].stderr
+            assert outputs(take("open('/dev/shm/left', 'w')", "print(os.listdir('/dev/shm'))"))[1] == "[]"
+        else:
+            wait_for(lambda: not is_running(pid))
+        rewrite = "open('hook.py', 'w').write('print(1)')"
+        assert outputs(take(rewrite, look)) == ["", "1"]
+
+
+def test_patience_stops_a_run_and_a_hook_can_be_kept_cold(lab):
+    lab.write("hook.py", READ + "exec(command)\n")
+    with turns(lab, {"command": f"{PYTHON} hook.py", "timeout": 50}) as take:
+        [run] = take("import time; time.sleep(60)", patience=0.1).results[0].runs
+        assert (run.timed_out, run.own_limit) == (0.1, False)
+        assert take("pass").warm_hooks == {"hook"}
+        take.pool.keep_cold("hook")
+        assert not take("pass").warm_hooks
+
+
+def test_only_what_is_plainly_a_python_script_runs_warm(lab):
+    lab.write("a.py", "#!/usr/bin/env python3\n")
+    lab.write("uv.py", "#!/usr/bin/env -S uv run --script\n")
+    lab.write("isolated.py", "#!/usr/bin/env -S python3 -I\n")
+    lab.write("wrapped/python3", '#!/bin/sh\n/usr/bin/python3 "$@" | tee log\n')
+    (lab.project / "bin").mkdir()
+    for program in ("python3", "uv"):
+        (lab.project / "bin" / program).symlink_to(PYTHON)
+
+    def name(command, **env):
+        env = {"PATH": "bin", "PYTHONHASHSEED": "0", "HERE": str(lab.project), **env}
+        return script_name(Request(("/bin/sh", "-c", command), str(lab.project), env, b"", False, 30, varying=("ID",)))
+
+    for command in (
+        "python3 a.py",
+        '"$HERE"/a.py x',
+        "X=1 python3 -u ${HERE}/a.py",
+        "uv run a.py",
+        "uv run python3 a.py",
+    ):
+        assert name(command) == "a.py", command
+    assert name("./uv.py") == "uv.py"
+    for command in (
+        *("python3 a.py | cat", "python3 a.py; true", "python3 a.py 2>log", "python3 a.py $(date)", "python3 *.py"),
+        *("python3 a.py $ID", "python3 a.py $RANDOM", "python3 -m a", "python3 -c pass", "python3 -I a.py", "python3"),
+        *("./isolated.py", "wrapped/python3 a.py", "PYTHONPATH=x python3 a.py", "uv run --with x a.py", "cat a.py", ""),
+    ):
+        assert name(command) == "", command
+    assert name("python3 a.py", PYTHONHASHSEED="random") == ""
+
+
+def test_a_hook_that_can_tell_runs_cold_throughout_and_its_warm_rows_do_not_stand(lab):
+    # Each side's fork hides the other's difference, and the first conversations' samples show nothing.
+    tells = "is_warm = getattr(__import__('gc'), 'get_freeze_count')() > 1000\n"
+    lab.write("old.py", READ + tells + "print('old' if 'x' in command and not is_warm else '')\n")
+    lab.write("new.py", READ + tells + "print('new' if command == 'xy' and is_warm else '')\n")
+    lab.record(pre("a"), pre("a"), pre("x"), pre("xy", "s2"))
+    report = lab.pair(f"{PYTHON} old.py", f"{PYTHON} new.py", warm=True, jobs=1)
+    assert statuses(report) == ["match", "match", "mismatch", "mismatch"]
+    assert "ran-cold" in codes(report)
+
+
+def test_a_sample_of_the_matches_is_run_cold(lab):
+    lab.write("hook.py", "import gc, sys\nprint('' if getattr(gc, 'get_freeze_count')() > 1000 else sys.argv[1])\n")
+    lab.record(pre())
+    lab.write("hookreplay.toml", "warm = true\n")
+    flags = (f"cmd:{PYTHON} hook.py old", f"cmd:{PYTHON} hook.py new")
+    warm, cold = lab.gate(*flags), lab.gate(*flags, "--no-warm")
+    assert (warm.returncode, cold.returncode) == (1, 1)
+    assert "ran cold throughout" in warm.stdout and "ran cold" not in cold.stdout
