@@ -15,6 +15,7 @@ from hookreplay.agents.model import (
     Selection,
     Setup,
 )
+from hookreplay.agents.vocabulary import Settings, Vocabulary
 from hookreplay.support.jsonvalue import Object, text_at
 
 
@@ -35,6 +36,7 @@ class Agent(ABC):
     plugin_manifest = ""
     """Its `hooks` key can hold a plugin's hooks, or name their file."""
     allows_comments = False
+    vocabulary = Vocabulary()
     identity = ""
     """A pattern for the variables by which a process knows that this agent started it."""
 
@@ -53,6 +55,18 @@ class Agent(ABC):
 
     def load(self, configs: Sequence[Config]) -> Setup:
         return Setup()
+
+    def unjudged(self, configs: Sequence[Config]) -> Settings:
+        """The settings whose meaning `load` does not know."""
+        return self.vocabulary.settings_in(configs)
+
+    def scopes_opened(self, event: str, payload: Object) -> frozenset[str]:
+        """The subagents and skills that stay in use after this event."""
+        return frozenset()
+
+    def scopes_in_use(self, event: str, payload: Object, opened: frozenset[str]) -> frozenset[str]:
+        """`opened` are those of the conversation's earlier events."""
+        return frozenset()
 
     def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
         """`hooks` are those declared for this event; `root` is the recorded project's."""

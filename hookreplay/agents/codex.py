@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from hookreplay.agents import vocabularies
 from hookreplay.agents.base import Agent
 from hookreplay.agents.entries import Entry, entries, seconds, skipped
 from hookreplay.agents.folding import gather, last_rewrite
@@ -71,6 +72,7 @@ _EVENTS = {
 class Codex(Agent):
     name = "codex"
     title = "Codex"
+    vocabulary = vocabularies.CODEX
     version = "0.177.3"
     events = _EVENTS
     folders = (".codex",)

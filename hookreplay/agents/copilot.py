@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from hookreplay.agents import vocabularies
 from hookreplay.agents.base import Agent
 from hookreplay.agents.entries import Entry, entries, seconds, skipped, variables
 from hookreplay.agents.folding import gather, reasons_for
@@ -74,6 +75,7 @@ _GUESSES = (
 class Copilot(Agent):
     name = "copilot"
     title = "Copilot CLI"
+    vocabulary = vocabularies.COPILOT
     version = "1.0.102"
     events = (*_CAMEL, *_PASCAL)
     folders = (".copilot", ".github/hooks", ".github/copilot", "github-copilot")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from hookreplay.agents import vocabularies
 from hookreplay.agents.base import Agent
 from hookreplay.agents.entries import entries, seconds, skipped
 from hookreplay.agents.folding import gather
@@ -63,6 +64,7 @@ _UNDOCUMENTED = ("additionalContext", "updatedToolOutput", "updatedMCPToolOutput
 class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
+    vocabulary = vocabularies.CURSOR
     events = (*_GATES, _PROMPT, *_STOPS, *_WITH_CONTEXT, *_SILENT)
     folders = (".cursor",)
     project_files = (".cursor/hooks.json",)

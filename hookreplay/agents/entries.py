@@ -53,6 +53,8 @@ def entries(config: Config, *, flat: bool = False, nested: bool = True) -> Itera
             if not isinstance(group, dict):
                 yield Entry(event, where, {}, {}, "it must be an object")
             elif nested and isinstance(group.get("hooks"), list):
+                if not group["hooks"] and misfit(group, {"matcher": str}):
+                    yield Entry(event, where, group, {}, "`matcher` must be text")
                 for place, handler in enumerate(group["hooks"]):
                     fits = isinstance(handler, dict)
                     problem = "" if fits else "it must be an object"

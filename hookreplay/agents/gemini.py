@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from hookreplay.agents import vocabularies
 from hookreplay.agents.base import Agent
 from hookreplay.agents.entries import entries, seconds, skipped, variables
 from hookreplay.agents.folding import gather, texts
@@ -50,6 +51,7 @@ _MILLISECONDS = re.compile(r"-?\d{1,15}(\.\d+)?")
 class Gemini(Agent):
     name = "gemini"
     title = "Gemini CLI"
+    vocabulary = vocabularies.GEMINI
     version = "0.72.0"
     events = _EVENTS
     folders = (".gemini", "gemini-cli")

@@ -10,6 +10,7 @@ _JS_TOKEN = re.compile(
     r"""(?P<escape>\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|k<\w+>|.))
       | (?P<set>\[(?:\\.|[^\]\\])*+\])
       | (?P<repeat>(?:[*+?]|\{\d+(?:,\d*)?\})\??)
+      | (?P<flags>\(\?(?:[ims]+(?:-[ims]*)?|-[ims]+):)
       | (?P<open>\((?:\?(?:[:=!]|<[=!]|<\w+>))?)
       | .""",
     re.VERBOSE | re.DOTALL,
@@ -26,8 +27,12 @@ def javascript(matcher: str) -> Pattern | None:
         text = token[0]
         if (token.lastgroup == "repeat" and not can_repeat) or text in ("[", "\\"):
             return None
-        can_repeat = token.lastgroup not in ("repeat", "open") and text not in ("|", "^", "$", r"\b", r"\B")
-        if token.lastgroup == "set":
+        can_repeat = token.lastgroup not in ("repeat", "open", "flags") and text not in ("|", "^", "$", r"\b", r"\B")
+        if token.lastgroup == "flags":
+            if any(text.count(flag) > 1 for flag in "ims"):
+                return None
+            text = text.replace("-:", ":")
+        elif token.lastgroup == "set":
             inside = _JS_ESCAPE.sub(_escape, text[1:-1])
             text = {"": "(?!)", "^": "(?s:.)"}.get(inside, f"[{inside}]")
         elif token.lastgroup == "escape":

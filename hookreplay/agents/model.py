@@ -13,14 +13,38 @@ Statement = dict[str, str]
 
 
 @dataclass(frozen=True)
+class Plugin:
+    """What all the files of one plugin have in common."""
+
+    name: str
+    file: str
+    """What messages call its manifest."""
+    manifest: Object | None
+    marketplace: str = ""
+    """Empty for one that the user gave as a side."""
+    is_project: bool = False
+    unreadable: str = ""
+    """Why its manifest could not be parsed."""
+
+
+@dataclass(frozen=True)
 class Config:
-    """One parsed settings file."""
+    """One parsed file: settings, a plugin's hooks, or frontmatter."""
 
     name: str
     data: Object
     plugin: str = ""
-    """The plugin's folder in the world, relative to it, if the file belongs to a plugin."""
+    """The place of the plugin or skill that the file belongs to. It is in the project if it starts with a dot."""
     is_users: bool = False
+    part_of: Plugin | None = None
+    scope: tuple[str, ...] = ()
+    """For frontmatter: its subagent or skill, under each of its names."""
+    unreadable: str = ""
+    """Why Claude Code gets nothing from the file."""
+
+    @property
+    def is_settings(self) -> bool:
+        return not (self.plugin or self.part_of or self.scope)
 
 
 @dataclass(frozen=True)
@@ -48,6 +72,8 @@ class Hook:
     plugin: str = ""
     kind: str = "command"
     """For any other kind, `command` holds the whole definition."""
+    scope: tuple[str, ...] = ()
+    """As in its file. If it has one, it runs only while that is in use."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +91,12 @@ class Setup:
 class Occasion:
     event: str
     tool: str = ""
+    scopes: frozenset[str] = frozenset()
+    """The subagents and skills that are in use."""
+
+    def is_in(self, scope: tuple[str, ...]) -> bool:
+        """True also for no scope at all."""
+        return not scope or not self.scopes.isdisjoint(scope)
 
 
 @dataclass(frozen=True)

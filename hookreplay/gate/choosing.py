@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from hookreplay.agents import agent_named
@@ -11,7 +12,7 @@ from hookreplay.errors import HookreplayError
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.options import folder_at
 from hookreplay.plan import settings
-from hookreplay.plan.side import IN_PROJECT
+from hookreplay.plan.extensions import Extensions
 from hookreplay.plan.sides import read_side
 from hookreplay.shim.recorder import PAYLOAD_DIR
 from hookreplay.support.jsonvalue import Object
@@ -72,7 +73,11 @@ def _check_has_hooks(project: Path, top: Path) -> None:
 
 
 def _has_settings(folder: Path) -> bool:
-    return any(settings.read_project(folder, "", None)) or any(settings.read_plugin(folder, "", IN_PROJECT))
+    if any(settings.read_project(folder, "", None)):
+        return True
+    extensions = Extensions(folder, "", str)
+    sources = chain(extensions.of_plugin(is_project=True), extensions.of_project([]))
+    return any(source.config.data.get("hooks") for source in sources)
 
 
 def _default_branch(top: Path) -> str:

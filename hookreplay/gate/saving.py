@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hookreplay.agents import AGENTS
+from hookreplay.agents.vocabulary import Settings
 from hookreplay.compare import noise
 from hookreplay.compare.judge import judge
 from hookreplay.errors import HookreplayError
@@ -110,9 +112,18 @@ class Sampler:
             mask=self._suite.criteria.masks,
             files=options.files,
             registrations=plan.registrations,
+            settings=self._unjudged_settings(),
             listeners=self._suite.listeners,
             clock="recorded" if options.clock == "recorded" else "now",
         )
+
+    def _unjudged_settings(self) -> dict[str, Settings]:
+        by_agent = {}
+        for name in sorted({step.agent.name for step in self._run.steps}):
+            settings = self._fleet.unjudged(AGENTS[name])
+            if settings is not None:
+                by_agent[name] = settings
+        return by_agent
 
     def lines(self) -> Iterator[tuple[Line, Result]]:
         redactor = Redactor(self._run.secrets)

@@ -61,11 +61,18 @@ class PlannedSuite:
 
 
 def plan_suite(
-    name: str, options: Options, scratch: Path, *, fleet_alone: bool = False, corpus: Corpus | None = None
+    name: str,
+    options: Options,
+    scratch: Path,
+    *,
+    fleet_alone: bool = False,
+    corpus: Corpus | None = None,
+    as_first_read: bool = False,
 ) -> PlannedSuite:
     """With `fleet_alone`, the fleet is on both sides. A dispatcher then only decides what is compared.
 
     A `corpus` that has been read already takes the place of the one that the options name.
+    With `as_first_read`, the fleet has just the sources that an old baseline can hold.
     """
     began = time.monotonic()
     if options.until:
@@ -73,6 +80,8 @@ def plan_suite(
     payload_dir = payload_dir_of(options.payload_dir, is_needed=not (listed(options.pack) or options.search))
     agent = agent_named(options.agent) if options.agent else None
     fleet = read_side(FLEET, listed(options.fleet), options.project, scratch, agent)
+    if as_first_read:
+        fleet = fleet.as_first_read()
     fleet_again = replace(fleet, role=DISPATCHER)
     if fleet_alone and not listed(options.dispatcher):
         dispatcher = fleet_again

@@ -13,6 +13,7 @@ from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Answer, Hook, Occasion, Run
 from hookreplay.agents.output_keys import KNOWN_KEYS
+from hookreplay.agents.vocabulary import Setting
 from hookreplay.errors import HookreplayError
 from hookreplay.model.result import Result
 from hookreplay.support import files, jsonvalue, limits, shapes
@@ -51,6 +52,8 @@ class Header:
     """Whether crashes and rejected output were saved. Older baselines lack them."""
     all_channels: bool = False
     """Whether the newer channels out of a hook were saved, such as $CLAUDE_ENV_FILE. Older baselines lack them."""
+    settings: dict[str, dict[str, Setting]] | None = None
+    """By agent, those that its model cannot judge. None in one that has no hooks from frontmatter either."""
     listeners: dict[str, dict[str, tuple[str, ...]]] | None = None
     """By agent and event, the matchers for which the packs were written. None in one from the packs' first edition."""
 
@@ -270,7 +273,7 @@ def line_of(line: Line, result: Result, header: Header) -> Object:
 
 
 def as_line(value: Object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False, default=shapes.plain)
 
 
 def _saved(run: Run, answer: Answer, header: Header) -> Object:

@@ -16,6 +16,7 @@ from hookreplay.corpus.payload import fields_of, summary_of
 from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.model.step import Step
+from hookreplay.plan.differences import Differences
 from hookreplay.plan.registrations import Registrations
 from hookreplay.plan.side import Side
 from hookreplay.shim.names import IMPORTED, RECORD_ONLY, WRITTEN, safe_name
@@ -32,6 +33,9 @@ class Planner:
 
     def __init__(self, sides: Sequence[Side], project: Path, compare: str = "effect", agent: Agent | None = None):
         """`agent` is the one that --agent forces."""
+        self._as_given = sides
+        if any(side.is_old_baseline for side in sides):
+            sides = [side.as_first_read() for side in sides]
         self.sides = {side.role: side for side in sides}
         if FLEET not in self.sides:
             raise ValueError("a side that stands alone must have the fleet's role")
@@ -44,10 +48,11 @@ class Planner:
         self._forced = agent
         self._has_settings = any(side.has_settings for side in sides)
         self._setups: dict[tuple[str, str], Setup] = {}
+        self._differences: dict[str, Differences] = {}
         self._agents_met: set[str] = set()
         self._notices: dict[Notice, None] = {}
         self._declared = {side.role: _given_commands(side) for side in sides}
-        owners = {source.owner for side in sides for source in side.sources} - {None}
+        owners = {source.owner for side in sides for source in side.as_first_read().sources} - {None}
         older = [side.baseline for side in sides if side.baseline and not side.baseline.header.all_channels]
         self._has_older_baseline = bool(older)
         for baseline in older:
@@ -112,13 +117,16 @@ class Planner:
         steps: list[Step] = []
         first_cwd = next((event.cwd for event in events if event.cwd.startswith("/")), "")
         likely = next((AGENTS[event.first.agent] for event in events if event.first.agent in AGENTS), None)
+        scopes: frozenset[str] = frozenset()
         for event in events:
             fields = fields_of(event.payload)
             likely = self._likely_agent(event, fields, likely)
             agent = self._agent(event, likely)
             self._agents_met.add(agent.name)
             order, delivery = event.deliveries[0]
-            occasion = Occasion(delivery.event or agent.event_name(fields) or event.name, event.tool)
+            name = delivery.event or agent.event_name(fields) or event.name
+            occasion = Occasion(name, event.tool, agent.scopes_in_use(name, fields, scopes))
+            scopes |= agent.scopes_opened(name, fields)
             root = self._recorded_root(event, first_cwd)
             step = Step(order, event, delivery, root, agent, occasion, hooks={}, about=summary_of(fields))
             if self.is_paired:
@@ -264,7 +272,13 @@ class Planner:
                 missing = [label for label in self._labels(step.event) if not _with_labels(side, {label})]
                 if missing:
                     return _no_command(sorted(missing))
-        return None
+        return self._differences_for(step.agent).obstacle(step.occasion)
+
+    def _differences_for(self, agent: Agent) -> Differences:
+        if agent.name not in self._differences:
+            differences = self._differences[agent.name] = Differences(self._as_given, agent)
+            self._notices |= dict.fromkeys(differences.notices())
+        return self._differences[agent.name]
 
     def _labels(self, event: Event) -> set[str]:
         return {delivery.hook for _, delivery in self._labelled_deliveries(event)}

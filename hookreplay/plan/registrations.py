@@ -47,13 +47,22 @@ class Registrations:
 
 
 def _name(hook: Hook) -> str:
-    words = [hook.event]
+    # A subagent's Stop hook is one entry, though it is loaded for two events.
+    words = ["Stop" if hook.scope and hook.event == "SubagentStop" else hook.event]
     if hook.matcher not in _ANY_TOOL:
         words.append(hook.matcher)
     if hook.condition:
         words.append(f"if {hook.condition}")
+    if hook.scope:
+        words.append(f"in {hook.scope[0]}")
     return " ".join(words)
 
 
-def _width(hook: Hook) -> tuple[bool, bool, int, int]:
-    return not hook.condition, hook.matcher in _ANY_TOOL, hook.matcher.count("*"), hook.matcher.count("|")
+def _width(hook: Hook) -> tuple[bool, bool, bool, int, int]:
+    return (
+        not hook.scope,
+        not hook.condition,
+        hook.matcher in _ANY_TOOL,
+        hook.matcher.count("*"),
+        hook.matcher.count("|"),
+    )

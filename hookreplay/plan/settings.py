@@ -26,6 +26,8 @@ class Source:
     """None if its location does not tell."""
     borrowers: tuple[Agent, ...] = ()
     """Other agents that read this file too."""
+    is_newly_read: bool = False
+    """Whether it is of a kind that the first baselines were saved without."""
 
     def serves(self, agent: Agent) -> bool:
         return self.owner in (None, agent) or agent in self.borrowers
@@ -74,26 +76,6 @@ def read_project(folder: Path, name: str, forced: Agent | None, spare: Sequence[
             found[path.name] = path
         for file, path in sorted(found.items()):
             yield read_file(path, f"{name}{Path(pattern).with_name(file)}", forced)
-
-
-def read_plugin(folder: Path, name: str, place: str) -> Iterator[Source]:
-    """A plugin's hooks are in the usual file, in its manifest, or in files that the manifest names."""
-    wanted = [agent.plugin_file for agent in AGENTS.values() if agent.plugin_file]
-    for agent in AGENTS.values():
-        manifest = agent.plugin_manifest
-        if not manifest or not (folder / manifest).is_file():
-            continue
-        hooks = read_file(folder / manifest, name + manifest, None).config.data.get("hooks")
-        if isinstance(hooks, dict):
-            if "hooks" not in hooks:
-                hooks = {"hooks": hooks}
-            yield Source(Config(name + manifest, hooks, place))
-        else:
-            wanted += jsonvalue.strings(hooks)
-    # Each file once, though the manifest may name the usual one.
-    for file in dict.fromkeys(map(Path, wanted)):
-        if (folder / file).exists():
-            yield read_file(folder / file, f"{name}{file}", None, place)
 
 
 def plugin_of(path: Path) -> Path | None:

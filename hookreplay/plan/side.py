@@ -1,5 +1,6 @@
 """A side: the fleet or the dispatcher, as its values were read."""
 
+import posixpath
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Hook, Setup
+from hookreplay.agents.vocabulary import Settings
 from hookreplay.plan.baseline import Baseline
 from hookreplay.plan.naming import names_for, only_records
 from hookreplay.plan.settings import Source
@@ -14,7 +16,14 @@ from hookreplay.system.checkout import Checkout
 from hookreplay.system.shell import command_line
 
 IN_PROJECT = "."
-"""The place of a plugin that is the project itself."""
+"""The place of a plugin that is the project itself. One that lies within the project has `./` and its path."""
+
+
+def plugin_root(place: str, project: str, world: str) -> str:
+    """Where a hook's plugin is, given where the project and the world are. For a hook without one, the project."""
+    if not place or place.startswith(IN_PROJECT):
+        return project + place.removeprefix(IN_PROJECT)
+    return posixpath.join(world, place)
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,23 @@ class Side:
     @property
     def has_settings(self) -> bool:
         return not self.commands
+
+    @property
+    def is_old_baseline(self) -> bool:
+        """Whether it stands in for settings of which only the first kinds of source were read."""
+        return bool(self.baseline and self.has_settings and self.baseline.header.settings is None)
+
+    def as_first_read(self) -> "Side":
+        """The part that can be compared with an old baseline."""
+        return replace(self, sources=tuple(source for source in self.sources if not source.is_newly_read))
+
+    def unjudged(self, agent: Agent) -> Settings | None:
+        """The settings whose meaning the agent's model does not know. None if the side cannot tell."""
+        if self.commands or not agent.project_files:
+            return None
+        if self.baseline:
+            return (self.baseline.header.settings or {}).get(agent.name)
+        return agent.unjudged([source.config for source in self.sources if source.serves(agent)])
 
     def serves(self, agent: Agent) -> bool:
         """Whether the side has anything to say to this agent's events."""

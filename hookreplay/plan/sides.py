@@ -6,17 +6,20 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from hookreplay.agents import AGENTS
+from hookreplay.agents import AGENTS, DEFAULT
 from hookreplay.agents.base import Agent
-from hookreplay.agents.model import Hook
+from hookreplay.agents.model import Config, Hook
 from hookreplay.errors import HookreplayError
 from hookreplay.plan import settings
 from hookreplay.plan.baseline import Baseline, read_baseline
+from hookreplay.plan.extensions import Extensions
 from hookreplay.plan.naming import names_for
 from hookreplay.plan.settings import Source
 from hookreplay.plan.side import IN_PROJECT, Side
+from hookreplay.support.paths import is_within
 from hookreplay.system import git
 from hookreplay.system.checkout import Checkout, check_out
 from hookreplay.system.private import is_too_wide
@@ -67,7 +70,7 @@ class _Reader:
             description=", ".join(self._readings),
             commands=tuple(replace(hook, name=hook.name or names[hook.command]) for hook in self._commands),
             labelled=self._labelled,
-            sources=tuple(self._sources),
+            sources=_each_plugin_once(self._sources),
             tree=self._tree,
             checkout=self._checkout,
             plugins=self._plugins,
@@ -128,16 +131,37 @@ class _Reader:
         found = list(settings.read_project(folder, name, self._agent))
         if found and folder != self._project:
             found = list(settings.read_project(folder, name, self._agent, self._ignored_settings()))
-        if found or folder == root:
+        is_plugin = any(Extensions(folder, name, str).of_plugin(is_project=False))
+        if found or folder == root or (not is_plugin and (folder / DEFAULT.folders[0]).is_dir()):
             self._use_tree(folder)
-        if any(settings.read_plugin(folder, name, IN_PROJECT)):
-            found += settings.read_plugin(folder, name, self._mount(folder))
+            found += self._extensions(folder, name, [source.config for source in found])
+        if is_plugin:
+            found += Extensions(folder, name, self._mount).of_plugin(is_project=folder == self._tree)
         if not found:
             raise HookreplayError(
                 f"--{self._role} {name.rstrip(':')}: no hooks: it has none of {', '.join(self._settings_names())} "
                 f"(the project is {self._project}; --cwd names another)"
             )
         self._sources += found
+
+    def _extensions(self, folder: Path, name: str, configs: Sequence[Config]) -> list[Source]:
+        """The project's subagents, skills and plugins. As with settings, git-ignored ones are on every side."""
+        if self._agent not in (None, DEFAULT):
+            return []
+        if folder != self._tree:
+            # HOME is not copied as a whole.
+            return list(Extensions(folder, name, self._mount).of_project(configs))
+        found = list(Extensions(folder, name, partial(_place_in, folder)).of_project(configs))
+        if folder == self._project or not git.top_of(self._project):
+            return found
+        names = {source.config.name for source in found}
+        users = Extensions(self._project, name, partial(_place_in, self._project)).of_project(configs)
+        missing = [source for source in users if source.config.name not in names]
+        ignored = git.ignored(self._project) if missing else []
+        for source in missing:
+            if any(is_within(source.config.name.removeprefix(name), path) for path in ignored):
+                found.append(source)
+        return found
 
     def _add_ref(self, value: str) -> None:
         ref, _, inner = value.removeprefix("git:").partition(":")
@@ -174,6 +198,9 @@ class _Reader:
         """The plugin's place in the world."""
         if plugin == (self._tree or self._project):
             return IN_PROJECT
+        for place, mounted in self._plugins.items():
+            if mounted == plugin:
+                return place
         place = f"plugins/{len(self._plugins)}"
         self._plugins[place] = plugin
         return place
@@ -196,6 +223,22 @@ class _Reader:
         return list(dict.fromkeys(filter(None, names)))
 
 
+def _place_in(tree: Path, folder: Path) -> str:
+    return f"{IN_PROJECT}/{folder.relative_to(tree)}".removesuffix("/.")
+
+
+def _each_plugin_once(sources: Sequence[Source]) -> tuple[Source, ...]:
+    """A plugin that the user gave stands in for the one of its name that the project has."""
+    plugins = [source.config.part_of for source in sources if source.config.part_of]
+    given = {plugin.name for plugin in plugins if not plugin.marketplace}
+    kept = []
+    for source in sources:
+        plugin = source.config.part_of
+        if not (plugin and plugin.marketplace and plugin.name in given):
+            kept.append(source)
+    return tuple(kept)
+
+
 def _paths_meant(inner: str, project_in_top: Path) -> list[str]:
     """The PATH of git:REF:PATH may start at the project or, as in git, at the repository's top."""
     if not inner:
@@ -206,7 +249,7 @@ def _paths_meant(inner: str, project_in_top: Path) -> list[str]:
 
 def _has_entries(source: Source) -> bool:
     hooks = source.config.data.get("hooks")
-    return isinstance(hooks, dict) and any(hooks.values())
+    return bool(source.config.unreadable) or (isinstance(hooks, dict) and any(hooks.values()))
 
 
 def _why_no_hooks(source: Source) -> str:

@@ -13,7 +13,7 @@ from hookreplay.agents import GENERIC, env_script
 from hookreplay.agents.model import Hook, Places, Run, Statement
 from hookreplay.model.options import RunOptions
 from hookreplay.model.step import Step
-from hookreplay.plan.side import IN_PROJECT, Side
+from hookreplay.plan.side import Side, plugin_root
 from hookreplay.run import crashes, diagnosis
 from hookreplay.run.findings import Channels, read_channel
 from hookreplay.shim.names import safe_name
@@ -183,7 +183,7 @@ class Runner:
             project=paths.project_at(step),
             home=paths.home,
             cwd=scene.cwd if self._from_settings else paths.project_at(step),
-            plugin=paths.project if hook.plugin == IN_PROJECT else f"{paths.root}/{hook.plugin}",
+            plugin=plugin_root(hook.plugin, paths.project, paths.root),
             env_file=self._env_file(index, step),
             transcript=scene.transcript,
             conversation=_NOT_IN_A_VARIABLE.sub("", step.event.conversation)[:_LONGEST_ID],

@@ -12,6 +12,10 @@ _TEXTS = {
         "Codex's `additionalContextLimit` or the hooks that Cursor borrows, so they were not compared; save it again"
     ),
     "baseline-old-packs": "{0} predates {1} of the packs' events, so they were left out; save it again to check them",
+    "baseline-old-settings": (
+        "{0} is from before frontmatter, plugins in the project and other settings were compared, "
+        "so it does not hold {1}; save it again to check them"
+    ),
     "baseline-unused": "{0} has results for events that the corpus lacks, so they were not checked: {1}",
     "cache-not-copied": "{0}'s cache is too large to copy, so hooks began with none; set {1} to a smaller one",
     "cannot-start-elsewhere": "{0} cannot start in a sub-folder; is its script named by a relative path?",
@@ -67,6 +71,10 @@ _TEXTS = {
         "the sides differ in the output key `{0}` on {1}, which hookreplay does not know; "
         "if the agent ignores it, pass --ignore unknown_output:{0}"
     ),
+    "unknown-setting": (
+        "the sides differ in {0}, which hookreplay does not know as a setting of {1}; check its spelling, "
+        "give both sides the same, or upgrade hookreplay"
+    ),
     "wide-acceptance": (
         "the acceptance of {0} ({1}) also covers other events and numbers; to narrow it, "
         "run `hookreplay accept REPORT {0} --why ...` and delete the older entry from hookreplay.toml"
@@ -86,6 +94,7 @@ GAPS = (
     "transcript-needed",
     "uncommitted-shared",
     "unknown-output",
+    "unknown-setting",
     "variable-removed",
 )
 """The warnings which say that hooks ran without something that they look at, or that a difference could not

@@ -10,7 +10,7 @@ import xxhash
 
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.plan.plan import Plan
-from hookreplay.plan.side import IN_PROJECT
+from hookreplay.plan.side import plugin_root
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.shim.recorder import PROJECT_VARIABLES
 from hookreplay.support.notices import Notice, notice
@@ -81,7 +81,7 @@ def _scripts(plan: Plan, stage: Stage, role: str) -> Iterator[_Script]:
     env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), paths.project) | {"HOME": paths.home}
     commands = {(shell.command_line(hook), hook.plugin) for step in plan.steps for hook in step.hooks[role]}
     for command, plugin in sorted(commands):
-        env["CLAUDE_PLUGIN_ROOT"] = paths.project if plugin in ("", IN_PROJECT) else f"/{plugin}"
+        env["CLAUDE_PLUGIN_ROOT"] = plugin_root(plugin, paths.project, "/")
         for word in shell.scripts(command):
             if not word.endswith(SCRIPT_SUFFIXES):
                 continue

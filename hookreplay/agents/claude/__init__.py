@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from hookreplay.agents import env_script
 from hookreplay.agents.base import Agent
-from hookreplay.agents.claude import channels, fold, read, settings
+from hookreplay.agents.claude import channels, fold, read, scopes, settings, unjudged
 from hookreplay.agents.claude.events import EVENTS
 from hookreplay.agents.model import (
     Answer,
@@ -18,6 +18,7 @@ from hookreplay.agents.model import (
     Selection,
     Setup,
 )
+from hookreplay.agents.vocabulary import Settings
 from hookreplay.support.jsonvalue import Object
 
 _DEFAULT_TIMEOUTS = {"UserPromptSubmit": 30, "SessionEnd": 1.5}
@@ -45,6 +46,15 @@ class Claude(Agent):
 
     def load(self, configs: Sequence[Config]) -> Setup:
         return settings.load(configs)
+
+    def unjudged(self, configs: Sequence[Config]) -> Settings:
+        return unjudged.settings_in(configs)
+
+    def scopes_opened(self, event: str, payload: Object) -> frozenset[str]:
+        return scopes.opened_by(event, payload)
+
+    def scopes_in_use(self, event: str, payload: Object, opened: frozenset[str]) -> frozenset[str]:
+        return scopes.in_use(event, payload, opened)
 
     def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
         return settings.select(hooks, occasion, payload, root)

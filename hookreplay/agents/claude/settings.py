@@ -2,27 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from hookreplay.agents.claude import conditions
-from hookreplay.agents.claude.events import EVENTS, PERMISSION, PRE, EventTraits
+from hookreplay.agents.claude import conditions, loading, schemas
+from hookreplay.agents.claude.events import EVENTS, EventTraits
+from hookreplay.agents.claude.scopes import AGENT, SKILL
 from hookreplay.agents.entries import Entry, entries, seconds, skipped, variables
 from hookreplay.agents.matchers import finds, javascript
 from hookreplay.agents.model import Config, Hook, Occasion, Selection, Setup
-from hookreplay.agents.reading import Schema
 from hookreplay.support.jsonvalue import Object, text_at
 
-_KINDS = ("command", "prompt", "agent", "http", "mcp_tool")
-_HANDLER: Schema = {
-    "command": str,
-    "args": list,
-    "if": str,
-    "shell": ("bash", "powershell"),
-    "async": bool,
-    "asyncRewake": bool,
-    "once": bool,
-    "onFailure": str,
-    "statusMessage": str,
-}
+_PLUGIN_VARIABLES = ("${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}")
 _NAME_LIST = re.compile(r"[A-Za-z0-9_\- ,|]+")
 _OLD_NAMES = {
     "Agent": ("Task",),
@@ -35,13 +25,21 @@ _OLD_NAMES = {
 
 
 def load(configs: Sequence[Config]) -> Setup:
-    settings = [config for config in configs if not config.plugin]
-    switches = [config for config in settings if isinstance(config.data.get("disableAllHooks"), bool)]
+    kept, problems = loading.taken(configs)
+    settings = [config for config in kept if config.is_settings]
+    switches = [config for config in settings if "disableAllHooks" in config.data]
     if switches and switches[-1].data["disableAllHooks"]:
         return Setup(problems=(f"{switches[-1].name}: `disableAllHooks` switches every hook off",))
     env = {key: value for config in settings for key, value in variables(config.data).items()}
-    loaded = [_load_file(config, env) for config in configs]
-    return Setup(sum((each.hooks for each in loaded), ()), sum((each.problems for each in loaded), ()))
+    hooks: list[Hook] = []
+    for config in kept:
+        for entry in entries(config):
+            problem = schemas.entry_fault(entry) or _refusal(entry, config)
+            if problem:
+                problems.append(skipped(config, entry, problem, "Claude Code"))
+            else:
+                hooks += _on_each_event(_hook(entry, config, env))
+    return Setup(tuple(hooks), tuple(problems))
 
 
 def select(hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
@@ -52,7 +50,7 @@ def select(hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str
     names = (subject, *_OLD_NAMES.get(subject, ())) if traits.subject == "tool_name" else (subject,)
     chosen, unjudged = {}, []
     for hook in hooks:
-        if traits.subject and not _matches(hook.matcher, names):
+        if not occasion.is_in(hook.scope) or (traits.subject and not _matches(hook.matcher, names)):
             continue
         fires = not hook.condition or (
             traits.subject == "tool_name" and conditions.fires(hook.condition, names, payload, root)
@@ -61,7 +59,7 @@ def select(hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str
             unjudged.append(hook.condition)
         if fires is not False:
             # Copies run once, with the last one's timeout.
-            chosen[hook.plugin, hook.command, hook.args, hook.condition] = hook
+            chosen[_origin(hook), hook.command, hook.args, hook.condition] = hook
     return Selection(tuple(chosen.values()), tuple(unjudged))
 
 
@@ -73,30 +71,29 @@ def _matches(matcher: str, names: Sequence[str]) -> bool:
     return finds(javascript(matcher), *names)
 
 
-def _load_file(config: Config, env: dict[str, str]) -> Setup:
-    hooks, problems = [], []
-    for entry in entries(config):
-        problem = _problem(entry)
-        if problem and entry.event in (PRE, PERMISSION):
-            cause = f"Claude Code disables every hook in this file, because of {entry.where}: {problem}"
-            return Setup(problems=(f"{config.name}: {cause}",))
-        if not (problem or config.plugin) and "${CLAUDE_PLUGIN_ROOT}" in text_at(entry.handler, "command"):
-            problem = "only a plugin's hook may use ${CLAUDE_PLUGIN_ROOT}"
-        if problem:
-            problems.append(skipped(config, entry, problem, "Claude Code"))
-        else:
-            hooks.append(_hook(entry, config, env))
-    return Setup(tuple(hooks), tuple(problems))
-
-
-def _problem(entry: Entry) -> str:
-    if problem := entry.problem(_HANDLER, _KINDS):
-        return problem
-    if entry.handler.get("timeout", 1) <= 0:
-        return "`timeout` must be above 0"
-    if not all(isinstance(word, str) for word in entry.handler.get("args", ())):
-        return "`args` must hold only text"
+def _refusal(entry: Entry, config: Config) -> str:
+    """Why a well-formed entry runs nothing."""
+    command = text_at(entry.handler, "command")
+    if entry.handler["type"] == "command" and not command:
+        return "`command` is empty"
+    for variable in _PLUGIN_VARIABLES:
+        if variable in command and not config.plugin:
+            return f"only a plugin's hook may use {variable}"
     return ""
+
+
+def _on_each_event(hook: Hook) -> list[Hook]:
+    """An agent's Stop hook also runs when it stops as a subagent, which the first of its scopes stands for."""
+    if hook.event == "Stop" and hook.scope and hook.scope[0].startswith(AGENT):
+        return [hook, replace(hook, event="SubagentStop", scope=hook.scope[:1])]
+    return [hook]
+
+
+def _origin(hook: Hook) -> str:
+    """Copies of a command run once if they have the same origin. A subagent's hooks count with the settings'."""
+    if hook.scope and hook.scope[0].startswith(SKILL):
+        return hook.scope[0]
+    return hook.plugin
 
 
 def _hook(entry: Entry, config: Config, env: dict[str, str]) -> Hook:
@@ -111,5 +108,6 @@ def _hook(entry: Entry, config: Config, env: dict[str, str]) -> Hook:
         fails_closed=handler.get("onFailure") == "block",
         env=env,
         plugin=config.plugin,
+        scope=config.scope,
         **({"kind": "powershell"} if handler.get("shell") == "powershell" else {}),
     )

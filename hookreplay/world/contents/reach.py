@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from hookreplay.agents.model import Hook
-from hookreplay.plan.side import IN_PROJECT
+from hookreplay.plan.side import plugin_root
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.support import limits
 from hookreplay.support.paths import is_within
@@ -98,7 +98,7 @@ class Tracer:
     def _trace(self, hook: Hook) -> Reach:
         """A file is known here by its place or, outside the world, by its real path, which starts with a slash."""
         command = shell.command_line(hook)
-        base = self._project if hook.plugin in ("", IN_PROJECT) else hook.plugin
+        base = plugin_root(hook.plugin, self._project, "")
         variables = {**self._variables, **hook.env}
         start = posixpath.normpath(posixpath.join(base, hook.cwd))
         # The words are added in quotes, since the shell may have joined several pieces into one path.

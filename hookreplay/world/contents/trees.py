@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hookreplay.agents import AGENTS
 from hookreplay.errors import HookreplayError
-from hookreplay.plan.side import Side
+from hookreplay.plan.side import IN_PROJECT, Side, plugin_root
 from hookreplay.shim.names import SCRIPT_SUFFIXES
 from hookreplay.shim.recorder import PROJECT_VARIABLES
 from hookreplay.support.notices import notice
@@ -146,11 +146,13 @@ class Trees:
         return reaches
 
     def _hook_folders(self) -> set[str]:
-        """The places of the agents' folders, and of those below the project's root that hold a command's script."""
+        """The places of the agents' and plugins' folders, and of the sub-folders that hold a command's script."""
         project = self._project
         env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), str(project.real))
         folders = set()
         for hook in self._hooks:
+            if hook.plugin.startswith(f"{IN_PROJECT}/"):
+                folders.add(plugin_root(hook.plugin, project.place, ""))
             for word in shell.scripts(shell.command_line(hook)):
                 script = posixpath.normpath(project.real / shell.expand(word, env))
                 folder = self._base.place_of(posixpath.dirname(script))

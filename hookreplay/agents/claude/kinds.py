@@ -1,0 +1,81 @@
+"""The kinds of value that Claude Code asks for, and checking a document against a table of them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hookreplay.support.jsonvalue import Object, is_number
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a value must be."""
+
+    words: str
+    """They finish the sentence "it must be …"."""
+    fits: Callable[[Any], bool]
+
+    def __or__(self, other: "Kind") -> "Kind":
+        return Kind(f"{self.words}, or {other.words}", lambda value: self.fits(value) or other.fits(value))
+
+
+def one_of(*choices: str) -> Kind:
+    return Kind(f"one of {', '.join(choices)}", lambda value: value in choices)
+
+
+def list_of(item: Kind, words: str) -> Kind:
+    return Kind(f"a list of {words}", lambda value: isinstance(value, list) and all(map(item.fits, value)))
+
+
+def whole_number(least: int) -> Kind:
+    return Kind(f"a whole number of {least} or more", lambda value: type(value) is int and value >= least)
+
+
+def object_with(*keys: str) -> Kind:
+    words = " and ".join(f"`{key}`" for key in keys)
+    return Kind(f"an object with {words}", lambda value: isinstance(value, dict) and value.keys() >= set(keys))
+
+
+TEXT = Kind("text", lambda value: isinstance(value, str))
+SWITCH = Kind("true or false", lambda value: isinstance(value, bool))
+NULL = Kind("null", lambda value: value is None)
+NUMBER = Kind("a number", is_number)
+OBJECT = Kind("an object", lambda value: isinstance(value, dict))
+LIST = Kind("a list", lambda value: isinstance(value, list))
+TEXTS = list_of(TEXT, "texts")
+
+
+class Table:
+    """Kinds by the paths that must have them. A path has dots between its keys, and `*` stands for any key."""
+
+    def __init__(self, paths_by_kind: Mapping[Kind, str]) -> None:
+        """Each kind has its paths in one text, with spaces between them."""
+        self._by_top_key: dict[str, list[tuple[list[str], Kind]]] = {}
+        for kind, paths in paths_by_kind.items():
+            for path in paths.split():
+                keys = path.split(".")
+                self._by_top_key.setdefault(keys[0], []).append((keys, kind))
+
+    @property
+    def keys(self) -> set[str]:
+        """Those at the top."""
+        return set(self._by_top_key)
+
+    def misfit(self, document: Object) -> str:
+        """What is wrong with the first value that is not of its kind. No value is quoted, as it may be a secret."""
+        for top_key in document:
+            for path, kind in self._by_top_key.get(top_key, ()):
+                for keys, value in _values_at(document, path):
+                    if not kind.fits(value):
+                        return f"`{'.'.join(keys)}` must be {kind.words}"
+        return ""
+
+
+def _values_at(value: Any, path: list[str]) -> Iterator[tuple[list[str], Any]]:
+    """Each with the keys that lead to it."""
+    if not path:
+        yield [], value
+    elif isinstance(value, dict):
+        for key in value if path[0] == "*" else value.keys() & {path[0]}:
+            for keys, inner in _values_at(value[key], path[1:]):
+                yield [key, *keys], inner
