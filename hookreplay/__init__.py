@@ -3,7 +3,7 @@
 # The shim imports this file before every hook, so its names load on first use, and `typing` never does.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookreplay.api import replay, run_suites, save_baseline, update_baseline
+    from hookreplay.api import grow, replay, run_suites, save_baseline, update_baseline
     from hookreplay.errors import HookreplayError
     from hookreplay.gate.updating import Update
     from hookreplay.report.model import Interrupted, Report, Row
@@ -15,6 +15,7 @@ __all__ = [
     "Report",
     "Row",
     "Update",
+    "grow",
     "record",
     "replay",
     "run_suites",
@@ -28,6 +29,7 @@ _MODULES = {
     "Report": "report.model",
     "Row": "report.model",
     "Update": "gate.updating",
+    "grow": "api",
     "record": "shim.recorder",
     "replay": "api",
     "run_suites": "api",

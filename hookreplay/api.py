@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from hookreplay import config
 from hookreplay.errors import HookreplayError, describe
@@ -15,6 +15,9 @@ from hookreplay.options import Location, Options
 from hookreplay.report.model import Interrupted, Report
 from hookreplay.support import shapes
 from hookreplay.support.notices import notice
+
+if TYPE_CHECKING:
+    from hookreplay.gate.searches.growing import Grown
 
 P = ParamSpec("P")
 
@@ -50,6 +53,17 @@ def _updating(make_options: Callable[P, Options]) -> Callable[P, Update]:
         return done
 
     return update_baseline
+
+
+def _growing(make_options: Callable[P, Options]) -> Callable[Concatenate[Location, P], "Grown"]:
+    def grow(destination: Location, /, *arguments: P.args, **keywords: P.kwargs) -> "Grown":
+        """Searches the fleet alone, and adds a corpus to `destination` in which each of its rules fires."""
+        from hookreplay.gate.searches import growing
+
+        with _own_errors():
+            return growing.grow(Path(destination), make_options(*arguments, **keywords))
+
+    return grow
 
 
 def run_suites(**flags: Any) -> Report:
@@ -96,6 +110,7 @@ def _check_complete(report: Report) -> None:
         raise Interrupted(report)
 
 
+grow = _growing(Options)
 replay = _replaying(Options)
 save_baseline = _saving(Options)
 update_baseline = _updating(Options)

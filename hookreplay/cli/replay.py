@@ -1,7 +1,8 @@
 """`hookreplay` itself: the replay."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click import option
@@ -11,6 +12,9 @@ from hookreplay.cli.outputs import Outputs, output_flags
 from hookreplay.cli.terminal import progress, say
 from hookreplay.cli.updating import update
 from hookreplay.errors import HookreplayError
+
+if TYPE_CHECKING:
+    from hookreplay.options import Options
 
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 
@@ -91,6 +95,15 @@ def _with_chosen_flags(flags: dict[str, Any], defaults: dict[str, Any], outputs:
     return choice.options | flags
 
 
+def _check_search_flags(flags: dict[str, Any], suites: Iterable["Options"], baseline: str | None) -> None:
+    """A call that seems to search, and does not, would pass for more than it is."""
+    if baseline and flags.get("search") and "dispatcher" not in flags:
+        raise HookreplayError("--save-baseline saves a corpus, and does not search; `hookreplay grow` writes one")
+    for name in ("budget", "seed", "save_found"):
+        if name in flags and not any(options.search for options in suites):
+            raise HookreplayError(f"--{name.replace('_', '-')} needs --search")
+
+
 def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> int:
     from hookreplay import config
     from hookreplay.gate import suites
@@ -99,8 +112,10 @@ def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> in
 
     settings = config.read_config()
     if baseline is None and settings.leaves_sides_open(flags):
-        flags = _with_chosen_flags(flags, settings.defaults, outputs)
-    chosen = settings.options(flags, needs_dispatcher=baseline is None)
+        chosen = settings.options(_with_chosen_flags(flags, settings.defaults, outputs), needs_dispatcher=True)
+    else:
+        chosen = settings.options(flags, needs_dispatcher=baseline is None)
+        _check_search_flags(flags, chosen.values(), baseline)
     sides = [
         value for options in chosen.values() for side in (options.fleet, options.dispatcher) for value in listed(side)
     ]

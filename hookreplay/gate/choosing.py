@@ -21,7 +21,7 @@ from hookreplay.system.scratch import scratch_folder
 from hookreplay.world.sandbox import working_bubblewrap
 
 # Not `encodings`: a sound hook may well fail on a damaged payload.
-_PACKS = "shell,files,prompts,retries"
+_PACKS = "shell,files,prompts,retries,tools,events"
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _NAME_THE_SIDES = "give --fleet and --dispatcher, or name suites in hookreplay.toml; see --help"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hookreplay.agents.entries import variables
 from hookreplay.compare.criteria import Criteria
+from hookreplay.corpus.exporting.written import check_destination
 from hookreplay.errors import HookreplayError
 from hookreplay.model.options import RunOptions, SearchOptions, WorldOptions
 from hookreplay.options import Options, folder_at, listed, shard_of
@@ -70,7 +71,10 @@ def search_options(options: Options, baselines: Sequence[Baseline]) -> SearchOpt
         raise HookreplayError("--search takes no --in-place: its events look dangerous, and would reach the project")
     if options.is_sandboxed:
         _check_sandbox()
-    return SearchOptions(options.budget, options.seed, shard_of(options.shard or "1/1"), _save_found(options))
+    save_found = Path(options.save_found).expanduser() if options.save_found else None
+    if save_found:
+        check_destination(save_found)
+    return SearchOptions(options.budget, options.seed, shard_of(options.shard or "1/1"), save_found)
 
 
 def _check_sandbox() -> None:
@@ -81,16 +85,6 @@ def _check_sandbox() -> None:
             f"a search writes dangerous-looking text, which a careless hook may evaluate, so it runs in the sandbox "
             f"({error}). If you trust the hooks with any text, pass --no-sandbox"
         ) from None
-
-
-def _save_found(options: Options) -> Path | None:
-    if not options.save_found:
-        return None
-    folder = Path(options.save_found).expanduser().absolute()
-    nearest = next(path for path in (folder, *folder.parents) if path.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise HookreplayError(f"cannot save events in {options.save_found}: {nearest} is no folder that can be written")
-    return folder
 
 
 def secret_values(options: WorldOptions, sides: Iterable[Side]) -> list[str]:

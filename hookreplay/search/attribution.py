@@ -36,13 +36,19 @@ def cause_of(draft: Draft, change: Change, study: Study) -> Cause | None:
         reworded = _reworded(change, study)
         if reworded:
             return Cause(reworded, frozenset())
-    pieces = list(dict.fromkeys(_pieces(texts)))[:_MOST_PIECES]
+    pieces = pieces_of(draft)
     met = [lead for lead in study.leads if lead.is_changed and _is_met(lead, pieces, words)]
     if not met:
         return None
     # The clue that has the most in common with the event is the least likely to fit it by chance.
     best = max(met, key=lambda lead: (bool(lead.counterpart), sum(map(len, lead.words & words))))
     return Cause(best, best.changed_words & words)
+
+
+def pieces_of(draft: Draft) -> list[str]:
+    """What a guard may hold its patterns against."""
+    texts = [text[:_READ_CHARACTERS] for text in draft.texts]
+    return list(dict.fromkeys(_pieces(texts)))[:_MOST_PIECES]
 
 
 def _reworded(change: Change, study: Study) -> Lead | None:

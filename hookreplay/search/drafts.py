@@ -70,6 +70,15 @@ def identity(trial: Sequence[Draft]) -> str:
     return xxhash.xxh64_hexdigest(ascii(facts).encode())
 
 
+def oddity(trial: Trial) -> tuple[int, ...]:
+    """The lower, the more it looks like something that an agent would send."""
+    last = trial[-1]
+    text = f"{last.action.text} {last.action.path}"
+    odd_characters = sum(not (character.isalnum() or character in " ./-") for character in text)
+    circumstances = len([*last.variations(), *last.staged, *last.present]) + bool(last.branch)
+    return len(trial), circumstances, odd_characters + len(text.split())
+
+
 def deliveries_of(trial: Sequence[Draft]) -> list[tuple[Delivery, bytes]]:
     """Empty if the agent has no such action."""
     conversation = f"search-{identity(trial)}"

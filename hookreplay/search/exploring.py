@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from hookreplay.model.result import DISPATCHER
 from hookreplay.run.pool import Pool
 from hookreplay.run.worker import Worker
 from hookreplay.search.attribution import Cause, cause_of
-from hookreplay.search.drafts import Trial
-from hookreplay.search.probing import Change, Observation, Prober
+from hookreplay.search.drafts import Trial, oddity
+from hookreplay.search.probing import Change, Observation, Prober, Said
 from hookreplay.search.targets import Target
 from hookreplay.search.writing.writer import Attempt, Writer
 
@@ -22,7 +23,7 @@ _EVENTS_FOR_A_STALL = 50
 # Far more than are ever looked into. It bounds the memory where a noisy hook makes every event differ.
 _MOST_SUSPECTS = 2000
 
-Observer = Callable[[Observation], bool]
+Observer = Callable[[Attempt, Observation], bool]
 """Gets every step, in an order that does not depend on the workers. Says whether its difference is an accepted one."""
 
 
@@ -46,15 +47,6 @@ class Suspect:
         cause = self.cause.key if self.cause else (self.target.kind, plain.action.tool)
         return plain.agent.name, plain.event, self.change, cause, self.is_accepted
 
-    @property
-    def oddity(self) -> tuple[int, ...]:
-        """The lower, the more it looks like something that an agent would send."""
-        last = self.trial[-1]
-        text = f"{last.action.text} {last.action.path}"
-        odd_characters = sum(not (character.isalnum() or character in " ./-") for character in text)
-        circumstances = len([*last.variations(), *last.staged, *last.present]) + bool(last.branch)
-        return len(self.trial), circumstances, odd_characters + len(text.split())
-
 
 class Explorer:
     """Holds what one search has learnt so far."""
@@ -65,7 +57,7 @@ class Explorer:
         self._observer = observer
         self.tried = 0
         self.suspects: dict[tuple[object, ...], Suspect] = {}
-        self.answers: dict[tuple[str, str], set[object]] = defaultdict(set)
+        self.answers: dict[tuple[str, str], set[Said]] = defaultdict(set)
         """By a hook's role and name."""
         self.stalled: list[str] = []
         """A hook's name for each time that it ran out of time."""
@@ -100,10 +92,10 @@ class Explorer:
         for attempt, observations in zip(batch, observed, strict=False):
             self.tried += len(attempt.trial)
             for observation in observations:
-                is_accepted = self._observer(observation)
+                is_accepted = self._observer(attempt, observation)
                 self.stalled += observation.stalled_hooks
                 self._learn_from(attempt, observation)
-                if observation.judgement.status != "match":
+                if observation.judgement.status != "match" and DISPATCHER in observation.results:
                     self._suspect(attempt, observation, neighbours, is_accepted)
             neighbours += attempt.trial
 
@@ -126,5 +118,5 @@ class Explorer:
         if known is None:
             if len(self.suspects) < _MOST_SUSPECTS or change.field == "verdict":
                 self.suspects[suspect.key] = suspect
-        elif suspect.oddity < known.oddity:
+        elif oddity(trial) < oddity(known.trial):
             self.suspects[suspect.key] = suspect

@@ -1,14 +1,16 @@
 """Running trials through the sides, and saying briefly what came of each event."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from hookreplay.agents.model import Answer, Run
+from hookreplay.agents.model import Answer, Run, Verdict
 from hookreplay.compare.criteria import Criteria
 from hookreplay.compare.judge import Judgement, judge
+from hookreplay.compare.outputs import what
 from hookreplay.model.result import DISPATCHER, FLEET, Result
 from hookreplay.model.step import Step
 from hookreplay.plan.planner import Planner
+from hookreplay.plan.side import Side
 from hookreplay.run.worker import Worker
 from hookreplay.search.drafts import Trial, events_of
 from hookreplay.search.study import Study
@@ -25,10 +27,27 @@ _READ_CHARACTERS = 4000
 class Gist:
     """What a text says, less what it only echoes of its event."""
 
-    messages: frozenset[str]
+    messages: frozenset[str] = frozenset()
     """The source's own sentences in it."""
-    other_words: frozenset[str]
+    other_words: frozenset[str] = frozenset()
     """The source's other words in it, such as a rule's name."""
+
+
+@dataclass(frozen=True)
+class Said:
+    """What tells one answer of a hook from its others. The default is silence."""
+
+    verdict: Verdict = "none"
+    speaks: bool = False
+    halts: bool = False
+    has_failed: bool = False
+    gist: Gist = Gist()
+
+    def is_like(self, other: "Said") -> bool:
+        """A shorter event is echoed in fewer words, so it may show more of the other words."""
+        if replace(self, gist=other.gist) != other or self.gist.messages != other.gist.messages:
+            return False
+        return self.gist.other_words >= other.gist.other_words
 
 
 @dataclass(frozen=True)
@@ -47,18 +66,24 @@ class Observation:
         runs = [run for result in self.results.values() for run in result.runs]
         return [run.hook for run in runs if run.timed_out is not None]
 
-    def answers(self, study: Study, texts: Sequence[str]) -> Iterator[tuple[str, str, object]]:
-        """Each hook's role and name, and what tells its answer from its others. `texts` are the event's."""
+    def answers(self, study: Study, texts: Sequence[str]) -> Iterator[tuple[str, str, Said]]:
+        """Each hook's role and name, and what it said. `texts` are the event's."""
         for role, result in self.results.items():
             for run, answer in zip(result.runs, result.answers, strict=True):
                 gist = gist_of(_all_said(run, answer), study, texts)
-                yield role, run.hook, (answer.verdict, answer.halt, run.failed, gist)
+                yield role, run.hook, Said(answer.verdict, answer.speaks, answer.halt, run.failed, gist)
+
+    def failures(self) -> Iterator[tuple[str, str]]:
+        """The name of each fleet hook that failed, and how."""
+        for run in self.results[FLEET].runs:
+            if run.failed:
+                yield run.hook, what(run)
 
     def change(self, study: Study, texts: Sequence[str]) -> "Change":
         judgement = self.judgement
         if judgement.obstacle:
             hooks = tuple(run.hook for run in self.results[FLEET].runs if run.failed)
-            return Change(judgement.obstacle.code, hooks, "", gist_of("", study, texts))
+            return Change(judgement.obstacle.code, hooks, "", Gist())
         gravest = judgement.differences[0]
         decision = f"{gravest.fleet} → {gravest.dispatcher}" if gravest.field in ("verdict", "halt") else gravest.change
         said = jsonvalue.strings([[difference.fleet, difference.dispatcher] for difference in judgement.differences])
@@ -84,7 +109,11 @@ class Change:
 
 @dataclass(frozen=True)
 class Prober:
+    """Runs trials once, with little patience. What it sees is a hint, until a replay confirms it."""
+
     planner: Planner
+    sides: dict[str, Side]
+    """By role."""
     criteria: Criteria
 
     def steps(self, trial: Trial) -> list[tuple[int, Step]]:
@@ -93,18 +122,18 @@ class Prober:
         positions = {event.key: position for position, event in enumerate(events)}
         return [(positions[step.event.key], step) for step in self.planner.steps(events)]
 
-    def probe(self, worker: Worker, trials: Sequence[Trial]) -> list[list[Observation]]:
+    def probe(self, worker: Worker, trials: Sequence[Trial], *, cold: bool = False) -> list[list[Observation]]:
         """The trials share one world, each in a conversation of its own. That spares all but one reset."""
         planned = [self.steps(trial) for trial in trials]
         steps = [step for of_trial in planned for _, step in of_trial]
-        turns = {role: worker.run(side, steps, PATIENCE) for role, side in self.planner.sides.items()}
+        turns = {role: worker.run(side, steps, PATIENCE, cold) for role, side in self.sides.items()}
         results = [
             {role: turn.results[index] or Result() for role, turn in turns.items()} for index in range(len(steps))
         ]
         judgements = [self._judge(step, of_step) for step, of_step in zip(steps, results, strict=True)]
         if DISPATCHER in turns and any(judgement.may_be_noise for judgement in judgements):
             # Or a hook that prints the time would make a suspect of every event.
-            again = worker.run(self.planner.sides[FLEET], steps, PATIENCE).results
+            again = worker.run(self.sides[FLEET], steps, PATIENCE, cold).results
             judgements = list(map(self._judge, steps, results, again))
         outcomes = zip(results, judgements, strict=True)
         return [[Observation(position, step, *next(outcomes)) for position, step in of_trial] for of_trial in planned]
@@ -118,7 +147,7 @@ class Prober:
 def gist_of(said: str, study: Study, texts: Sequence[str]) -> Gist:
     said = said[:_READ_CHARACTERS]
     if not said.strip():
-        return Gist(frozenset(), frozenset())
+        return Gist()
     # A string that the event holds may be there only as an echo.
     messages = [message for message in study.messages if message in said and not any(message in text for text in texts)]
     explained = words_of(" ".join((*messages, *texts))[: 2 * _READ_CHARACTERS])

@@ -10,7 +10,7 @@ from hookreplay.report.model import Row
 from hookreplay.run.pool import Pool
 from hookreplay.run.worker import Worker
 from hookreplay.search.attribution import cause_of
-from hookreplay.search.drafts import Trial
+from hookreplay.search.drafts import Trial, oddity
 from hookreplay.search.exploring import Suspect
 from hookreplay.search.probing import Prober
 from hookreplay.search.shrinking import Shrinker
@@ -142,7 +142,7 @@ def _in_turns(suspects: Iterable[Suspect]) -> list[Suspect]:
     """Each kind of change gets its first suspect examined before any gets its second."""
     seen = Counter[tuple[object, ...]]()
     ranked = []
-    for suspect in sorted(suspects, key=lambda suspect: (not suspect.cause, suspect.oddity)):
+    for suspect in sorted(suspects, key=lambda suspect: (not suspect.cause, oddity(suspect.trial))):
         kind = (_kind(suspect), suspect.cause and suspect.cause.lead.clue.text)
         ranked.append(((seen[kind], _gravity(suspect)), suspect))
         seen[kind] += 1

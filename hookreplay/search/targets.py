@@ -82,10 +82,10 @@ class Target:
 
 
 class TargetFinder:
-    def __init__(self, planner: Planner, stage: Stage) -> None:
+    def __init__(self, planner: Planner, sides: Sequence[Side], stage: Stage) -> None:
         self._planner = planner
         self._stage = stage
-        self._sides = list(planner.sides.values())
+        self._sides = sides
         self._studies: dict[str, Study] = {}
 
     def targets(self, agents: Sequence[Agent]) -> list[Target]:

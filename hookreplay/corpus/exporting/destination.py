@@ -37,7 +37,7 @@ def staged(destination: Path, source: Path, *, keep_all: bool) -> Iterator[Path]
         for leftover in (new, old):
             shutil.rmtree(leftover, ignore_errors=True)
         try:
-            if keep_all and (target / _MANIFEST).exists():
+            if keep_all and is_export(target):
                 _check_no_links(target / HIDDEN)
                 shutil.copytree(target, new, symlinks=True)
             else:
@@ -58,6 +58,10 @@ def staged(destination: Path, source: Path, *, keep_all: bool) -> Iterator[Path]
             shutil.rmtree(new, ignore_errors=True)
 
 
+def is_export(folder: Path) -> bool:
+    return (folder / _MANIFEST).is_file()
+
+
 def list_own_files(folder: Path) -> None:
     """Additions leave this list alone, or two of them would conflict in git. Their parts of the journal list them."""
     (folder / _MANIFEST).write_text("\n".join([_VERSION, *sorted(os.listdir(folder)), ""]))
@@ -75,7 +79,7 @@ def _others(target: Path, name: Path) -> list[Path]:
     present = sorted(target.iterdir()) if target.exists() else []
     if not present:
         return []
-    if not (target / _MANIFEST).is_file():
+    if not is_export(target):
         raise HookreplayError(f"{name} is neither empty nor an earlier export; export to a new folder")
     version, *own = files.read_text(target / _MANIFEST).splitlines() or [""]
     if version != _VERSION:

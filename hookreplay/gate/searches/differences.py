@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hookreplay.compare.causes import cause_id
-from hookreplay.corpus.adding import add_conversations
+from hookreplay.corpus.exporting.written import add_conversations
 from hookreplay.gate.conversation import Comparer
 from hookreplay.gate.escapes import EscapeWatch
 from hookreplay.gate.running import SuiteRun
@@ -21,6 +21,7 @@ from hookreplay.search.describing import found_by
 from hookreplay.search.drafts import Trial, deliveries_of
 from hookreplay.search.probing import Observation
 from hookreplay.search.sifting import Finding, Sifter
+from hookreplay.search.writing.writer import Attempt
 from hookreplay.support.notices import notice
 
 
@@ -64,7 +65,7 @@ class DifferenceSearch:
             problems=tuple(map(self._run.shown, problems)),
         )
 
-    def _count(self, observation: Observation) -> bool:
+    def _count(self, attempt: Attempt, observation: Observation) -> bool:
         """As the explorer's observer."""
         results = observation.results
         row = self._run.ledger.row(observation.step, observation.judgement, results[FLEET], results[DISPATCHER])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hookreplay.gate.running import SuiteRun
+from hookreplay.model.result import FLEET
 from hookreplay.run.pool import Pool
 from hookreplay.search.exploring import Explorer, Observer
 from hookreplay.search.probing import PATIENCE, Prober
@@ -15,13 +16,14 @@ from hookreplay.support.notices import Notice, notice
 class Searcher:
     """What all searches of a suite share: its targets, and the way to try events on them."""
 
-    def __init__(self, run: SuiteRun) -> None:
+    def __init__(self, run: SuiteRun, *, fleet_alone: bool = False) -> None:
         suite = run.suite
         assert suite.search
         self.options = suite.search
         self._run = run
-        self.prober = Prober(suite.planner, suite.criteria)
-        targets = TargetFinder(suite.planner, run.stage).targets(suite.planner.expected_agents)
+        sides = {FLEET: suite.plan.sides[FLEET]} if fleet_alone else suite.plan.sides
+        self.prober = Prober(suite.planner, sides, suite.criteria)
+        targets = TargetFinder(suite.planner, list(sides.values()), run.stage).targets(suite.planner.expected_agents)
         self.targets = [target for target in targets if target.is_wanted(self.options.only, self.options.skip)]
 
     def explore(self, pool: Pool, observer: Observer) -> Explorer:
