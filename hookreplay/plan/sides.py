@@ -41,8 +41,10 @@ def read_side(role: str, values: Sequence[str], project: Path, scratch: Path, ag
     if side.commands and side.sources:
         raise HookreplayError(f"--{role} mixes commands with settings; give one kind")
     if side.sources and not any(map(_has_entries, side.sources)):
-        names = ", ".join(f"{source.config.name}:1" for source in side.sources)
-        raise HookreplayError(f"{names}: no hooks: {_why_no_hooks(side.sources[0])}")
+        # Nobody expects hooks in each subagent's file.
+        expected = side.as_first_read().sources or side.sources[:1]
+        names = ", ".join(f"{source.config.name}:1" for source in expected)
+        raise HookreplayError(f"{names}: no hooks: {_why_no_hooks(expected[0])}")
     return side
 
 
@@ -132,12 +134,13 @@ class _Reader:
         if found and folder != self._project:
             found = list(settings.read_project(folder, name, self._agent, self._ignored_settings()))
         is_plugin = any(Extensions(folder, name, str).of_plugin(is_project=False))
-        if found or folder == root or (not is_plugin and (folder / DEFAULT.folders[0]).is_dir()):
+        has_settings = bool(found)
+        if has_settings or folder == root or (not is_plugin and (folder / DEFAULT.folders[0]).is_dir()):
             self._use_tree(folder)
             found += self._extensions(folder, name, [source.config for source in found])
         if is_plugin:
             found += Extensions(folder, name, self._mount).of_plugin(is_project=folder == self._tree)
-        if not found:
+        if not (has_settings or is_plugin or any(map(_has_entries, found))):
             raise HookreplayError(
                 f"--{self._role} {name.rstrip(':')}: no hooks: it has none of {', '.join(self._settings_names())} "
                 f"(the project is {self._project}; --cwd names another)"

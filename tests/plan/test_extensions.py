@@ -6,6 +6,7 @@ import pytest
 
 from hookreplay.agents import AGENTS
 from hookreplay.agents.model import Config, Occasion
+from hookreplay.errors import HookreplayError
 from hookreplay.plan.differences import Differences
 from hookreplay.plan.frontmatter import read_frontmatter
 from hookreplay.plan.settings import Source
@@ -79,6 +80,19 @@ def test_plugins_in_the_project_follow_their_switches_and_run_each_sides_scripts
 
     assert statuses(report) == ["mismatch", "mismatch", "mismatch", "match"]
     assert "`enabledPlugins` switches the plugin near off" in report.rows[0].differences[0].explanation
+
+
+def test_a_project_in_which_nothing_would_run_is_told_why(lab):
+    lab.write(".claude/agents/review.md", "---\nname: review\ndescription: d\ntools: Read\n---\n")
+    lab.record(pre())
+    with pytest.raises(HookreplayError, match=r"it has none of \.claude/settings\.json"):
+        lab.replay(".", ".")
+
+    plugin(lab, "listed", "ls")
+    lab.write(".claude-plugin/marketplace.json", {"name": "team", "plugins": [{"name": "a", "source": "./listed"}]})
+    report = lab.replay(".", ".")
+    assert report.exit_code == 2
+    assert any("to compare one, give its folder" in warning.message for warning in report.warnings)
 
 
 def test_switching_off_a_plugin_that_is_not_at_hand_is_unchecked_until_its_folder_is_given(lab):

@@ -29,6 +29,7 @@ def taken(configs: Sequence[Config]) -> tuple[list[Config], list[str]]:
             problems.append(f"{config.name}: Claude Code disables every hook in this file, because of {fault}")
     switches = merged(sound, "enabledPlugins")
     kept = []
+    unmentioned = []
     for config in sound:
         plugin = config.part_of
         if plugin is None:
@@ -36,10 +37,18 @@ def taken(configs: Sequence[Config]) -> tuple[list[Config], list[str]]:
         elif not _is_enabled(plugin, switches):
             if switches_of(plugin, switches):
                 problems.append(f"{plugin.file}: `enabledPlugins` switches the plugin {plugin.name} off")
+            elif config.data.get("hooks"):
+                unmentioned.append(plugin)
         elif fault := _manifest_fault(plugin):
             problems.append(f"{plugin.file}: Claude Code does not load this plugin, because of {fault}")
         elif plugin.file not in broken_plugins:
             kept.append(config)
+    # A marketplace may list hundreds, so this is said only where it explains why nothing runs.
+    if unmentioned and not any(config.data.get("hooks") for config in kept):
+        problems.append(
+            f"{unmentioned[0].file}: `enabledPlugins` switches on neither this plugin nor any other that has hooks; "
+            "to compare one, give its folder"
+        )
     return kept, list(dict.fromkeys(problems))
 
 
