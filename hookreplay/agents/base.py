@@ -9,8 +9,10 @@ from hookreplay.agents.model import (
     Effect,
     Hook,
     Occasion,
+    Permission,
     Places,
     Process,
+    Ruling,
     Run,
     Selection,
     Setup,
@@ -105,6 +107,16 @@ class Agent(ABC):
     @abstractmethod
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
         """`answers` are in the order of the settings; `finish` lists their indexes in order of completion."""
+
+    def consult(
+        self, permissions: Sequence[Permission], payload: Object, root: str, rewrites: Sequence[Object | None]
+    ) -> tuple[Ruling, ...]:
+        """`rewrites` has each input that the hooks may leave the tool with; None is the payload's own."""
+        return ()
+
+    def overrule(self, effect: Effect, rulings: Sequence[Ruling]) -> Effect:
+        """What the hooks' effect comes to under the rules."""
+        return effect
 
     def recorded_events(self) -> Collection[str]:
         """The events on which a silent extra hook changes nothing."""

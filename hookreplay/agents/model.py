@@ -77,6 +77,42 @@ class Hook:
 
 
 @dataclass(frozen=True)
+class Rule:
+    """A permission rule, as reports and baselines know it. It decides on a tool call without any process."""
+
+    name: str
+    """Such as `deny Read(.env)`, with secrets hidden."""
+    id: str
+    """The same for each spelling of one rule."""
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Permission:
+    """An entry in the settings that makes a rule."""
+
+    rule: Rule
+    event: str
+    tool: str
+    pattern: str = ""
+    """What stands in brackets. Empty if the rule is for every call of the tool."""
+    exceptions: tuple[str, ...] = ()
+    """The paths that later entries take out of it."""
+    is_users: bool = False
+    matcher: str = ""
+    """The matcher of a hook for the same tool, by which packs and searches aim at it."""
+
+
+@dataclass(frozen=True)
+class Ruling(Rule):
+    """A rule that one event meets, or may meet."""
+
+    is_certain: bool = True
+    precedes_hooks: bool = False
+    """The agent refuses the call before it asks any hook."""
+
+
+@dataclass(frozen=True)
 class Setup:
     """What an agent makes of a side's settings files."""
 
@@ -85,6 +121,7 @@ class Setup:
     """What the agent rejects or switches off, each with its file and cause."""
     not_compared: Object = field(default_factory=dict)
     """The values of the settings that the agent acts on and its model leaves out, by a name for warnings."""
+    permissions: tuple[Permission, ...] = ()
 
 
 @dataclass(frozen=True)

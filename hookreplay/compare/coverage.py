@@ -1,5 +1,7 @@
 """What one result shows about each fleet hook: whether it spoke, and whether it mattered."""
 
+from dataclasses import replace
+
 from hookreplay.agents.model import Answer, Run
 from hookreplay.compare.criteria import Criteria
 from hookreplay.model.result import Result
@@ -17,7 +19,16 @@ def spoke(run: Run, answer: Answer, criteria: Criteria) -> bool:
 
 
 def guarding(step: Step, fleet: Result, criteria: Criteria) -> list[str]:
-    """The hooks without which the result would change."""
+    """The hooks and the rules without which the result would change."""
+    names = _guarding_hooks(step, fleet, criteria)
+    for ruling in fleet.rulings:
+        others = tuple(other for other in fleet.rulings if other is not ruling)
+        if ruling.is_certain and criteria.counted(step, fleet, replace(fleet, rulings=others)):
+            names.append(ruling.name)
+    return names
+
+
+def _guarding_hooks(step: Step, fleet: Result, criteria: Criteria) -> list[str]:
     writers = [hook for hook, paths in fleet.guarded_files.items() if criteria.counted_files(paths)]
     return list(dict.fromkeys([*_guarding_by_output(step, fleet, criteria), *writers]))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from hookreplay.agents.env_script import ENV_FILE
-from hookreplay.compare import effects, noise, outputs, values
+from hookreplay.compare import effects, noise, outputs, rulings, values
 from hookreplay.compare.model import FIELDS, Difference
 from hookreplay.compare.placeholders import MASKED
 from hookreplay.errors import HookreplayError
@@ -41,9 +41,10 @@ class Criteria:
 
     def differences(self, step: Step, fleet: Result, dispatcher: Result) -> list[Difference]:
         """Every difference, those in ignored fields too, the worst first."""
-        fleet_can_do = effects.outcomes(fleet.answers, step.agent, step.occasion)
-        dispatcher_can_do = effects.outcomes(dispatcher.answers, step.agent, step.occasion)
+        fleet_can_do = effects.under_rules(step, fleet)
+        dispatcher_can_do = effects.under_rules(step, dispatcher)
         found = effects.differences(fleet_can_do, dispatcher_can_do, fleet.answers)
+        found = rulings.attributed(found, step, fleet)
         found += outputs.in_findings(fleet.runs, dispatcher.runs)
         found += outputs.in_failures(fleet.runs, dispatcher.runs)
         if self.compare != "effect":

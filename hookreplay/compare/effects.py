@@ -11,11 +11,21 @@ from hookreplay.agents.model import Answer, Effect, Occasion, Text
 from hookreplay.compare import texts, values
 from hookreplay.compare.model import Difference
 from hookreplay.compare.placeholders import find, same_value
+from hookreplay.model.result import Result
+from hookreplay.model.step import Step
 from hookreplay.support import jsonvalue
 
 TEXT_FIELDS = ("reasons", "stop_reasons", "context", "async_context", "messages")
 # Five hooks can finish in 120 orders, and six in 720. Each order costs a fold.
 _MOST_PERMUTED = 5
+
+
+def under_rules(step: Step, result: Result) -> list[Effect]:
+    """The outcomes of a side's hooks, as its permission rules leave them."""
+    of_hooks = outcomes(result.answers, step.agent, step.occasion)
+    if not result.rulings:
+        return of_hooks
+    return [step.agent.overrule(effect, result.rulings) for effect in of_hooks]
 
 
 def outcomes(answers: Sequence[Answer], agent: Agent, occasion: Occasion) -> list[Effect]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hookreplay.agents.model import STRENGTH, Answer
+from hookreplay.compare import rulings
 from hookreplay.compare.model import Difference
 from hookreplay.compare.outputs import what
 from hookreplay.model.result import DISPATCHER, Result
@@ -50,6 +51,9 @@ def _by_failure(difference: Difference, step: Step, fleet: Result, dispatcher: R
 def _by_selection(difference: Difference, step: Step, fleet: Result, dispatcher: Result) -> str:
     if step.rejected and not _is_gain(difference):
         return "; ".join(step.rejected[:_MOST_REJECTIONS])
+    by_rule = rulings.explanation(difference, step, fleet, dispatcher)
+    if by_rule:
+        return by_rule
     if not dispatcher.runs:
         return "no hook of the dispatcher is selected for this event"
     if not fleet.runs:

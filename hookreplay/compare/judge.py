@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hookreplay.agents.model import STRENGTH
-from hookreplay.compare import noise
+from hookreplay.compare import noise, rulings
 from hookreplay.compare.criteria import Criteria
 from hookreplay.compare.explain import explained
 from hookreplay.compare.model import FIELDS, Difference, Status
@@ -136,6 +136,9 @@ def _obstacles(step: Step, fleet: Result, dispatcher: Result, sifted: _Sifted) -
                 yield Obstacle("cannot-start", f"{run.hook} {what(run)}")
     if step.obstacle:
         yield step.obstacle
+    # However a rule turns out, a difference beside an equal verdict stays.
+    if not sifted.stable or "verdict" in _fields(sifted.stable):
+        yield from rulings.doubts(step, fleet, dispatcher)
     for run in (*fleet.runs, *dispatcher.runs):
         if run.flooded:
             yield Obstacle("stopped", f"{run.hook} {what(run)}")

@@ -9,6 +9,7 @@ from hookreplay.corpus.events import Corpus
 from hookreplay.corpus.packs import Listeners, first_edition, joined, listening_to_all, pack_events
 from hookreplay.corpus.sources import pack_names, read_sources
 from hookreplay.errors import HookreplayError
+from hookreplay.plan import rules
 from hookreplay.plan.baseline import Baseline
 from hookreplay.plan.settings import Source
 from hookreplay.plan.side import Side
@@ -20,6 +21,8 @@ from hookreplay.support.notices import notice
 def listeners_of(fleet: Side, dispatcher: Side, forced: Agent | None) -> Listeners:
     """The events on which either side has hooks. A baseline remembers its own, so a dropped hook still gets events."""
     heard = [*_heard_by(fleet, forced), *_heard_by(dispatcher, forced)]
+    if rules.are_compared([fleet, dispatcher]):
+        heard += [*_ruled_by(fleet), *_ruled_by(dispatcher)]
     if not heard:
         return listening_to_all(_with_a_shape(forced or DEFAULT))
     if fleet.commands and not fleet.baseline:
@@ -67,6 +70,12 @@ def _heard_by(side: Side, forced: Agent | None) -> Iterator[Listeners]:
         yield {agent.name: {}}
         for hook in side.setup(agent).hooks:
             yield {agent.name: {hook.event: (hook.matcher,)}}
+
+
+def _ruled_by(side: Side) -> Iterator[Listeners]:
+    for agent in AGENTS.values():
+        for permission in side.setup(agent).permissions:
+            yield {agent.name: {permission.event: (permission.matcher,)}}
 
 
 def _owner_of(source: Source) -> Agent:

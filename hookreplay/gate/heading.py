@@ -10,6 +10,7 @@ from hookreplay.agents.base import Agent
 from hookreplay.gate.suite import PlannedSuite
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.options import listed, shard_of
+from hookreplay.plan import rules
 from hookreplay.report.model import Suite
 from hookreplay.support.secrets import is_secret_name
 from hookreplay.system.shell import command_line
@@ -56,6 +57,8 @@ def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> S
         events=len(plan.corpus.events),
         hooks={name: shown(command_line(hook)) for name, hook in plan.declared[FLEET].items()},
         registrations={hook: tuple(map(shown, names)) for hook, names in plan.registrations.items()},
+        rules=rules.of_the_fleet(plan.sides),
+        dropped_rules=rules.dropped(plan.sides),
         arguments=tuple(map(shown, _arguments(suite))),
     )
 

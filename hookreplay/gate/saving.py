@@ -113,6 +113,7 @@ class Sampler:
             files=options.files,
             registrations=plan.registrations,
             settings=self._unjudged_settings(),
+            rules=self._fleet.rules if self._fleet.can_hold_rules else None,
             listeners=self._suite.listeners,
             clock="recorded" if options.clock == "recorded" else "now",
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hookreplay.agents.model import Answer, Run
+from hookreplay.agents.model import Answer, Ruling, Run
 
 FLEET, DISPATCHER = ROLES = ("fleet", "dispatcher")
 
@@ -38,6 +38,8 @@ class Result:
     """The fields in which the side differs from itself by more than noise."""
     guarded_files: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """With --files, by a fleet hook that guards nothing else: the files that would end up otherwise without it."""
+    rulings: tuple[Ruling, ...] = ()
+    """The permission rules that the event meets, or may meet."""
 
     @property
     def findings(self) -> list[Any] | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from hookreplay.agents.base import Agent
-from hookreplay.agents.model import Hook, Occasion
+from hookreplay.agents.model import Hook, Occasion, Permission
 from hookreplay.corpus.events import Event
 from hookreplay.corpus.journal import Delivery
 from hookreplay.model.obstacles import Obstacle
@@ -39,6 +39,8 @@ class Step:
     """By the name of a fleet hook: the registration that this event can prove."""
     meets_older_baseline: bool = False
     """A side is a baseline that lacks the newer channels out of a hook."""
+    permissions: dict[str, tuple[Permission, ...]] = field(default_factory=dict)
+    """By the side's role. A side whose rules are not compared is left out."""
 
     @property
     def is_outside_the_project(self) -> bool:

@@ -11,7 +11,7 @@ import xxhash
 
 from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
-from hookreplay.agents.model import Answer, Hook, Occasion, Run
+from hookreplay.agents.model import Answer, Hook, Occasion, Rule, Ruling, Run
 from hookreplay.agents.output_keys import KNOWN_KEYS
 from hookreplay.agents.vocabulary import Setting
 from hookreplay.errors import HookreplayError
@@ -56,6 +56,8 @@ class Header:
     """By agent, those that its model cannot judge. None in one that has no hooks from frontmatter either."""
     listeners: dict[str, dict[str, tuple[str, ...]]] | None = None
     """By agent and event, the matchers for which the packs were written. None in one from the packs' first edition."""
+    rules: tuple[Rule, ...] | None = None
+    """The side's permission rules. None if it could hold none, and in older baselines."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Line:
     registrations: dict[str, str] = field(default_factory=dict)
     read_as: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Where only output is saved: by hook, what its entry says about how the agent reads that, such as `is_async`."""
+    rules: tuple[Ruling, ...] = ()
     guarded_files: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
@@ -156,7 +159,8 @@ class Baseline:
         if self.header.holds != "effect":
             # Only the output was saved, so the agent reads it now.
             answers = [agent.read(hook, run, occasion) for hook, run in zip(saved_hooks, runs, strict=True)]
-        return Result(tuple(runs), tuple(answers), None, last.files, last.in_any_order, frozenset(unstable), guarded)
+        result = Result(tuple(runs), tuple(answers), None, last.files, last.in_any_order, frozenset(unstable), guarded)
+        return replace(result, rulings=last.rules)
 
     def _entries_for(self, event: str, hooks: Sequence[Hook]) -> list[_Entry] | None:
         entries = [self._entries[place] for place in self._places.get(event, ())]
@@ -268,6 +272,7 @@ def line_of(line: Line, result: Result, header: Header) -> Object:
         files=result.files,
         in_any_order=result.in_any_order,
         guarded_files=result.guarded_files,
+        rules=result.rulings,
     )
     return _set_fields(filled)
 

@@ -9,13 +9,14 @@ import xxhash
 from hookreplay.agents import AGENTS, DEFAULT, GENERIC, agent_of_payload
 from hookreplay.agents.base import Agent
 from hookreplay.agents.generic import on_unknown_event
-from hookreplay.agents.model import Hook, Occasion, Setup
+from hookreplay.agents.model import Hook, Occasion, Permission, Setup
 from hookreplay.corpus.events import Event
 from hookreplay.corpus.journal import Delivery
 from hookreplay.corpus.payload import fields_of, summary_of
 from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.model.step import Step
+from hookreplay.plan import rules
 from hookreplay.plan.differences import Differences
 from hookreplay.plan.registrations import Registrations
 from hookreplay.plan.side import Side
@@ -44,13 +45,15 @@ class Planner:
         self.registrations = Registrations(self.sides[FLEET].baseline)
         self.expected_agents: list[Agent] = []
         """Those whose events a search is to write."""
+        self.compares_rules = rules.are_compared(sides)
         self._project = str(project)
         self._forced = agent
         self._has_settings = any(side.has_settings for side in sides)
         self._setups: dict[tuple[str, str], Setup] = {}
         self._differences: dict[str, Differences] = {}
+        self._permissions: dict[tuple[str, str, str], tuple[Permission, ...]] = {}
         self._agents_met: set[str] = set()
-        self._notices: dict[Notice, None] = {}
+        self._notices: dict[Notice, None] = dict.fromkeys(rules.left_out(sides))
         self._declared = {side.role: _given_commands(side) for side in sides}
         owners = {source.owner for side in sides for source in side.as_first_read().sources} - {None}
         older = [side.baseline for side in sides if side.baseline and not side.baseline.header.all_channels]
@@ -145,6 +148,14 @@ class Planner:
             self._take_note_of(self._setups[key], side, agent)
         return self._setups[key]
 
+    def permissions(self, side: Side, agent: Agent, event: str) -> tuple[Permission, ...]:
+        """Those that are compared, and that the agent reads on this event."""
+        key = (side.role, agent.name, event)
+        if key not in self._permissions:
+            declared = self.setup(side, agent).permissions if self.compares_rules else ()
+            self._permissions[key] = tuple(permission for permission in declared if permission.event == event)
+        return self._permissions[key]
+
     def _take_note_of(self, setup: Setup, side: Side, agent: Agent) -> None:
         for problem in setup.problems:
             self._note("config-rejected", f"{agent.title}, on the {side.role}", problem)
@@ -233,6 +244,11 @@ class Planner:
             step, hooks=commands, not_replayed=other_kinds[FLEET], obstacle=self._obstacle(step, other_kinds)
         )
         step = replace(step, registrations=self._registrations(step, fields))
+        if self.compares_rules:
+            by_role = {
+                role: self.permissions(side, step.agent, step.occasion.event) for role, side in self.sides.items()
+            }
+            step = replace(step, permissions=by_role)
         if DISPATCHER in self.sides:
             step = replace(step, rejected=self.setup(self.sides[DISPATCHER], step.agent).problems)
         return self._with_readable_event(step)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
-from hookreplay.agents.model import Hook, Setup
+from hookreplay.agents.model import Hook, Rule, Setup
 from hookreplay.agents.vocabulary import Settings
 from hookreplay.plan.baseline import Baseline
 from hookreplay.plan.naming import names_for, only_records
@@ -81,6 +81,22 @@ class Side:
             name = hook.name or names.get(command_line(hook), hook.kind)
             named.append(replace(hook, name=name))
         return replace(loaded, hooks=tuple(named))
+
+    @property
+    def can_hold_rules(self) -> bool:
+        """Commands and plugins have no place for permission rules, and older baselines did not save them."""
+        if self.baseline:
+            return self.baseline.header.rules is not None
+        return any(not source.config.plugin for source in self.sources)
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        if self.baseline:
+            return self.baseline.header.rules or ()
+        rules: list[Rule] = []
+        for agent in AGENTS.values():
+            rules += [permission.rule for permission in self.setup(agent).permissions]
+        return tuple(rules)
 
     @cached_property
     def runnable_hooks(self) -> tuple[Hook, ...]:

@@ -8,7 +8,7 @@ from hookreplay.compare.causes import cause_id
 from hookreplay.compare.model import STATUSES, Status
 from hookreplay.model.obstacles import Code, Obstacle
 from hookreplay.report.acceptance import Acceptor
-from hookreplay.report.coverage import Tally, dead_hooks, unnoticed
+from hookreplay.report.coverage import Tally, dead_hooks, unmet_rules, unnoticed
 from hookreplay.report.groups import Groups
 from hookreplay.report.model import SCHEMA, Acceptance, Coverage, Overall, Part, Report, Row, Suite
 from hookreplay.report.rows import reconsidered
@@ -54,6 +54,7 @@ def assemble(parts: Sequence[Part], acceptances: Sequence[Acceptance] = ()) -> R
         problems=tuple(problems),
         warnings=(
             *dict.fromkeys(gaps.values()),
+            *(unmet_rules(coverage, suites) if saw_all else ()),
             *acceptor.warnings(saw_all=saw_all),
             *deferred,
             *capped(each for suite in suites for each in suite.warnings),
@@ -107,6 +108,8 @@ def _with_dead_hooks(row: Row, dead: dict[str, str]) -> Row:
 
 def _problems(suite: Suite, tally: Tally, gaps: dict[Coverage, Notice]) -> Iterator[str]:
     coverage: list[Coverage] = tally.coverage()
+    # Most projects allow some everyday command. That must not vouch for hooks which never ran or spoke.
+    witnesses = [counts for counts in coverage if counts.rule != "allow" or not suite.hooks]
     if suite.search:
         yield from suite.search.problems
     if suite.error:
@@ -115,13 +118,13 @@ def _problems(suite: Suite, tally: Tally, gaps: dict[Coverage, Notice]) -> Itera
         yield "interrupted, so only some conversations were compared"
     elif not (suite.events or suite.search):
         yield f"{suite.payload_dir} holds no payloads, so nothing was compared; `hookreplay status` says what to check"
-    elif not any(each.ran for each in coverage):
+    elif not any(each.ran for each in witnesses):
         where = f" of shard {suite.shard}" if suite.shard else ""
         yield f"no hook of the fleet ran on any event{where}, so nothing was compared"
     elif not suite.shard:
         # A search that set nothing off has found none of the rules, whatever is compared.
         must_speak = bool(suite.search) or suite.compare == "effect"
-        if must_speak and not (suite.allow_silent or any(counts.spoke or counts.guarded for counts in coverage)):
+        if must_speak and not (suite.allow_silent or any(counts.spoke or counts.guarded for counts in witnesses)):
             remedy = "add recordings, raise --budget" if suite.search else "add a --pack"
             yield f"no fleet hook spoke, so agreement proves little; {remedy}, or pass --allow-silent"
         if suite.search:

@@ -3,13 +3,17 @@
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from hookreplay.agents.model import STRENGTH
 from hookreplay.model.result import ROLES
 from hookreplay.report.model import Coverage, Row, Suite, Timing
 from hookreplay.report.searches import COUNTS
 from hookreplay.support.notices import Notice, notice
+
+# One line of the report holds them.
+_MOST_RULES_NAMED = 5
 
 
 def dead_hooks(rows: Iterable[Row]) -> dict[str, str]:
@@ -30,6 +34,9 @@ class Tally:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._counts = defaultdict[str, Counter[str]](Counter, {hook: Counter() for hook in suite.hooks})
+        self._rules = {rule.name: rule.verdict for rule in suite.rules}
+        # A project can have hundreds of rules, so one that both sides have gets a line only once an event meets it.
+        self._counts.update({name: Counter() for name in suite.dropped_rules})
         self._waits: dict[str, list[int]] = {role: [] for role in ROLES}
         self._processes = Counter[str]()
         # Each holds a hook's name with a registration.
@@ -50,7 +57,8 @@ class Tally:
 
     def add(self, row: Row) -> None:
         self.statuses[row.status] += 1
-        ran = {run.hook for run in row.fleet.runs}
+        met_rules = {ruling.name for ruling in row.fleet.rules}
+        ran = {run.hook for run in row.fleet.runs} | met_rules
         blamed = {difference.hook for difference in row.differences if difference.hook} or ran
         if row.origin == "search":
             # The search has counted the event already, with all the others that it tried.
@@ -59,9 +67,9 @@ class Tally:
             return
         failed = {run.hook for run in row.fleet.runs if run.failure}
         named = {
-            "selected": row.selected,
+            "selected": (*row.selected, *met_rules),
             "ran": ran,
-            "spoke": row.spoke,
+            "spoke": (*row.spoke, *(ruling.name for ruling in row.fleet.rules if ruling.is_certain)),
             "failed": failed,
             "guarded": row.guarded,
         }
@@ -100,7 +108,8 @@ class Tally:
             registrations = tuple(name for name in registrations if (hook, name) in self._selected)
         unguarded = tuple(name for name in registrations if (hook, name) not in self._guarded)
         counts: dict[str, Any] = dict(self._counts[hook])
-        return Coverage(hook, self._suite.name, **counts, registrations=registrations, unguarded=unguarded)
+        rule = self._rules.get(hook)
+        return Coverage(hook, self._suite.name, **counts, registrations=registrations, unguarded=unguarded, rule=rule)
 
     def timing(self) -> dict[str, Timing]:
         timings = {}
@@ -117,6 +126,8 @@ def unnoticed(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> dict[Cov
     commands = {suite.name: suite.hooks for suite in suites}
     alike: dict[tuple[str, str], list[Coverage]] = {}
     for counts in coverage:
+        if counts.rule:
+            continue
         command = commands[counts.suite].get(counts.hook, "")
         alike.setdefault((counts.hook, command), []).append(counts)
     gaps: dict[Coverage, Notice] = {}
@@ -131,6 +142,27 @@ def unnoticed(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> dict[Cov
         else:
             warning = notice("no-recordings", hook)
         gaps |= dict.fromkeys(in_each_suite, warning)
+    return gaps | _untried_rules(coverage, suites)
+
+
+def unmet_rules(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> Iterator[Notice]:
+    """Those that both sides have. That is no gap: a rule has no code behind it that could change unseen."""
+    listed = {counts.hook for counts in coverage if counts.rule}
+    unmet = {rule.name: rule for suite in suites for rule in suite.rules if rule.name not in listed}
+    if unmet:
+        names = sorted(unmet, key=lambda name: -STRENGTH[unmet[name].verdict])
+        more = f", and {len(names) - _MOST_RULES_NAMED} more" if len(names) > _MOST_RULES_NAMED else ""
+        yield notice("rules-unmet", ", ".join(names[:_MOST_RULES_NAMED]) + more)
+
+
+def _untried_rules(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> dict[Coverage, Notice]:
+    """Those that the dispatcher lacks, and that no event meets. A filter may have left their events out."""
+    met = {counts.hook for counts in coverage if counts.ran}
+    filtered = {suite.name for suite in suites if suite.filtered}
+    gaps = {}
+    for counts in coverage:
+        if counts.rule and counts.hook not in met and counts.suite not in filtered:
+            gaps[counts] = notice("rule-dropped", counts.hook)
     return gaps
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from hookreplay.agents.model import Verdict
+from hookreplay.agents.model import Rule, Ruling, Verdict
 from hookreplay.compare.model import Difference, Status
 from hookreplay.support.notices import Notice
 
@@ -43,6 +43,8 @@ class SideView:
     other_output: dict[str, Any] = field(default_factory=dict)
     duration_ms: int | None = None
     runs: tuple[RunView, ...] = ()
+    rules: tuple[Ruling, ...] = ()
+    """The permission rules that the event meets, or may meet."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,8 @@ class Coverage:
     """Each event and matcher under which the settings name the hook, if there are several."""
     unguarded: tuple[str, ...] = ()
     """The registrations under which it guarded nothing."""
+    rule: Verdict | None = None
+    """For a permission rule, whose name is in `hook`: its verdict."""
 
 
 @dataclass(frozen=True)
@@ -258,6 +262,10 @@ class Suite:
     search: Search | None = None
     files_id: str = ""
     """In a shard: a fingerprint of the files that the sides can read."""
+    rules: tuple[Rule, ...] = ()
+    """The fleet's permission rules, where they are compared."""
+    dropped_rules: tuple[str, ...] = ()
+    """The names of those that the dispatcher lacks."""
 
 
 @dataclass(frozen=True)

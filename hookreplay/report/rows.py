@@ -77,7 +77,7 @@ class RowMaker:
         )
 
     def _side(self, step: Step, result: Result) -> SideView:
-        effect = effects.outcomes(result.answers, step.agent, step.occasion)[0]
+        effect = effects.under_rules(step, result)[0]
         findings = result.findings
         return SideView(
             verdict=effect.verdict,
@@ -93,6 +93,7 @@ class RowMaker:
             other_output=self._value(effect.other_output),
             duration_ms=result.duration_ms,
             runs=tuple(map(self._run, result.runs, result.answers)),
+            rules=result.rulings,
         )
 
     def _run(self, run: Run, answer: Answer) -> RunView:

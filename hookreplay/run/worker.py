@@ -15,6 +15,7 @@ from hookreplay.model.result import Result
 from hookreplay.model.step import Step
 from hookreplay.plan.baseline import Baseline
 from hookreplay.plan.side import Side
+from hookreplay.run import rules
 from hookreplay.run.findings import Channels
 from hookreplay.run.runner import Manner, Runner
 from hookreplay.support import jsonvalue
@@ -67,7 +68,7 @@ class Worker:
         if side is not self._stage.blueprints[side.role].side:
             raise ValueError(f"the stage was set for another {side.role}")
         if not any(step.hooks[side.role] for step in steps):
-            return self._idle_turn(len(steps))
+            return self._idle_turn(steps, side.role)
         try:
             return self._turn(side, steps, Manner(patience, cold or self._is_cold, self._cold_hooks))
         except Spoiled:
@@ -97,10 +98,10 @@ class Worker:
         if self._world.layout:
             shutil.copytree(self._world.root, folder, symlinks=True, copy_function=_copy_if_file)
 
-    def _idle_turn(self, length: int) -> Turn:
-        results = [Result()] * length
+    def _idle_turn(self, steps: Sequence[Step], role: str) -> Turn:
+        results = [rules.added_to(Result(), step, role) for step in steps]
         if self._reads_files and results:
-            results[-1] = Result(files={})
+            results[-1] = replace(results[-1], files={})
         return Turn(results, frozenset())
 
 
@@ -119,6 +120,9 @@ class _Visit:
         self.ran_in_parallel = False
 
     def take(self, step: Step) -> Result:
+        return rules.added_to(self._run_hooks(step), step, self._role)
+
+    def _run_hooks(self, step: Step) -> Result:
         hooks = step.hooks[self._role]
         if not hooks:
             return Result()
@@ -166,7 +170,10 @@ class _Visit:
 
 def _saved(baseline: Baseline, role: str, steps: Sequence[Step]) -> Iterator[Result | None]:
     for step in steps:
-        yield baseline.result(step.event.key, step.hooks[role], step.agent, step.occasion)
+        result = baseline.result(step.event.key, step.hooks[role], step.agent, step.occasion)
+        if result and role not in step.permissions:
+            result = replace(result, rulings=())
+        yield result
 
 
 def _copy_if_file(source: str, target: str) -> None:

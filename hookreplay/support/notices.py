@@ -12,6 +12,7 @@ _TEXTS = {
         "Codex's `additionalContextLimit` or the hooks that Cursor borrows, so they were not compared; save it again"
     ),
     "baseline-old-packs": "{0} predates {1} of the packs' events, so they were left out; save it again to check them",
+    "baseline-old-rules": "{0} holds no permission rules, so those of the {1} were not compared; save it again",
     "baseline-old-settings": (
         "{0} is from before frontmatter, plugins in the project and other settings were compared, "
         "so it does not hold {1}; save it again to check them"
@@ -52,6 +53,9 @@ _TEXTS = {
     "redacted": "some payloads are redacted, which can change a secret guard's verdict",
     "registration-not-guarded": "{0} guarded nothing on {1}, so the loss of that registration would go unnoticed",
     "search-more": "{0} more events differed and were not examined; fix or accept the others, and search again",
+    "rule-dropped": "the dispatcher lacks the rule {0}, and no event meets it; --search writes some that do",
+    "rules-left-out": "the {0} has no settings file, so the permission rules of the {1} were not compared",
+    "rules-unmet": "no event meets these permission rules, which both sides have: {0}",
     "shard": "this is one shard; coverage is judged by `hookreplay merge`",
     "shared-scripts": "both sides run {0}, so a change there cannot show",
     "skipped-file": "{0} is not a payload, and was skipped",

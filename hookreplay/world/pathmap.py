@@ -21,6 +21,8 @@ _ROOT_AS_CWD = re.compile(r'("cwd"\s*:\s*")\\?/(?=")')
 # A JSON string that is a path. The backslashes are for JSON within a string, as in Copilot's `toolArgs`.
 _PATH_VALUE = re.compile(r'"(/[^"\\\n]{1,4096})\\*"')
 
+STABLE_PROJECT = "<project>"
+
 
 class WorldPaths:
     """For one side in one world. Paths go in through `in_*`, and come back out through `stable`."""
@@ -42,7 +44,7 @@ class WorldPaths:
         self._aliases = dict(self._routes.aliases)
         self._looked_at: dict[str, str] = {}
         """By a path from a payload: the alias that it starts with, or nothing."""
-        self._names = {f"{root}/{project.place}": "<project>", self.home: "<home>", root: "<world>"}
+        self._names = {f"{root}/{project.place}": STABLE_PROJECT, self.home: "<home>", root: "<world>"}
         self.view = self._routes.view
         self._unbind = PathMap({self.view.bound_at: f"{root}/{self.view.bound_place}"})
         self._scratch_name = os.path.basename(os.path.dirname(root))

@@ -31,7 +31,8 @@ def sameness(plan: Plan, stage: Stage) -> Iterator[Notice]:
         yield from _of_baselines(plan)
         return
     same_hooks = all(step.hooks[FLEET] == step.hooks[DISPATCHER] for step in plan.steps)
-    if same_hooks and stage.blueprints[FLEET].layout == stage.blueprints[DISPATCHER].layout:
+    same_rules = all(step.permissions.get(FLEET) == step.permissions.get(DISPATCHER) for step in plan.steps)
+    if same_hooks and same_rules and stage.blueprints[FLEET].layout == stage.blueprints[DISPATCHER].layout:
         yield notice("identical-sides")
     project = str(stage.project.real)
     for path in sorted(_borrowed(plan, stage, FLEET) & _borrowed(plan, stage, DISPATCHER)):
@@ -49,6 +50,8 @@ def fingerprint(plan: Plan, stage: Stage) -> str:
             continue
         hooks = {ascii(replace(hook, name="")) for step in plan.steps for hook in step.hooks[role]}
         digest.update(ascii(sorted(map(anywhere, hooks))).encode())
+        for rule in side.rules:
+            digest.update(rule.id.encode())
         for folder in dict.fromkeys(Path(script.real_path).parent for script in _scripts(plan, stage, role)):
             # With the modules that a script may import from beside it.
             with suppress(OSError):

@@ -21,6 +21,9 @@ def path_fires(pattern, path):
         "cat <>file; git push",
         'NAME="a b" git push',
         "git \\\npush",
+        "echo a\\\\\ngit push",
+        "echo $'a\\'b'; git push",
+        "sudo git 'push'",
     ],
 )
 def test_a_subcommand_is_found_among_redirections_pipelines_and_assignments(command):
@@ -28,7 +31,7 @@ def test_a_subcommand_is_found_among_redirections_pipelines_and_assignments(comm
     assert command_fires(command.replace("push", "pull")) is False
 
 
-@pytest.mark.parametrize("command", ['echo "$(date)"', "if true; then git push; fi", "nohup git push"])
+@pytest.mark.parametrize("command", ['echo "$(date)"', "if true; then ls; fi", "nohup ls", "git $WHAT"])
 def test_a_command_of_a_kind_that_was_never_observed_is_not_judged(command):
     assert command_fires(command) is None
 
@@ -36,6 +39,11 @@ def test_a_command_of_a_kind_that_was_never_observed_is_not_judged(command):
 def test_a_pattern_that_ends_in_a_slash_covers_a_folder_and_not_a_file():
     assert path_fires("build/", "src/build/out.js") is True
     assert path_fires("build/", "src/build") is False
+
+
+def test_a_backslash_makes_a_character_plain_and_no_set_is_negated():
+    assert [path_fires(r"\*.txt", name) for name in ("*.txt", "a.txt")] == [True, False]
+    assert [path_fires("[!a].txt", name) for name in ("a.txt", "b.txt")] == [True, False]
 
 
 def test_an_odd_path_pattern_still_gets_an_answer():

@@ -4,14 +4,17 @@ import gzip
 import json
 import re
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from hookreplay.agents import AGENTS
+from hookreplay.agents.claude.conditions import fires
 from hookreplay.agents.model import Config, Hook, Occasion, Run
 
 CLAUDE = AGENTS["claude"]
+PROJECT = "/scratch/project"
 
 
 def cases(name):
@@ -33,6 +36,12 @@ def effect_of(agent, case, finish, skipped=()):
     return agent.fold(answers, occasion, finish + [at for at in range(len(answers)) if at not in finish])
 
 
+def under_rules(effect, configs, payload):
+    """The effect, and whether any rule is in doubt."""
+    rulings = CLAUDE.consult(CLAUDE.load(configs).permissions, payload, PROJECT, [effect.updated_input])
+    return CLAUDE.overrule(effect, rulings), [ruling for ruling in rulings if not ruling.is_certain]
+
+
 def shown(texts):
     return ["<persisted" if text.startswith("<persisted") else text for text in texts]
 
@@ -40,6 +49,12 @@ def shown(texts):
 def claude_disagreement(case):
     observed = case["observed"]
     effect = effect_of(CLAUDE, case, observed["finish_order"])
+    if "settings" in case["config"]:
+        payload = {"tool_name": "Bash", "tool_input": {"command": "touch ran_orig"}}
+        effect, _ = under_rules(effect, [Config("settings.json", case["config"]["settings"])], payload)
+        if observed["user_prompted"] and observed["verdict"] == "none":
+            # The case has a verdict only for a prompt that a hook brought about.
+            observed = observed | {"verdict": "ask", "reasons": [""]}
     reasons = [each for each in effect.reasons if each.text]
     predicted = {
         "verdict": effect.verdict,
@@ -62,11 +77,51 @@ def claude_disagreement(case):
 
 
 def test_every_synchronous_claude_case_agrees():
-    chosen = [
-        each for each in cases("claude.jsonl.gz") if not (each["timing_dependent"] or "settings" in each["config"])
-    ]
-    assert len(chosen) == 984
+    chosen = [case for case in cases("claude.jsonl.gz") if not case["timing_dependent"]]
+    assert len(chosen) == 988
     assert {case["id"]: wrong for case in chosen if (wrong := claude_disagreement(case))} == {}
+
+
+# By what the client did with a call: the verdicts that agree. It runs some calls, and prompts for others, unasked.
+AGREEING = {"denied": {"block"}, "asked by a rule": {"ask"}, "prompted": {"none", "ask"}, "ran": {"allow", "none"}}
+
+
+def rule_judgements():
+    """For each observed call: the case, the verdicts that agree with it, the model's effect, and the rules in doubt."""
+    for case in cases("claude-rules.jsonl.gz"):
+        configs = [Config(name, data, is_users=name == "user") for name, data in case["settings"].items()]
+        output = {"systemMessage": "ran", "hookSpecificOutput": {"hookEventName": "PreToolUse", **case.get("hook", {})}}
+        for call in case["calls"]:
+            occasion = Occasion("PreToolUse", call["tool_name"])
+            answer = CLAUDE.read(Hook("x"), Run("x", "x", json.dumps(output)), occasion)
+            payload = {"cwd": PROJECT, "transcript_path": "/scratch/home/.claude/projects/p/s.jsonl", **call}
+            effect, doubts = under_rules(CLAUDE.fold([answer], occasion, [0]), configs, payload)
+            agreeing = AGREEING[call["outcome"]]
+            if call.get("needs_approval") and call["outcome"] == "ran":
+                agreeing = {"allow"}
+            if "hooks_ran" in call and not doubts:
+                assert bool(effect.messages) == call["hooks_ran"], call
+            yield (case["settings"], case.get("hook"), call), agreeing, effect, doubts
+
+
+def test_every_call_under_permission_rules_agrees_or_is_in_doubt():
+    wrong, judged, doubted = [], 0, 0
+    for case, agreeing, effect, doubts in rule_judgements():
+        supposed = [CLAUDE.overrule(effect, [replace(ruling, is_certain=True)]) for ruling in doubts]
+        possible = {outcome.verdict for outcome in (effect, *supposed)}
+        if possible.isdisjoint(agreeing):
+            wrong.append((case, possible))
+        judged += len(possible) == 1
+        doubted += len(possible) > 1
+    assert wrong == []
+    assert doubted < judged / 20
+
+
+def test_every_further_if_rule_agrees_or_is_not_judged():
+    rows = cases("claude-conditions.jsonl.gz")
+    answers = [(fires(row["if"], [row["tool_name"]], row, PROJECT), row) for row in rows]
+    assert [row for answer, row in answers if answer not in (row["fired"], None)] == []
+    assert sum(answer is None for answer, _ in answers) < len(rows) / 10
 
 
 def claude_fires(row):

@@ -1,19 +1,24 @@
 """Claude Code."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from hookreplay.agents import env_script
 from hookreplay.agents.base import Agent
 from hookreplay.agents.claude import channels, fold, read, scopes, settings, unjudged
 from hookreplay.agents.claude.events import EVENTS
+from hookreplay.agents.claude.rules import consulting
+from hookreplay.agents.claude.rules.loading import permissions_in
 from hookreplay.agents.model import (
     Answer,
     Config,
     Effect,
     Hook,
     Occasion,
+    Permission,
     Places,
     Process,
+    Ruling,
     Run,
     Selection,
     Setup,
@@ -45,7 +50,9 @@ class Claude(Agent):
     install_note = "Start a new Claude Code session, or review the change under /hooks, for it to take effect."
 
     def load(self, configs: Sequence[Config]) -> Setup:
-        return settings.load(configs)
+        # `disableAllHooks` leaves the rules in force.
+        permissions = permissions_in(settings.taken_settings(configs))
+        return replace(settings.load(configs), permissions=permissions)
 
     def unjudged(self, configs: Sequence[Config]) -> Settings:
         return unjudged.settings_in(configs)
@@ -89,6 +96,14 @@ class Claude(Agent):
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
         effect = fold.fold([answers[index] for index in finish], occasion)
         return channels.added_to(effect, answers)
+
+    def consult(
+        self, permissions: Sequence[Permission], payload: Object, root: str, rewrites: Sequence[Object | None]
+    ) -> tuple[Ruling, ...]:
+        return consulting.consult(permissions, payload, root, rewrites)
+
+    def overrule(self, effect: Effect, rulings: Sequence[Ruling]) -> Effect:
+        return fold.overrule(effect, rulings)
 
     def recorded_events(self) -> Collection[str]:
         # MessageDisplay fires for every piece of streamed text, and the client waits for it.

@@ -6,7 +6,7 @@ from typing import Any
 
 from hookreplay.agents.claude.events import PERMISSION, POST, PRE, PROMPT, START, STOPS
 from hookreplay.agents.folding import gather, reasons_for, texts
-from hookreplay.agents.model import STRENGTH, Answer, Effect, Occasion, Text
+from hookreplay.agents.model import STRENGTH, Answer, Effect, Occasion, Ruling, Text
 
 _REQUIRED_INPUT = {
     "Bash": ("command",),
@@ -37,6 +37,23 @@ def fold(answers: Sequence[Answer], occasion: Occasion) -> Effect:
     if occasion.event in STOPS and effect.halt:
         return replace(effect, verdict="none", reasons=(), context=())
     return effect
+
+
+def overrule(effect: Effect, rulings: Sequence[Ruling]) -> Effect:
+    """The strongest verdict wins, be it a hook's or a rule's. On a tie, the hook's reason is shown."""
+    certain = [ruling for ruling in rulings if ruling.is_certain]
+    if not certain:
+        return effect
+    winner = max(certain, key=lambda ruling: (ruling.precedes_hooks, STRENGTH[ruling.verdict]))
+    reasons = () if winner.verdict == "allow" else (Text(winner.name, f"the rule {winner.name}", is_stock=True),)
+    if winner.precedes_hooks:
+        return Effect("block", reasons=reasons)
+    # A deferred call is put off before the rules are read.
+    if effect.verdict == "defer" or STRENGTH[effect.verdict] >= STRENGTH[winner.verdict]:
+        return effect
+    rewrite = None if winner.verdict == "block" else effect.updated_input
+    choices = {**effect.choices, "reasons": reasons}
+    return replace(effect, verdict=winner.verdict, reasons=reasons, updated_input=rewrite, choices=choices)
 
 
 def _before_tool(answers: Sequence[Answer], tool: str) -> Effect:

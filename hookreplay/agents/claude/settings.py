@@ -14,7 +14,7 @@ from hookreplay.support.jsonvalue import Object, text_at
 
 _PLUGIN_VARIABLES = ("${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}")
 _NAME_LIST = re.compile(r"[A-Za-z0-9_\- ,|]+")
-_OLD_NAMES = {
+OLD_NAMES = {
     "Agent": ("Task",),
     "TaskStop": ("KillShell", "KillBash"),
     "ListAgents": ("ListPeers",),
@@ -42,12 +42,22 @@ def load(configs: Sequence[Config]) -> Setup:
     return Setup(tuple(hooks), tuple(problems))
 
 
+def taken_settings(configs: Sequence[Config]) -> list[Config]:
+    """The settings files that the client does not give up as a whole."""
+    taken = []
+    for config in configs:
+        has_fatal_entry = any(entry.event in (PRE, PERMISSION) and _problem(entry) for entry in entries(config))
+        if not (config.plugin or has_fatal_entry):
+            taken.append(config)
+    return taken
+
+
 def select(hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
     traits = EVENTS.get(occasion.event) or EventTraits("tool_name" if occasion.tool else "")
     subject = text_at(payload, traits.subject)
     if traits.subject == "file_path":
         subject = subject.rpartition("/")[2]
-    names = (subject, *_OLD_NAMES.get(subject, ())) if traits.subject == "tool_name" else (subject,)
+    names = (subject, *OLD_NAMES.get(subject, ())) if traits.subject == "tool_name" else (subject,)
     chosen, unjudged = {}, []
     for hook in hooks:
         if not occasion.is_in(hook.scope) or (traits.subject and not _matches(hook.matcher, names)):

@@ -100,6 +100,8 @@ def _listeners_for(row: Row) -> Listeners:
 
 
 def _runs(side: SideView) -> Iterator[str]:
+    for ruling in side.rules:
+        yield words.safe(f"  {ruling.name}: {'applies' if ruling.is_certain else 'may apply'}")
     if not side.runs:
         yield "  ran nothing"
     for run in side.runs:
