@@ -20,7 +20,8 @@ from hookreplay.support import files
 from hookreplay.support.jsonvalue import Object
 from hookreplay.system.scratch import scratch_folder
 
-_LACKING = "not-in-baseline"
+# With these obstacles, it is the comparison that is in doubt, and not the dispatcher's result.
+_SAVED_DESPITE = (None, "not-in-baseline", "rule-not-judged")
 _SAVE_ANEW = "save a new one, with --save-baseline and the dispatcher as --fleet"
 
 
@@ -47,7 +48,7 @@ def update(suite: PlannedSuite, acceptances: Sequence[Acceptance], progress: Pro
     if not before.complete:
         return Update(before)
     differing = [row for row in before.rows if not row.match]
-    if all(row.obstacle not in (None, _LACKING) for row in differing):
+    if all(row.obstacle not in _SAVED_DESPITE for row in differing):
         return Update(before, not_saved=tuple(differing))
     with scratch_folder() as scratch:
         alone = _dispatcher_alone(suite, header, scratch)
@@ -125,6 +126,8 @@ def _header_changes(header: Header, dispatchers: Header, lines: Sequence[Object]
     is_first_edition = any(warning.code == "baseline-old-packs" for warning in suite.plan.corpus.notices)
     if suite.listeners and suite.listeners != header.listeners and not is_first_edition:
         changes["listeners"] = suite.listeners
+    if header.rules is not None and dispatchers.rules not in (None, header.rules):
+        changes["rules"] = dispatchers.rules
     return changes
 
 
@@ -134,7 +137,7 @@ def _name(row: Row) -> tuple[str, str]:
 
 def _judged(row: Row, against_itself: Row | None, check: Report) -> Row:
     """With a `reason` only if it is not to be saved. `check` compares the dispatcher with itself."""
-    if row.obstacle not in (None, _LACKING):
+    if row.obstacle not in _SAVED_DESPITE:
         return row
     if against_itself is None or against_itself.obstacle == "no-command":
         return replace(row, reason=f"the dispatcher has no command labelled {row.hook}")

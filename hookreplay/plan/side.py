@@ -87,7 +87,7 @@ class Side:
         """Commands and plugins have no place for permission rules, and older baselines did not save them."""
         if self.baseline:
             return self.baseline.header.rules is not None
-        return any(not source.config.plugin for source in self.sources)
+        return any(source.config.is_settings for source in self.sources)
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:

@@ -251,6 +251,9 @@ def _paths_meant(inner: str, project_in_top: Path) -> list[str]:
 
 
 def _has_entries(source: Source) -> bool:
+    if source.config.data.get("permissions"):
+        # Also where its lists are empty: that side has lost its last rule.
+        return True
     hooks = source.config.data.get("hooks")
     return bool(source.config.unreadable) or (isinstance(hooks, dict) and any(hooks.values()))
 

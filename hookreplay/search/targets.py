@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from hookreplay.agents.actions import Action, Choices, Kind
 from hookreplay.agents.base import Agent
-from hookreplay.agents.model import Hook, Occasion
+from hookreplay.agents.model import Hook, Occasion, Permission
 from hookreplay.agents.shapes import shape_of
 from hookreplay.plan.planner import Planner
 from hookreplay.plan.side import Side
@@ -103,7 +103,7 @@ class TargetFinder:
             if side.commands:
                 events += agent.recorded_events()
             else:
-                events += [hook.event for hook in self._planner.setup(side, agent).hooks]
+                events += [hook.event for hook in self._hooks_and_rules(side, agent)]
         return list(dict.fromkeys(events))
 
     def _targets_of(self, plain: Draft) -> Iterator[Target]:
@@ -156,8 +156,13 @@ class TargetFinder:
         return [name for name in names if name not in plain.agent.events and not name.endswith(("Error", "Exception"))]
 
     def _on_event(self, side: Side, draft: Draft) -> list[Hook]:
-        hooks = self._planner.setup(side, draft.agent).hooks
+        hooks = self._hooks_and_rules(side, draft.agent)
         return [hook for hook in hooks if side.commands or hook.event == draft.event]
+
+    def _hooks_and_rules(self, side: Side, agent: Agent) -> list[Hook]:
+        setup = self._planner.setup(side, agent)
+        permissions = setup.permissions if self._planner.compares_rules else ()
+        return [*setup.hooks, *map(_as_hook, permissions)]
 
     def _selected(self, side: Side, draft: Draft) -> list[Hook]:
         """Whatever their `if` says, since another text may meet it."""
@@ -200,3 +205,10 @@ class TargetFinder:
         if not any(hook.event for hook in hooks) and not is_usual_event and draft.event not in study.code:
             share *= _SHARE_IF_UNNAMED_EVENT
         return share
+
+
+def _as_hook(permission: Permission) -> Hook:
+    """A search aims at a rule as at a hook that has it for its `if`, and a comment for its command."""
+    condition = f"{permission.tool}({permission.pattern})" if permission.pattern else permission.tool
+    rule = permission.rule
+    return Hook(f"# {rule.id}", rule.name, event=permission.event, matcher=permission.matcher, condition=condition)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import hookreplay
 from hookreplay.agents import AGENTS
 from hookreplay.agents.model import Config
 from lab import RECORDED_ROOT, blocks, codes, decides, on, pre, says, specific, statuses
@@ -24,7 +25,7 @@ def verdicts(report):
 
 def test_a_lost_deny_rule_is_a_lost_block_though_no_side_has_a_hook(lab):
     lab.record(READS_ENV, pre("cat .env"), pre("ls"))
-    report = lab.replay(side(lab, "old", deny=["Read(.env)", "WebSearch"]), side(lab, "new", deny=["WebSearch"]))
+    report = lab.replay(side(lab, "old", deny=["Read(.env)"]), side(lab, "new", deny=[]))
     assert verdicts(report) == [("block", "none"), ("block", "none"), ("none", "none")]
     assert report.exit_code == 1
     [difference] = report.rows[0].differences
@@ -118,10 +119,21 @@ def test_a_baseline_holds_the_rules_results_and_an_older_one_says_that_it_does_n
     report = lab.replay("older.jsonl", old, require_coverage=True)
     assert (report.exit_code, "baseline-old-rules" in codes(report)) == (0, True)
 
+    update = ("--fleet", "base.jsonl", "--dispatcher", without_rules, "--update-baseline", "--require-coverage")
+    assert lab.cli("--payload-dir", lab.payloads, *update).returncode == 0
+
+
+def test_a_search_finds_lost_rules_with_no_corpus(lab):
+    lost = ["Bash(terraform destroy:*)", "Read(./vault/**)", "WebFetch(domain:files.example)", "mcp__db__drop_table"]
+    old, new = side(lab, "old", deny=["WebSearch", *lost]), side(lab, "new", deny=["WebSearch"])
+    report = hookreplay.replay(None, old, new, search=True, budget=120)
+    blamed = {row.differences[0].hook for row in report.rows if row.status == "mismatch"}
+    assert blamed == {f"deny {rule}" for rule in lost}
+
 
 def test_the_packs_write_tool_calls_for_a_side_of_rules(lab):
     old, new = side(lab, "old", deny=["Bash(rm -rf *)", "WebSearch"]), side(lab, "new", deny=["WebSearch"])
-    assert lab.cli("--pack", "all", "--fleet", old, "--dispatcher", new).returncode == 1
+    assert lab.cli("--pack", "shell", "--fleet", old, "--dispatcher", new).returncode == 1
 
 
 @pytest.mark.parametrize(

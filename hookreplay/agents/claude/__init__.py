@@ -8,7 +8,7 @@ from hookreplay.agents.base import Agent
 from hookreplay.agents.claude import channels, fold, read, scopes, settings, unjudged
 from hookreplay.agents.claude.events import EVENTS
 from hookreplay.agents.claude.rules import consulting
-from hookreplay.agents.claude.rules.loading import permissions_in
+from hookreplay.agents.claude.rules.parsing import permissions_in
 from hookreplay.agents.model import (
     Answer,
     Config,
@@ -50,9 +50,7 @@ class Claude(Agent):
     install_note = "Start a new Claude Code session, or review the change under /hooks, for it to take effect."
 
     def load(self, configs: Sequence[Config]) -> Setup:
-        # `disableAllHooks` leaves the rules in force.
-        permissions = permissions_in(settings.taken_settings(configs))
-        return replace(settings.load(configs), permissions=permissions)
+        return replace(settings.load(configs), permissions=permissions_in(configs))
 
     def unjudged(self, configs: Sequence[Config]) -> Settings:
         return unjudged.settings_in(configs)

@@ -84,15 +84,12 @@ class Command:
             if not words:
                 return
             yield words
-            wrapper, *rest = words
-            # `command -v git` only looks the name up.
-            is_lookup = wrapper.value == "command" and rest and rest[0].value in ("-v", "-V")
-            if wrapper.value not in WRAPPERS or is_lookup:
+            if not is_wrapped(words):
                 return
-            start = 0
-            while start < len(rest) and _WRAPPERS_ARGUMENT.fullmatch(rest[start].value):
+            start = 1
+            while start < len(words) and _WRAPPERS_ARGUMENT.fullmatch(words[start].value):
                 start += 1
-            words = rest[start:]
+            words = words[start:]
 
     @property
     def innermost(self) -> Sequence[Word]:
@@ -108,6 +105,12 @@ class Script:
     @property
     def expands(self) -> bool:
         return any(word.expands for command in self.commands for word in command.words)
+
+
+def is_wrapped(words: Sequence[Word]) -> bool:
+    values = [word.value for word in words[:2]]
+    # `command -v git` only looks the name up.
+    return len(values) == 2 and values[0] in WRAPPERS and values not in (["command", "-v"], ["command", "-V"])
 
 
 @lru_cache(maxsize=8)

@@ -18,8 +18,8 @@ _FILE_TOOLS = ("Read", "Write", "Edit", "NotebookEdit")
 _PROGRAM_ONLY = re.compile(r"[^\s*]+( ?\*)?")
 # A rule fires on a program within these. That it fires on no other was not observed.
 _UNOBSERVED_WRAPPERS = {"time", "nice", "nohup", "stdbuf", "xargs"}
-# The client knows its value.
-_HOME = re.compile(r"\$HOME\b")
+# The client knows the value of HOME.
+_UNKNOWN_VARIABLE = re.compile(r"\$(?!HOME\b|')")
 
 
 def fires(condition: str, tool_names: Sequence[str], payload: Object, root: str) -> bool | None:
@@ -64,7 +64,7 @@ def _command_fires(pattern: str, command: str) -> bool | None:
     if not script.traits.isdisjoint(("quoted substitution", "keyword", "unread")):
         return None
     for subcommand in script.commands:
-        unknown = [word for word in subcommand.words if word.expands and "$" in _HOME.sub("", word.written)]
+        unknown = [word for word in subcommand.words if word.expands and _UNKNOWN_VARIABLE.search(word.written)]
         if unknown and (names_arguments or unknown[0] is subcommand.words[0]):
             return None
         if _has_unobserved_wrapper(subcommand):
@@ -87,13 +87,13 @@ def _has_unobserved_wrapper(subcommand: commands.Command) -> bool:
 
 def _path_fires(pattern: str, path: str, root: str) -> bool:
     """Like a line of .gitignore in the project's root, except that `//` starts an absolute path."""
-    # Letter case does not count.
-    pattern, path, root = pattern.lower().removeprefix("./"), path.lower(), root.lower().rstrip("/")
+    pattern, root = pattern.removeprefix("./"), root.rstrip("/")
     anchored = "/" in pattern.rstrip("/")
     if pattern.startswith("//"):
-        return globs.matches_path(pattern.removeprefix("//"), path, anchored=anchored)
+        return globs.matches_path(pattern.lower().removeprefix("//"), path.lower(), anchored=anchored)
     if path.startswith(f"{root}/"):
-        return globs.matches_path(pattern, path.removeprefix(root), anchored=anchored)
+        # Within the project, letter case does not count.
+        return globs.matches_path(pattern.lower(), path.removeprefix(root).lower(), anchored=anchored)
     if not pattern.startswith("**/" if anchored else "*"):
         # The pattern is tied to the project, and the file is outside it.
         return False

@@ -42,16 +42,6 @@ def load(configs: Sequence[Config]) -> Setup:
     return Setup(tuple(hooks), tuple(problems))
 
 
-def taken_settings(configs: Sequence[Config]) -> list[Config]:
-    """The settings files that the client does not give up as a whole."""
-    taken = []
-    for config in configs:
-        has_fatal_entry = any(entry.event in (PRE, PERMISSION) and _problem(entry) for entry in entries(config))
-        if not (config.plugin or has_fatal_entry):
-            taken.append(config)
-    return taken
-
-
 def select(hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
     traits = EVENTS.get(occasion.event) or EventTraits("tool_name" if occasion.tool else "")
     subject = text_at(payload, traits.subject)

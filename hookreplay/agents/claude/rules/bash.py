@@ -47,7 +47,8 @@ def restricts(pattern: str, text: str, *, denies: bool) -> bool | None:
         return None
     # The client fills in the variables that the command itself sets.
     has_own_variables = script.expands and not script.traits.isdisjoint(("assignment", "loop"))
-    is_obscure = has_own_variables or not script.traits.isdisjoint(("unclosed", "unread"))
+    has_wrappers_left = any(commands.is_wrapped(command.innermost) for command in script.commands)
+    is_obscure = has_own_variables or has_wrappers_left or not script.traits.isdisjoint(("unclosed", "unread"))
     if is_obscure and all(word in text for word in re.findall(r"[\w-]+", pattern)):
         return None
     return False

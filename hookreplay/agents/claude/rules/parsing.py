@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import xxhash
 
-from hookreplay.agents.claude import settings
+from hookreplay.agents.claude import loading, settings
 from hookreplay.agents.claude.events import PRE
 from hookreplay.agents.entries import variables
 from hookreplay.agents.model import Config, Permission, Rule, Verdict
@@ -19,7 +19,9 @@ _NEW_NAMES = {old: new for new, olds in settings.OLD_NAMES.items() for old in ol
 
 
 def permissions_in(configs: Sequence[Config]) -> tuple[Permission, ...]:
-    """`configs` are the settings files that the client takes. Their rules add up: no file overrides another."""
+    """The rules of all settings files add up: none overrides another. `disableAllHooks` leaves them in force."""
+    kept, _ = loading.taken(configs)
+    configs = [config for config in kept if config.is_settings]
     secrets = [value for config in configs for name, value in variables(config.data).items() if is_secret_name(name)]
     redactor = Redactor(secrets, by_digest)
     by_id: dict[str, Permission] = {}
