@@ -43,7 +43,6 @@ GEMINI = Vocabulary(
         **concerning(
             "admin extensions.disabled security.environmentVariableRedaction security.folderTrust", EVERYTHING
         ),
-        **concerning("tools.enableHooks", EVERYTHING),
         **concerning(_GEMINI_APPROVALS, Concern(("BeforeTool",))),
         **concerning("mcp.allowed mcp.excluded", Concern(("BeforeTool",), "mcp_")),
     },
