@@ -59,8 +59,13 @@ def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> S
         registrations={hook: tuple(map(shown, names)) for hook, names in plan.registrations.items()},
         rules=rules.of_the_fleet(plan.sides),
         dropped_rules=rules.dropped(plan.sides),
+        titles=_shown_titles(plan.titles, shown),
         arguments=tuple(map(shown, _arguments(suite))),
     )
+
+
+def _shown_titles(by_role: dict[str, dict[str, str]], shown: Callable[[str], str]) -> dict[str, dict[str, str]]:
+    return {role: {name: shown(title) for name, title in titles.items()} for role, titles in by_role.items() if titles}
 
 
 def _title(agent: Agent) -> str:

@@ -52,6 +52,7 @@ class PlannedSuite:
         return names
 
     def narrowed(self, only: Collection[str], skip: Collection[str], *, other_suites_left_out: bool) -> "PlannedSuite":
+        only, skip = selection.with_names(self.plan, only), selection.with_names(self.plan, skip)
         plan = selection.narrowed(self.plan, only, skip)
         if self.options.until:
             plan = selection.ending_at(plan, self.options.until)

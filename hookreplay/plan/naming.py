@@ -1,16 +1,30 @@
-"""Names for hooks that were given none."""
+"""Names for hooks that were given none, and titles for those whose name says little.
+
+A *name* is stored in baselines, and hashed into the group ids that acceptances hold, so the way to it must not change.
+A *title* is what people are shown in its place. Nothing is keyed by one.
+"""
 
 import posixpath
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from hookreplay.shim.names import SCRIPT_SUFFIXES, safe_name, script_name
+from hookreplay.agents.model import Hook
+from hookreplay.shim.names import SCRIPT_SUFFIXES, is_launcher, safe_name, script_name
 from hookreplay.system import shell
 
 _SHIM = "hookreplay-run"
 _NO_COMMAND = ((), ("2", ">"), ("||", "true"))
 """The first two words after a shim that wraps nothing: none, a redirection of stderr, or a fallback."""
+_SCRIPT_IN_CODE = re.compile(rf"/([\w-]+)(?:{'|'.join(map(re.escape, SCRIPT_SUFFIXES))})(?![\w.])")
+_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
+# What inline shell code starts with. `_` is what a name keeps of `[`.
+_SHELL_WORDS = frozenset(
+    ("_", "__", "if", "case", "for", "while", "test", "read", "cd", "echo", "printf", "cat", "jq", "grep", "true", "exit")
+)
+# With its event, such a matcher fits the table's first column.
+_LONGEST_MATCHER = 24
 
 
 @dataclass(frozen=True)
@@ -24,21 +38,17 @@ class _Wrapped:
 
 def names_for(commands: Iterable[str]) -> dict[str, str]:
     """The shortest names that tell the commands apart. Where none does, they are numbered."""
-    candidates = {command: _candidates(command) for command in commands}
-    claims = Counter[str]()
-    for names in candidates.values():
-        claims.update(set(names))
-    numbers = Counter[str]()
-    chosen = {}
-    for command, names in candidates.items():
-        shortest = names[0]
-        numbers[shortest] += 1
-        chosen[command] = f"{shortest}#{numbers[shortest]}"
-        for name in names:
-            if claims[name] == 1:
-                chosen[command] = name
-                break
-    return chosen
+    return _told_apart({command: _candidates(command) for command in commands})
+
+
+def titles_for(hooks: Mapping[str, Hook]) -> dict[str, str]:
+    """By name, for the hooks of one side that have a better title: their script, else their event and matcher."""
+    candidates = {name: _titles(name, hook) or [name] for name, hook in hooks.items()}
+    titles = {}
+    for name, title in _told_apart(candidates).items():
+        if candidates[name] != [name] and title not in hooks:
+            titles[name] = title
+    return titles
 
 
 def only_records(command: str) -> bool:
@@ -51,6 +61,54 @@ def only_records(command: str) -> bool:
     if _past_shim(words).words[:2] not in _NO_COMMAND:
         return False
     return all(program.endswith(_SHIM) or program == "true" for program in shell.scripts(command))
+
+
+def _told_apart(candidates: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """For each key, the first of its candidates that no other has, or else its first with a number."""
+    claims = Counter[str]()
+    for names in candidates.values():
+        claims.update(set(names))
+    numbers = Counter[str]()
+    chosen = {}
+    for key, names in candidates.items():
+        shortest = names[0]
+        numbers[shortest] += 1
+        chosen[key] = f"{shortest}#{numbers[shortest]}"
+        for name in names:
+            if claims[name] == 1:
+                chosen[key] = name
+                break
+    return chosen
+
+
+def _titles(name: str, hook: Hook) -> list[str]:
+    """Best first. None if the name was given, or is that of a script or program which no other hook runs."""
+    command = shell.command_line(hook)
+    stem, is_numbered, _ = name.partition("#")
+    if stem != _candidates(command)[0]:
+        return []
+    wrapped = _past_shim(shell.words(command))
+    has_script = _script_index(wrapped.words) is not None
+    is_inline = not (wrapped.label or has_script) and (is_launcher(stem) or stem in _SHELL_WORDS)
+    if not (is_inline or is_numbered):
+        return []
+    titles = []
+    if is_inline:
+        # Code that finds a script and starts it names that script last.
+        titles += _SCRIPT_IN_CODE.findall(command)[-1:]
+    else:
+        titles += [f"{stem} {word}" for word in reversed(wrapped.words[1:]) if _SUBCOMMAND.fullmatch(word)]
+    if hook.event:
+        titles.append(_registration(hook) if is_inline else f"{stem} {_registration(hook)}")
+    return titles
+
+
+def _registration(hook: Hook) -> str:
+    """Without a comma, at which --only would split it."""
+    matcher = hook.matcher.replace(",", "|") or "*"
+    if len(matcher) > _LONGEST_MATCHER:
+        matcher = f"{matcher[: _LONGEST_MATCHER - 3]}..."
+    return f"{hook.event}:{matcher}"
 
 
 def _candidates(command: str) -> list[str]:

@@ -10,10 +10,12 @@ from hookreplay.errors import HookreplayError
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.model.step import Step
 from hookreplay.plan.baseline import Baseline
+from hookreplay.plan.naming import titles_for
 from hookreplay.plan.planner import Planner
 from hookreplay.plan.side import Side
 from hookreplay.shim.names import safe_name
 from hookreplay.support.notices import Notice
+from hookreplay.system.shell import command_line
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Plan:
     """By the name of a fleet hook: each event and matcher under which the settings name it."""
     uncompared: frozenset[str] = frozenset()
     """The names of hooks for agents that had no events."""
+    titles: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By role and name: what people are shown in place of a name that says little."""
 
     @property
     def baselines(self) -> list[Baseline]:
@@ -58,7 +62,20 @@ def make_plan(planner: Planner, corpus: Corpus, *, for_search: bool = False) -> 
         planner.notices,
         planner.registrations.by_hook,
         planner.uncompared_names(),
+        _titles(declared),
     )
+
+
+def _titles(declared: dict[str, dict[str, Hook]]) -> dict[str, dict[str, str]]:
+    """A baseline does not say on which event a hook runs, but the other side may have the same command."""
+    with_event = {}
+    for hooks in declared.values():
+        with_event |= {command_line(hook): hook for hook in hooks.values() if hook.event}
+    titles = {}
+    for role, hooks in declared.items():
+        known = {name: hook if hook.event else with_event.get(hook.command, hook) for name, hook in hooks.items()}
+        titles[role] = titles_for(known)
+    return titles
 
 
 def comparison(sides: Sequence[Side], asked: str | None) -> str:

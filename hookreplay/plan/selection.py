@@ -14,6 +14,16 @@ def names_of(plan: Plan) -> set[str]:
     names = _all_names(plan.steps) | set(map(str.lower, plan.uncompared))
     for hooks in plan.declared.values():
         names.update(map(str.lower, hooks))
+    for titles in plan.titles.values():
+        names.update(map(str.lower, titles.values()))
+    return names
+
+
+def with_names(plan: Plan, asked: Collection[str]) -> set[str]:
+    """A hook can be asked for by the title that reports show."""
+    names = set(asked)
+    for titles in plan.titles.values():
+        names.update(name.lower() for name, title in titles.items() if title.lower() in asked)
     return names
 
 

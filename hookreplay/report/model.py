@@ -266,6 +266,8 @@ class Suite:
     """The fleet's permission rules, where they are compared."""
     dropped_rules: tuple[str, ...] = ()
     """The names of those that the dispatcher lacks."""
+    titles: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By role and name: what the formats for people show in place of a hook's name that says little."""
 
 
 @dataclass(frozen=True)
