@@ -32,7 +32,7 @@ def test_the_readme_passes_the_faithful_dispatcher_and_shows_real_output_for_the
     assert subprocess.run(faithful, shell=True, capture_output=True).returncode == 0
     faulty = subprocess.run(faithful.replace("dispatcher.json", "faulty.json"), shell=True, capture_output=True)
     shown = faulty.stdout.decode().splitlines()
-    assert faulty.returncode == 1 and sum(line.startswith("MISMATCH") for line in shown) == 6
+    assert faulty.returncode == 1 and sum("(group " in line for line in shown) == 6
     assert set(blocks_of("README.md", "text")[0].splitlines()) - {"…"} <= set(shown)
 
 

@@ -23,7 +23,7 @@ _FLAGS = (
     click.option("--junit", metavar="FILE", help="Write JUnit XML."),
     click.option("--output-dir", metavar="DIR", help="Write replay_run_<UTC>.md and .json here."),
     click.option("--keep-runs", type=click.IntRange(1), default=10, metavar="N", help="In --output-dir. [10]"),
-    click.option("--verbose", "-v", is_flag=True, help="List every row and every group."),
+    click.option("--verbose", "-v", is_flag=True, help="List every change, row, hook and warning."),
 )
 
 
@@ -74,7 +74,7 @@ class Outputs:
         from hookreplay.support import files
 
         # The table comes first, so that a full disk does not lose the result too.
-        say(table.render(report, self._verbose), err=self.uses_stdout)
+        say(table.render(report, self._verbose, self._json_file()), err=self.uses_stdout)
         for name, path in self._paths.items():
             text = import_module(f"hookreplay.report.formats.{_FORMATS[name]}").render(report)
             if path == _STDOUT:
@@ -86,3 +86,11 @@ class Outputs:
             from hookreplay.report.runs import add_run
 
             add_run(self._folder, report, self._keep)
+
+    def _json_file(self) -> str | None:
+        """Where `show` and `accept` will find the report."""
+        from hookreplay.support import files
+
+        given = self._paths.get("json_out", _STDOUT)
+        path = Path(os.path.expanduser(given))
+        return None if given == _STDOUT or files.is_stream(path) else str(path)

@@ -62,20 +62,29 @@ def make_plan(planner: Planner, corpus: Corpus, *, for_search: bool = False) -> 
         planner.notices,
         planner.registrations.by_hook,
         planner.uncompared_names(),
-        _titles(declared),
+        _titles(declared, steps),
     )
 
 
-def _titles(declared: dict[str, dict[str, Hook]]) -> dict[str, dict[str, str]]:
-    """A baseline does not say on which event a hook runs, but the other side may have the same command."""
-    with_event = {}
+def _titles(declared: dict[str, dict[str, Hook]], steps: Sequence[Step]) -> dict[str, dict[str, str]]:
+    """A baseline does not say where a hook is registered. The other side may, or else the first event it ran on."""
+    registered: dict[str, Hook] = {}
     for hooks in declared.values():
-        with_event |= {command_line(hook): hook for hook in hooks.values() if hook.event}
+        registered |= {command_line(hook): hook for hook in hooks.values() if hook.event}
     titles = {}
     for role, hooks in declared.items():
-        known = {name: hook if hook.event else with_event.get(hook.command, hook) for name, hook in hooks.items()}
-        titles[role] = titles_for(known)
+        placed = {}
+        for name, hook in hooks.items():
+            placed[name] = hook if hook.event else registered.get(hook.command) or _where_it_ran(hook, steps)
+        titles[role] = titles_for(placed)
     return titles
+
+
+def _where_it_ran(hook: Hook, steps: Sequence[Step]) -> Hook:
+    for step in steps:
+        if hook.name in step.saved_hooks:
+            return replace(hook, event=step.occasion.event, matcher=step.occasion.tool)
+    return hook
 
 
 def comparison(sides: Sequence[Side], asked: str | None) -> str:

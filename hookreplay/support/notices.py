@@ -1,5 +1,6 @@
 """Every warning that a report can carry. The codes are public."""
 
+import re
 from dataclasses import dataclass
 
 _TEXTS = {
@@ -113,3 +114,10 @@ class Notice:
 
 def notice(code: str, *subjects: object) -> Notice:
     return Notice(code, _TEXTS[code].format(*subjects))
+
+
+def subjects_of(warning: Notice) -> tuple[str, ...]:
+    """What was filled into the warning's text. Nothing, if another version worded it otherwise."""
+    fixed_parts = re.split(r"\{\d(?:!r)?\}", _TEXTS.get(warning.code, ""))
+    filled = re.fullmatch("(.*?)".join(map(re.escape, fixed_parts)), warning.message, re.DOTALL)
+    return filled.groups() if filled else ()

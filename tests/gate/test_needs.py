@@ -14,7 +14,7 @@ def test_a_mismatch_names_only_the_earlier_event_that_it_needs_whatever_the_jobs
         report = lab.pair(BLOCKS_A_PUSH_AFTER_AN_EDIT, "true", jobs=jobs)
         assert [earlier.key for earlier in report.rows[5].needs] == [report.rows[2].key]
     shown = "\n".join(table.render(report))
-    assert "needs an earlier event" in shown and "PreToolUse Bash: sed -i s/a/b/ f" in shown
+    assert "after Bash: sed -i s/a/b/ f" in shown
 
 
 def test_a_mismatch_that_shows_alone_needs_nothing_and_each_cause_is_tried_once(lab):

@@ -44,7 +44,7 @@ def test_a_search_that_finds_nothing_passes_without_a_corpus_and_says_what_that_
     assert report.exit_code == 0 and report.search.tried == 50 and not report.warnings
     *_, extent, last = text_of(report).splitlines()
     assert "50 events" in extent and "cannot prove" in extent
-    assert last == "PASS: no difference found in 50 events searched (exit 0)"
+    assert last == "PASS: no difference found (exit 0)"
     cases = ElementTree.fromstring("".join(junit.render(report)))
     assert cases.get("tests") == "1" and len(cases.findall(".//testcase")) == 1
 
@@ -86,7 +86,7 @@ def test_found_rows_stand_under_three_headings_and_only_there(lab):
     report = searched(other, new, lost)
     shown = text_of(report)
     assert shown.index("no longer blocked:") < shown.index("newly blocked:") < shown.index("says something else:")
-    assert "MISMATCH" not in shown and "\x1b" not in shown and "+ new words" in shown
+    assert shown.count("git push -f") == 1 and "\x1b" not in shown and "+ new words" in shown
     needs = ["after Bash: npm test (2 times)", "on branch main, with .env staged, with permission_mode: plan"]
     for text in (shown, "".join(markdown.render(report)), "".join(junit.render(report))):
         for part in ("Bash: git push -f", *needs, "no force", "from guard:2 of the fleet: a rule", lost.group):
@@ -97,7 +97,22 @@ def test_found_rows_stand_under_three_headings_and_only_there(lab):
 
     acceptance = Acceptance(lost.group, "meant", matching="push")
     accepted = text_of(assemble([Part(report.suites[0], [lost])], [acceptance]))
-    assert "ACCEPTED" in accepted and "no longer blocked" not in accepted
+    assert "accepted:" in accepted and "no longer blocked" not in accepted
+
+
+def test_a_change_that_a_pack_and_the_search_both_show_is_told_once(lab):
+    found = found_row(lab, blocks("no force"), "true")
+    found = replace(found, found=Found(found.found.events[:1], "guard:2", "fleet", "a rule"))
+    from_a_pack = replace(found, origin="pack", found=None)
+    # The message holds the shorter command, which its group's id leaves out as an echo.
+    shorter = found_row(lab, blocks("no force"), "true", "force")
+    assert shorter.group != found.group
+
+    report = searched(from_a_pack, found, shorter)
+
+    for text in (text_of(report), "".join(markdown.render(report))):
+        assert [text.count(part) for part in ("git push -f", "no force", "block → none", "Bash: force")] == [1] * 4
+        assert f"groups {found.group}, {shorter.group}" in text and "2 events no longer blocked" in text
 
 
 def test_merge_adds_the_searches_up_and_keeps_a_row_that_two_shards_found_once(lab):

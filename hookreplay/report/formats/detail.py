@@ -13,7 +13,8 @@ from hookreplay.agents import AGENTS
 from hookreplay.corpus.packs import Listeners, listening_to_all
 from hookreplay.corpus.sources import read_sources
 from hookreplay.errors import HookreplayError
-from hookreplay.report.formats import found, table, words
+from hookreplay.report.formats import found, masks, table, words
+from hookreplay.report.formats.titles import titled_row
 from hookreplay.report.model import Found, Report, Row, SideView, Suite
 from hookreplay.support import jsonvalue
 from hookreplay.support.secrets import Redactor
@@ -41,7 +42,7 @@ def find_row(report: Report, name: str) -> int:
 
 
 def render(report: Report, index: int) -> Iterator[str]:
-    row = report.rows[index]
+    row = titled_row(report, index)
     suite = next(suite for suite in report.suites if suite.name == row.suite)
     status = style(row.status.upper(), fg=table.COLOURS[row.status], bold=True)
     yield f"{status} {words.about(index, row)}{f' (group {words.safe(row.group)})' if row.group else ''}"
@@ -51,6 +52,8 @@ def render(report: Report, index: int) -> Iterator[str]:
         yield "  " + words.safe(f"accepted: {row.why}")
     yield from table.coloured(words.details(row, most=100, lines=40))
     yield from table.coloured(found.background(row))
+    if masks.advice(row):
+        yield f"  {words.safe(masks.advice(row))}"
     if row.found:
         yield from _written_payloads(row.found)
     else:

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tabulate import tabulate
 
-from hookreplay.report.formats import found, words
-from hookreplay.report.model import Group, Report, Suite
+from hookreplay.report.formats import changes, folding, found, outcome, words
+from hookreplay.report.formats.changes import Change
+from hookreplay.report.formats.titles import titled
+from hookreplay.report.model import Report, Suite
 
 # GitHub takes 65,536 characters in a comment.
 _MOST_BYTES = 60_000
 # So that no one section takes the room of those after it.
-_MOST_GROUPS = 20
+_MOST_CHANGES = 20
+_MOST_EVENTS = 10
 _MOST_LINES = 100
 _CUT = "\n_Cut to fit. The JSON report has the rest._\n"
 _MARKUP = re.compile(r"[\\`*_\[\]|~!$]|(?<=:)/|(?<=www)\.")
@@ -19,7 +22,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~!$]|(?<=:)/|(?<=www)\.")
 
 def render(report: Report) -> Iterator[str]:
     left = _MOST_BYTES
-    for block in _blocks(report):
+    for block in _blocks(titled(report)):
         left -= len(block.encode()) + 2
         if left < 0:
             yield _CUT
@@ -28,54 +31,40 @@ def render(report: Report) -> Iterator[str]:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    yield f"## hookreplay: {words.verdict(report)}"
+    by_heading = changes.by_heading(report)
+    yield f"## hookreplay: {_plain(outcome.verdict(report, by_heading))}"
+    counts = outcome.counts_in_words(outcome.counts(report))
+    if counts:
+        yield f"{counts}."
+    if report.search:
+        yield found.extent(report.search)
     for problem in report.problems:
         yield f"**Problem:** {_plain(words.safe(problem))}"
     if report.suites[0].name:
         yield _grid(*words.suite_table(report))
-    if report.search:
-        yield from _found(report)
-        yield found.extent(report.search)
-    shown, rest = words.shown_groups(found.other_groups(report), _MOST_GROUPS)
-    for group in shown:
-        yield _group(report, group)
-    if rest:
-        yield _list(f"Also {line}" for line in words.left_out(rest))
+    for heading, listed in by_heading.items():
+        yield f"### {heading.capitalize()}"
+        yield from map(_change, listed[:_MOST_CHANGES])
+        if len(listed) > _MOST_CHANGES:
+            yield f"And {words.count(len(listed) - _MOST_CHANGES, 'more change')}."
     for suite in report.suites:
         if not suite.error:
             yield from _suite(report, suite)
     if report.warnings:
         yield "### Warnings"
-        yield _list(words.safe(warning.message, 400) for warning in report.warnings[:_MOST_LINES])
+        yield _list(list(folding.folded(report.warnings))[:_MOST_LINES])
 
 
-def _found(report: Report) -> Iterator[str]:
-    for heading, entries in found.entries(report).items():
-        yield f"### {heading.capitalize()}"
-        for entry in entries[:_MOST_GROUPS]:
-            yield _diff_block([entry.event, *(_indented(line) for line in entry.lines)])
-        if len(entries) > _MOST_GROUPS:
-            yield f"And {len(entries) - _MOST_GROUPS:,} more."
-
-
-def _indented(line: str) -> str:
-    """A diff's signs take their colour only at the start of a line."""
-    return line if line[:2] in ("- ", "+ ") else f"  {line}"
-
-
-def _group(report: Report, group: Group) -> str:
-    row = report.rows[group.example]
-    lines = [
-        f"### {group.status.capitalize()}: {_plain(words.group_name(group))}",
-        f"{words.count(len(group.rows), 'row')}, group `{group.id}`.",
-        f"For example {_plain(words.about(group.example, row))}",
-    ]
-    if group.why:
-        lines.append(f"Accepted because: {_plain(words.safe(group.why))}")
-    if row.differences:
-        details = [*found.background(row), *words.details(row)]
-        lines.append(_diff_block(line if line[:2] in ("- ", "+ ") else f"# {line}" for line in details))
-    return "\n\n".join(lines)
+def _change(change: Change) -> str:
+    lines = []
+    for sighting in change.sightings[:_MOST_EVENTS]:
+        lines.append(f"  {sighting.event}  ({sighting.place})")
+        lines += [f"    {line}" for line in (*sighting.conditions, *sighting.source)]
+    if len(change.sightings) > _MOST_EVENTS:
+        lines.append(f"  and {words.count(len(change.sightings) - _MOST_EVENTS, 'more event')}")
+    # A diff's signs take their colour only at the start of a line.
+    lines += [line if line[:2] in ("- ", "+ ") else f"# {line}" for line in change.details()]
+    return f"**{_plain(change.title.strip())}** ({_plain(change.place)})\n\n{_diff_block(lines)}"
 
 
 def _diff_block(lines: Iterable[str]) -> str:
@@ -109,4 +98,4 @@ def _suite(report: Report, suite: Suite) -> Iterator[str]:
         yield "### Hooks"
     heading = [f"{label}: {text}" for label, text in words.heading(suite)]
     yield _list([*heading, *words.timing(suite)])
-    yield _grid(*words.coverage_table(report, suite))
+    yield _grid(*words.coverage_table([counts for counts in report.coverage if counts.suite == suite.name]))

@@ -6,48 +6,40 @@ from collections.abc import Iterable, Iterator, Sequence
 from click import style
 from tabulate import tabulate
 
-from hookreplay.report.formats import found, words
-from hookreplay.report.model import Group, Report, Suite
+from hookreplay.report.formats import changes, folding, found, outcome, words
+from hookreplay.report.formats.changes import Change, Sighting
+from hookreplay.report.formats.titles import titled
+from hookreplay.report.model import Coverage, Report, Suite
 
 COLOURS = {"match": "green", "mismatch": "red", "accepted": "cyan", "unchecked": "yellow"}
 _SIGNS = {"- ": "red", "+ ": "green"}
-# More would push the worst off the screen; --verbose lifts both limits.
-_MOST_GROUPS = 10
-_WARNINGS_OF_A_KIND = 3
-_ALWAYS_NAMED = (
-    "never-spoke",
-    "not-guarded",
-    "no-recordings",
-    "unused-acceptance",
-    "wide-acceptance",
-    "registration-not-guarded",
-    "config-rejected",
-)
+# More would push the worst off the screen; --verbose lifts these limits.
+_MOST_IN_FULL = 6
+_MOST_IN_BRIEF = 10
+_MOST_EVENTS = 5
+_MOST_QUIET_HOOKS = 5
+# One fault can make many changes that look alike, and three are enough to show how they differ.
+_MOST_OF_A_TITLE = 3
 
 
-def render(report: Report, verbose: bool = False) -> Iterator[str]:
-    for suite in report.suites:
-        if not suite.error:
-            yield from _suite(report, suite)
+def render(report: Report, verbose: bool = False, json_file: str | None = None) -> Iterator[str]:
+    """`json_file` is where the JSON report goes, for the command on the last line."""
+    report = titled(report)
+    by_heading = changes.by_heading(report)
+    suites = [suite for suite in report.suites if not suite.error]
+    for suite in suites:
+        yield from _heading(suite)
+    for heading, listed in by_heading.items():
+        yield style(f"{heading}:", fg=COLOURS[listed[0].groups[0].status], bold=True)
+        yield from _changes(listed, verbose)
     if verbose:
         yield from _every_row(report)
-    yield from _found(report, verbose)
-    groups = found.other_groups(report)
-    shown, rest = (groups, []) if verbose else words.shown_groups(groups, _MOST_GROUPS)
-    for group in shown:
-        yield from _group(report, group)
-    if rest:
-        for line in words.left_out(rest):
-            yield f"also {line}"
-        yield "--verbose shows them all.\n"
+    for suite in suites:
+        yield from _hooks(report, suite, verbose)
     yield from _warnings(report, verbose)
     if report.suites[0].name:
-        yield f"\n{grid(*words.suite_table(report))}\n"
-    if report.search:
-        yield found.extent(report.search)
-    for problem in report.problems:
-        yield style(f"problem: {words.safe(problem)}", fg="yellow", bold=True)
-    yield style(words.verdict(report), fg=COLOURS[report.status], bold=True)
+        yield f"{grid(*words.suite_table(report))}\n"
+    yield from _ending(report, by_heading, json_file)
 
 
 def grid(headers: Sequence[str], lines: Sequence[Sequence[str]], text_columns: int = 1) -> str:
@@ -65,24 +57,59 @@ def coloured(lines: Iterable[str]) -> Iterator[str]:
             yield f"  {line}"
 
 
-def _suite(report: Report, suite: Suite) -> Iterator[str]:
+def _heading(suite: Suite) -> Iterator[str]:
     if suite.name:
         yield style(f"suite {words.safe(suite.name)}", bold=True)
     for label, text in words.heading(suite):
         yield f"{label:<12}{text}"
-    headers, lines = words.coverage_table(report, suite)
-    if lines:
-        yield f"\n{grid(headers, lines)}"
     yield ""
-    if suite.timing:
-        yield from words.timing(suite)
+
+
+def _changes(listed: Sequence[Change], verbose: bool) -> Iterator[str]:
+    titles = Counter[str]()
+    rest = []
+    for change in listed:
+        if verbose or (titles.total() < _MOST_IN_FULL and titles[change.title] < _MOST_OF_A_TITLE):
+            titles[change.title] += 1
+            yield from _in_full(change, verbose)
+        else:
+            rest.append(change)
+    for change in rest[:_MOST_IN_BRIEF]:
+        others = f" and {len(change.sightings) - 1:,} more" if len(change.sightings) > 1 else ""
+        yield f"  also {style(change.sightings[0].event, bold=True)}{others}  {_aside(change.title, change.place)}"
+    if len(rest) > _MOST_IN_BRIEF:
+        yield f"  and {words.count(len(rest) - _MOST_IN_BRIEF, 'more change')}; --verbose shows them all"
+    if rest:
         yield ""
+
+
+def _in_full(change: Change, verbose: bool) -> Iterator[str]:
+    yield f"  {change.title}  {_aside(change.place)}"
+    shown = change.sightings if verbose else change.sightings[:_MOST_EVENTS]
+    for sighting in shown:
+        yield from _sighting(sighting)
+    if len(change.sightings) > len(shown):
+        yield f"    and {words.count(len(change.sightings) - len(shown), 'more event')}"
+    yield from (f"  {line}" for line in coloured(change.details()))
+    yield ""
+
+
+def _sighting(sighting: Sighting) -> Iterator[str]:
+    yield f"    {style(sighting.event, bold=True)}  {_aside(sighting.place)}"
+    yield from (f"      {line}" for line in sighting.conditions)
+    yield from (f"      {style(line, dim=True)}" for line in sighting.source)
+
+
+def _aside(*parts: str) -> str:
+    return style(f"({', '.join(parts)})", dim=True)
 
 
 def _every_row(report: Report) -> Iterator[str]:
     for index, row in enumerate(report.rows):
         status = style(f"{row.status:<10}", fg=COLOURS[row.status])
         line = f"{status}{words.safe(row.payload)}  {words.about(index, row)}"
+        if outcome.is_idle(row):
+            line += " [no hook ran]"
         if row.noise:
             line += f" [noise: {', '.join(row.noise)}]"
         if row.ignored:
@@ -93,37 +120,50 @@ def _every_row(report: Report) -> Iterator[str]:
     yield ""
 
 
-def _found(report: Report, verbose: bool) -> Iterator[str]:
-    for heading, entries in found.entries(report).items():
-        yield style(f"{heading}:", fg=COLOURS["mismatch"], bold=True)
-        shown = entries if verbose else entries[:_MOST_GROUPS]
-        for entry in shown:
-            yield f"  {style(entry.event, bold=True)}"
-            yield from (f"    {line}" for line in coloured(entry.lines))
-        if len(entries) > len(shown):
-            yield f"  and {len(entries) - len(shown):,} more; --verbose shows them all"
-        yield ""
+def _hooks(report: Report, suite: Suite, verbose: bool) -> Iterator[str]:
+    coverage = [counts for counts in report.coverage if counts.suite == suite.name]
+    quiet = list(filter(_is_quiet, coverage))
+    is_shortened = len(quiet) > _MOST_QUIET_HOOKS and not verbose
+    if is_shortened:
+        coverage = [counts for counts in coverage if not _is_quiet(counts)]
+    lines = []
+    if coverage:
+        lines.append(grid(*words.coverage_table(coverage)))
+    if is_shortened:
+        lines.append(f"{len(quiet):,} {'more ' if coverage else ''}hooks said nothing; --verbose lists them")
+    lines += [style(line, dim=True) for line in words.timing(suite)]
+    if lines and suite.name:
+        yield style(f"hooks of suite {words.safe(suite.name)}", bold=True)
+    if lines:
+        yield "\n".join([*lines, ""])
 
 
-def _group(report: Report, group: Group) -> Iterator[str]:
-    row = report.rows[group.example]
-    status = style(group.status.upper(), fg=COLOURS[group.status], bold=True)
-    yield f"{status} {words.group_name(group)} ({words.count(len(group.rows), 'row')}, group {group.id})"
-    if group.why:
-        yield f"  because {words.safe(group.why)}\n"
-        return
-    yield f"  {words.about(group.example, row)}"
-    yield from coloured(found.background(row))
-    if row.obstacle != "cannot-start":
-        yield from coloured(words.details(row))
-    yield ""
+def _is_quiet(counts: Coverage) -> bool:
+    return not (counts.spoke or counts.guarded or counts.failed) and counts.match == counts.ran
 
 
 def _warnings(report: Report, verbose: bool) -> Iterator[str]:
-    seen = Counter[str]()
-    for warning in report.warnings:
-        seen[warning.code] += 1
-        if verbose or warning.code in _ALWAYS_NAMED or seen[warning.code] <= _WARNINGS_OF_A_KIND:
-            yield f"{style('warning:', fg='yellow')} {words.safe(warning.message)}"
-        elif seen[warning.code] == _WARNINGS_OF_A_KIND + 1:
-            yield f"{style('warning:', fg='yellow')} and more like it; --verbose lists them"
+    lines = [words.safe(warning.message) for warning in report.warnings]
+    if not verbose:
+        lines = list(folding.folded(report.warnings))
+    for line in lines:
+        yield f"{style('warning:', fg='yellow')} {line}"
+    if len(lines) < len(report.warnings):
+        yield style(f"--verbose lists all {len(report.warnings):,} warnings.", dim=True)
+    if lines:
+        yield ""
+
+
+def _ending(report: Report, by_heading: outcome.Changes, json_file: str | None) -> Iterator[str]:
+    counts = outcome.counts_in_words(outcome.counts(report))
+    if counts:
+        yield counts
+    if report.search:
+        yield found.extent(report.search)
+    reason = outcome.reason(report, by_heading)
+    for problem in map(words.safe, report.problems):
+        if problem != reason:
+            yield style(f"problem: {problem}", fg="yellow", bold=True)
+    line = style(outcome.verdict(report, by_heading), fg=COLOURS[report.status], bold=True)
+    step = outcome.next_step(report, json_file)
+    yield f"{line}. Next: {step}" if step else line

@@ -7,17 +7,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hookreplay.compare.model import Difference
-from hookreplay.report.model import Group, Report, Row, Suite
+from hookreplay.report.model import Coverage, Group, Report, Row, Suite
 
 # Control characters, and those that reorder or hide the text around them.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 _PROCESS_FIELDS = ("stdout", "stderr", "exit_code")
+PARTS_OF_A_VERDICT = ("block", "verdict", "reasons", *_PROCESS_FIELDS)
 # Two lines of a narrow terminal.
 _WIDTH = 160
 # Diffing takes quadratic time.
 _MOST_DIFFED_LINES = 2000
-# Two examples are enough to show how like causes differ.
-_GROUPS_OF_A_SHAPE = 2
 
 
 def safe(text: str, width: int = 1000) -> str:
@@ -28,15 +27,6 @@ def safe(text: str, width: int = 1000) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def verdict(report: Report) -> str:
-    counts = ", ".join(f"{number:,} {status}" for status, number in report.summary.items() if number)
-    if report.search and report.search.tried:
-        searched = f"{count(report.search.tried, 'event')} searched"
-        counts = f"{counts}; {searched}" if counts else f"no difference found in {searched}"
-    word = {"match": "PASS", "mismatch": "FAIL", "unchecked": "NOT CHECKED"}[report.status]
-    return f"{word if report.complete else 'INTERRUPTED'}: {counts or 'nothing compared'} (exit {report.exit_code})"
 
 
 def heading(suite: Suite) -> Iterator[tuple[str, str]]:
@@ -60,16 +50,15 @@ def heading(suite: Suite) -> Iterator[tuple[str, str]]:
         yield "worlds in", safe(suite.kept_worlds)
 
 
-def coverage_table(report: Report, suite: Suite) -> tuple[list[str], list[list[str]]]:
+def coverage_table(hooks: Sequence[Coverage]) -> tuple[list[str], list[list[str]]]:
     """The headers, and a line for each fleet hook."""
-    hooks = [coverage for coverage in report.coverage if coverage.suite == suite.name]
     columns = ["ran", "spoke", "guarded", "failed", "match", "mismatch", "accepted", "unchecked"]
     for rare_column in ("failed", "accepted"):
         if not any(getattr(coverage, rare_column) for coverage in hooks):
             columns.remove(rare_column)
     lines = []
     for coverage in hooks:
-        line = [safe(coverage.hook, 40)]
+        line = [safe(coverage.hook, 50)]
         for column in columns:
             line.append(f"{getattr(coverage, column):,}")
         lines.append(line)
@@ -91,30 +80,6 @@ def timing(suite: Suite) -> Iterator[str]:
         yield f"{role}: {processes}, {cost.median_ms} ms per event (median), {cost.p95_ms} ms (p95)"
 
 
-def shown_groups(groups: Sequence[Group], most: int) -> tuple[list[Group], list[Group]]:
-    """Those to show in full, and the rest. One fault can have many causes that look alike."""
-    shapes: list[tuple[str, tuple[str, ...]]] = []
-    shown, rest = list[Group](), list[Group]()
-    for group in groups:
-        shapes.append((group.title[:40], group.hooks))
-        if len(shown) < most and shapes[-200:].count(shapes[-1]) <= _GROUPS_OF_A_SHAPE:
-            shown.append(group)
-        else:
-            rest.append(group)
-    return shown, rest
-
-
-def left_out(rest: Sequence[Group]) -> Iterator[str]:
-    alike: dict[str, list[Group]] = {}
-    for group in rest:
-        alike.setdefault(group_name(group), []).append(group)
-    for name, groups in list(alike.items())[:10]:
-        rows = count(sum(len(group.rows) for group in groups), "row")
-        yield f"{name}: {rows} in " + (f"group {groups[0].id}" if len(groups) == 1 else f"{len(groups):,} more groups")
-    if len(alike) > 10:
-        yield f"and {count(len(alike) - 10, 'more kind')} of difference"
-
-
 def group_name(group: Group) -> str:
     hooks = f" in {', '.join(group.hooks)}" if group.hooks and group.status != "unchecked" else ""
     return safe(group.title + hooks, 400)
@@ -131,9 +96,21 @@ def about(index: int, row: Row) -> str:
     return safe(line, _WIDTH)
 
 
+def event(name: str, tool: str, subject: str) -> str:
+    # Nearly every guard runs before a tool, so only another event is worth its name.
+    if tool and name == "PreToolUse":
+        name = ""
+    kind = " ".join(filter(None, (name, tool)))
+    return safe(": ".join(filter(None, (kind, subject))), _WIDTH)
+
+
 def details(row: Row, most: int = 4, lines: int = 6) -> Iterator[str]:
-    """A row's differences as a diff: `-` is the fleet, and `+` the dispatcher."""
     yield from _history(row, lines)
+    yield from differences(row, most, lines)
+
+
+def differences(row: Row, most: int = 4, lines: int = 6) -> Iterator[str]:
+    """As a diff: `-` is the fleet, and `+` the dispatcher."""
     shown = _most_telling(row.differences, most)
     has_several_hooks = len({difference.hook for difference in row.differences}) > 1
     for difference in shown:

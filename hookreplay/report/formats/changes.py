@@ -1,0 +1,174 @@
+"""What changed for the agent, each change once, whether recordings, packs or a search showed it.
+
+Every format for people leads with this. The texts come out safe to print.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import xxhash
+
+from hookreplay.report.formats import found, masks, words
+from hookreplay.report.model import Group, Report, Row
+
+LOST, NEW, OTHER = "no longer blocked", "newly blocked", "says something else"
+UNCHECKED, ACCEPTED = "not checked", "accepted"
+_HEADINGS = (LOST, NEW, OTHER, UNCHECKED, ACCEPTED)
+"""The gravest first."""
+
+# One line of a wide terminal, after the indent.
+_WIDTH = 140
+
+
+@dataclass
+class Sighting:
+    """One distinct event that shows a change, however often it occurred."""
+
+    event: str
+    conditions: list[str]
+    differences: str
+    """A fingerprint of them."""
+    suite: str
+    rows: list[int] = field(default_factory=list)
+    repeats: int = 0
+    """How many of the rows were not written by a search."""
+    source: list[str] = field(default_factory=list)
+    """The line that led a search to it."""
+
+    @property
+    def place(self) -> str:
+        place = f"row {self.rows[0]}"
+        if self.suite:
+            place += f" of suite {self.suite}"
+        if self.repeats > 1:
+            place += f", {self.repeats:,} times"
+        return place if self.repeats else f"{place}, found by the search"
+
+
+@dataclass(frozen=True)
+class Change:
+    """One group, or several whose examples differ in just the same way."""
+
+    heading: str
+    groups: Sequence[Group]
+    example: Row
+    sightings: Sequence[Sighting]
+    """The example's comes first."""
+
+    @property
+    def title(self) -> str:
+        group, row = self.groups[0], self.example
+        if row.obstacle:
+            return words.safe(group.title, 400)
+        what = group.title
+        if "verdict" in row.mismatches:
+            what = f"{row.fleet.verdict} → {row.dispatcher.verdict}"
+        hooks = group.hooks or [f"the dispatcher's {hook}" for hook in _newly_speaking(row)]
+        return words.safe(": ".join(filter(None, (", ".join(hooks), what))), 400)
+
+    @property
+    def place(self) -> str:
+        ids = ", ".join(group.id for group in self.groups)
+        return words.safe(f"group{'s' if len(self.groups) > 1 else ''} {ids}")
+
+    @property
+    def advice(self) -> str:
+        return words.safe(masks.advice(self.example))
+
+    def details(self) -> Iterator[str]:
+        """What the sides did on the first event, less what the title says."""
+        row = self.example
+        if self.groups[0].why:
+            yield words.safe(f"because {self.groups[0].why}")
+            return
+        if row.obstacle == "cannot-start":
+            return
+        if "verdict" in row.mismatches and not row.obstacle:
+            lines = list(_with_the_verdict(row))
+        else:
+            lines = list(words.differences(row))
+            if len(row.differences) == 1 and not (row.obstacle or row.differences[0].path):
+                # That line names the field, as the title does.
+                del lines[0]
+        if lines and any(sighting.differences != self.sightings[0].differences for sighting in self.sightings):
+            yield "the texts vary; on the first event:"
+        yield from lines
+        if row.follows is not None and row.needs is None:
+            yield f"(the conversation's first mismatch is row {row.follows})"
+        if self.advice:
+            yield self.advice
+
+
+def by_heading(report: Report) -> dict[str, list[Change]]:
+    """Just the headings that have a change."""
+    alike: dict[tuple[str, str], list[Group]] = {}
+    for group in report.groups:
+        row = report.rows[group.example]
+        alike.setdefault((_heading(row), _wording(group, row)), []).append(group)
+    changes: dict[str, list[Change]] = {heading: [] for heading in _HEADINGS}
+    for (heading, _), groups in alike.items():
+        example = report.rows[groups[0].example]
+        changes[heading].append(Change(heading, groups, example, _sightings(report, groups)))
+    return {heading: listed for heading, listed in changes.items() if listed}
+
+
+def event_count(changes: Sequence[Change]) -> int:
+    return sum(len(change.sightings) for change in changes)
+
+
+def _heading(row: Row) -> str:
+    if row.status != "mismatch":
+        return ACCEPTED if row.status == "accepted" else UNCHECKED
+    if "block" not in row.mismatches:
+        return OTHER
+    return LOST if row.fleet.block else NEW
+
+
+def _wording(group: Group, row: Row) -> str:
+    """A group's id leaves out what echoes the payload, so `rm` and `rm -rf /` can get two ids for one message."""
+    return _digest([group.title, group.why, row.differences])
+
+
+def _digest(value: object) -> str:
+    """Stands in for texts that may be long, so that those of all rows are never in memory at once."""
+    return xxhash.xxh64_hexdigest(ascii(value).encode())
+
+
+def _sightings(report: Report, groups: Sequence[Group]) -> list[Sighting]:
+    indexes = [groups[0].example]
+    for group in groups:
+        indexes += group.rows
+    sightings: dict[tuple[str, ...], Sighting] = {}
+    for index in dict.fromkeys(indexes):
+        row = report.rows[index]
+        event = words.event(row.event or row.payload, row.tool, row.about)
+        conditions = found.conditions(row)
+        # Only the first recorded row of a cause is told its history, so that does not set it apart.
+        key = (event, _digest(row.subject), *(conditions if row.found else ()))
+        sighting = sightings.setdefault(
+            key, Sighting(event, conditions, _digest(row.differences), words.safe(row.suite))
+        )
+        sighting.rows.append(index)
+        if row.found:
+            sighting.source = list(found.source(row.found))
+        else:
+            sighting.repeats += 1
+    return list(sightings.values())
+
+
+def _newly_speaking(row: Row) -> list[str]:
+    """For a difference that no hook of the fleet had a part in."""
+    return [run.hook for run in row.dispatcher.runs if run.outcome != "silent" and run.hook not in row.spoke]
+
+
+def _with_the_verdict(row: Row) -> Iterator[str]:
+    for sign, side in (("-", row.fleet), ("+", row.dispatcher)):
+        for reason in filter(str.strip, side.reasons[:1]):
+            yield f"{sign} {words.safe(' '.join(reason.split()), _WIDTH)}"
+    other_fields = [name for name in row.mismatches if name not in words.PARTS_OF_A_VERDICT]
+    if other_fields:
+        yield words.safe(f"also: {', '.join(other_fields)}")
+    yield from words.explanations(row)
+    for run in row.dispatcher.runs:
+        if run.failure:
+            yield words.safe(f"the dispatcher's {run.hook} failed: {run.failure}", _WIDTH)

@@ -1,0 +1,50 @@
+"""A report's warnings, with those of one kind in one line. They come out safe to print."""
+
+from collections.abc import Iterator, Sequence
+
+from hookreplay.report.formats import words
+from hookreplay.support.notices import Notice, subjects_of
+
+_UNNOTICED = "so their loss would go unnoticed"
+# These name every hook, since each is a hole in the gate.
+_OF_SEVERAL_HOOKS = {
+    "never-spoke": f"never spoke on this corpus, {_UNNOTICED}",
+    "no-recordings": f"ran on no event, {_UNNOTICED}",
+    "not-guarded": f"spoke, but never decided a result, {_UNNOTICED}",
+    "registration-not-guarded": "guarded nothing under one of their registrations, whose loss would go unnoticed",
+}
+# Each of these tells of another change, or asks for an edit of its own.
+_NEVER_FOLDED = (
+    *("chosen", "config-rejected", "not-compared-differs", "rule-dropped", "unknown-setting"),
+    *("unused-acceptance", "wide-acceptance"),
+)
+_MOST_SUBJECTS = 3
+_LONGEST_SUBJECT = 60
+
+
+def folded(warnings: Sequence[Notice]) -> Iterator[str]:
+    by_code: dict[str, list[Notice]] = {}
+    for warning in warnings:
+        by_code.setdefault(warning.code, []).append(warning)
+    for code, alike in by_code.items():
+        if len(alike) == 1 or code in _NEVER_FOLDED:
+            yield from (words.safe(warning.message) for warning in alike)
+        elif code in _OF_SEVERAL_HOOKS and all(map(subjects_of, alike)):
+            hooks = dict.fromkeys(words.safe(subjects_of(warning)[0]) for warning in alike)
+            yield f"{words.count(len(hooks), 'hook')} {_OF_SEVERAL_HOOKS[code]}: {', '.join(hooks)}"
+        else:
+            yield f"{words.safe(alike[0].message)} ({_the_rest(alike)})"
+
+
+def _the_rest(alike: Sequence[Notice]) -> str:
+    """Names what sets the first few apart from the first."""
+    first, rest = subjects_of(alike[0]), alike[1:]
+    named = []
+    for warning in rest[:_MOST_SUBJECTS]:
+        own = [subject for subject in subjects_of(warning) if subject not in first]
+        if own:
+            named.append(words.safe(own[0], _LONGEST_SUBJECT))
+    if not named:
+        return f"and {len(rest):,} more like it"
+    more = f" and {len(rest) - len(named):,} more" if len(rest) > len(named) else ""
+    return f"likewise {', '.join(named)}{more}"

@@ -1,0 +1,86 @@
+"""How a report ends: its counts, the reason for its exit code, and what to run next. They come out safe to print."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+
+from hookreplay.report.formats import changes, words
+from hookreplay.report.formats.changes import Change
+from hookreplay.report.model import Report, Row
+
+Changes = Mapping[str, Sequence[Change]]
+
+_WORDS = {"match": "PASS", "mismatch": "FAIL", "unchecked": "NOT CHECKED"}
+
+
+def is_idle(row: Row) -> bool:
+    """Whether it matches only because no hook ran, and no permission rule applied, on either side."""
+    return row.match and not any(side.runs or side.rules for side in (row.fleet, row.dispatcher))
+
+
+def counts(report: Report) -> dict[str, int]:
+    """The summary, with the `idle` rows taken out of the matches."""
+    idle = sum(map(is_idle, report.rows))
+    return {**report.summary, "match": report.summary.get("match", 0) - idle, "idle": idle}
+
+
+def counts_in_words(by_status: Mapping[str, int]) -> str:
+    parts = []
+    for status, number in by_status.items():
+        if number:
+            parts.append(f"{number:,} {'on which no hook ran' if status == 'idle' else status}")
+    return ", ".join(parts)
+
+
+def word(report: Report) -> str:
+    return _WORDS[report.status] if report.complete else "INTERRUPTED"
+
+
+def verdict(report: Report, by_heading: Changes) -> str:
+    return f"{word(report)}: {reason(report, by_heading)} (exit {report.exit_code})"
+
+
+def reason(report: Report, by_heading: Changes) -> str:
+    if not report.complete:
+        return "only some conversations were compared"
+    if report.status == "mismatch":
+        return ", ".join(_what_changed(by_heading))
+    if report.status == "match":
+        return "every difference is accepted" if changes.ACCEPTED in by_heading else "no difference found"
+    reasons = [change.title for change in by_heading.get(changes.UNCHECKED, ())]
+    reasons += map(words.safe, report.problems)
+    if len(reasons) > 1:
+        return f"{reasons[0]}, and {words.count(len(reasons) - 1, 'more reason')}"
+    return "".join(reasons)
+
+
+def next_step(report: Report, json_file: str | None) -> str:
+    """`json_file` is where the JSON report is written, if anywhere. Empty where the reason says what to do."""
+    if report.match or not report.complete:
+        return ""
+    if not report.groups or report.groups[0].status == "accepted":
+        return "run again with --pack shell,files,prompts" if _lacks_events(report) else ""
+    if report.rows[report.groups[0].example].obstacle == "not-in-baseline":
+        return "run again with --update-baseline"
+    file = words.safe(shlex.quote(json_file or "report.json"))
+    step = f"hookreplay show {file} {words.safe(report.groups[0].id)}"
+    if report.status == "mismatch":
+        step += f", or if it is meant: hookreplay accept {file}"
+    return step if json_file else f"run again with --json-out {file}, then {step}"
+
+
+def _what_changed(by_heading: Changes) -> Iterator[str]:
+    noun = "event"
+    for heading in (changes.LOST, changes.NEW, changes.OTHER):
+        number = changes.event_count(by_heading.get(heading, ()))
+        if not number:
+            continue
+        what = "answered differently" if heading == changes.OTHER else heading
+        yield f"{words.count(number, noun) if noun else format(number, ',')} {what}"
+        noun = ""
+
+
+def _lacks_events(report: Report) -> bool:
+    """Whether the packs could set off a hook that the corpus does not."""
+    if all(counts.guarded for counts in report.coverage):
+        return False
+    return all(suite.events and not suite.error and "--pack" not in suite.arguments for suite in report.suites)

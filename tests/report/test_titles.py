@@ -1,0 +1,52 @@
+"""What hooks are called. `stored/` holds a baseline, an acceptance and a report that version 6db8570 wrote."""
+
+import json
+import shutil
+
+import pytest
+
+from hookreplay.agents.model import Hook
+from hookreplay.plan.naming import names_for, titles_for
+from lab import REPOSITORY
+
+
+@pytest.mark.parametrize(
+    ("commands", "shown"),
+    [
+        (["python3 hooks/guard.py", "cc-guard --strict"], ["guard", "cc-guard"]),
+        (["node -e 'a()'"], ["PreToolUse:Bash"]),
+        (["node -e 'a()'", "[ -e x ] || exit 2"], ["PreToolUse:Bash#1", "PreToolUse:Bash#2"]),
+        (['node -e \'load("lib/run.js", "hooks/cost.js")\'', "node -e 'b(/x.js$/)'"], ["cost", "PreToolUse:Bash"]),
+        (["kit run lint", "kit run test"], ["kit lint", "kit test"]),
+        (["hookreplay-run --hook mine -- node -e 'a()'"], ["mine"]),
+        (["hooks/cost.js", "sh -c '. hooks/cost.sh; x'"], ["cost", "PreToolUse:Bash"]),
+    ],
+)
+def test_a_hook_is_shown_by_its_script_or_else_by_its_event_and_matcher(commands, shown):
+    names = names_for(commands)
+    titles = titles_for({names[command]: Hook(command, event="PreToolUse", matcher="Bash") for command in commands})
+    assert [titles.get(name, name) for name in names.values()] == shown
+
+
+def test_names_that_the_released_version_stored_keep_working_and_people_see_titles(lab):
+    shutil.copytree(REPOSITORY / "tests/report/stored", lab.project, dirs_exist_ok=True)
+    stored = json.loads((lab.project / "report.json").read_text())
+    [group] = stored["groups"]
+    assert group["hooks"] == ["sh#1"]
+
+    for fleet, *flags in (
+        ("base.jsonl", "--only", "sh#1"),
+        ("old.json", "--only", "pretooluse:bash", "--skip", "sh#2"),
+        ("old.json", "--skip", "Stop:*"),
+    ):
+        done = lab.cli("--payload-dir=payloads", "--fleet", fleet, "--dispatcher=new.json", "--json-out=-", *flags)
+        report = json.loads(done.stdout)
+        assert done.returncode == 0 and report["groups"] == [group | {"status": "accepted", "why": "meant"}]
+        assert [counts["hook"] for counts in report["coverage"]] == ["sh#1"]
+        assert "PreToolUse:Bash: block → none" in done.stderr and "sh#" not in done.stderr
+
+    assert "sh#1: block → none" in lab.cli("merge", "report.json").stdout
+    assert (
+        "Stop:* ran on no event"
+        in lab.cli("--payload-dir=payloads", "--fleet=old.json", "--dispatcher=new.json").stdout
+    )
