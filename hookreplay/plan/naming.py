@@ -109,14 +109,14 @@ def _titles(name: str, hook: Hook) -> list[str]:
     is_inline = not (wrapped.label or has_script) and (is_launcher(stem) or stem in _SHELL_WORDS)
     if not (is_inline or is_numbered):
         return []
-    titles = []
     if is_inline:
         # Code that finds a script and starts it names that script last.
-        titles += _SCRIPT_IN_CODE.findall(command)[-1:]
+        stem = "".join(_SCRIPT_IN_CODE.findall(command)[-1:])
+        titles = [stem] if stem else []
     else:
-        titles += [f"{stem} {word}" for word in reversed(wrapped.words[1:]) if _SUBCOMMAND.fullmatch(word)]
+        titles = [f"{stem} {word}" for word in reversed(wrapped.words[1:]) if _SUBCOMMAND.fullmatch(word)]
     if hook.event:
-        titles.append(_registration(hook) if is_inline else f"{stem} {_registration(hook)}")
+        titles.append(f"{stem} {_registration(hook)}".lstrip())
     return titles
 
 

@@ -19,7 +19,7 @@ from lab import REPOSITORY
         (['node -e \'load("lib/run.js", "hooks/cost.js")\'', "node -e 'b(/x.js$/)'"], ["cost", "PreToolUse:Bash"]),
         (["kit run lint", "kit run test"], ["kit lint", "kit test"]),
         (["hookreplay-run --hook mine -- node -e 'a()'"], ["mine"]),
-        (["hooks/cost.js", "sh -c '. hooks/cost.sh; x'"], ["cost", "PreToolUse:Bash"]),
+        (["hooks/cost.js", "sh -c '. hooks/cost.sh; x'"], ["cost", "cost PreToolUse:Bash"]),
     ],
 )
 def test_a_hook_is_shown_by_its_script_or_else_by_its_event_and_matcher(commands, shown):
