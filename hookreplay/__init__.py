@@ -3,18 +3,26 @@
 # The shim imports this file before every hook, so its names load on first use, and `typing` never does.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookreplay.api import grow, replay, run_suites, save_baseline, update_baseline
+    from hookreplay.api import check_hooks, grow, replay, run_suites, save_baseline, update_baseline
+    from hookreplay.check.conversation import HookEffect
+    from hookreplay.check.fixture import AgentHooks
+    from hookreplay.check.model import CheckReport, Finding
     from hookreplay.errors import HookreplayError
     from hookreplay.gate.updating import Update
     from hookreplay.report.model import Interrupted, Report, Row
     from hookreplay.shim.recorder import record
 
 __all__ = [
+    "AgentHooks",
+    "CheckReport",
+    "Finding",
+    "HookEffect",
     "HookreplayError",
     "Interrupted",
     "Report",
     "Row",
     "Update",
+    "check_hooks",
     "grow",
     "record",
     "replay",
@@ -24,11 +32,16 @@ __all__ = [
 ]
 
 _MODULES = {
+    "AgentHooks": "check.fixture",
+    "CheckReport": "check.model",
+    "Finding": "check.model",
+    "HookEffect": "check.conversation",
     "HookreplayError": "errors",
     "Interrupted": "report.model",
     "Report": "report.model",
     "Row": "report.model",
     "Update": "gate.updating",
+    "check_hooks": "api",
     "grow": "api",
     "record": "shim.recorder",
     "replay": "api",

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from hookreplay import config
+from hookreplay.check import checking
+from hookreplay.check.model import CheckReport
+from hookreplay.check.request import read_request
 from hookreplay.errors import HookreplayError, describe
 from hookreplay.gate import suites
 from hookreplay.gate.choosing import choose
 from hookreplay.gate.updating import Update
-from hookreplay.options import Location, Options
+from hookreplay.options import Location, Options, Values
 from hookreplay.report.model import Interrupted, Report
 from hookreplay.support import shapes
 from hookreplay.support.notices import notice
@@ -77,6 +80,12 @@ def run_suites(**flags: Any) -> Report:
         if name not in names:
             raise HookreplayError(f"run_suites: {shapes.unknown_key(name, names)}")
     return _reported(lambda: _run_suites(flags))
+
+
+def check_hooks(side: Values = (), **flags: Any) -> CheckReport:
+    """Looks for faults in one side's hooks, as `hookreplay check` does. By default, in the current project's."""
+    with _own_errors():
+        return checking.check(read_request(side, flags))
 
 
 def _run_suites(flags: dict[str, Any]) -> Report:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hookreplay.errors import HookreplayError
+from hookreplay.model.expectations import Expectation
 from hookreplay.options import CONFIG_NAME, Options, Values, listed, names_in
 from hookreplay.report.model import Acceptance, Listed
 from hookreplay.support import files, shapes
@@ -22,7 +23,7 @@ VERSION = 1
 # These make sense for one call only, so the file cannot set them.
 _FOR_ONE_CALL = ("shard", "until", "keep_worlds")
 _OPTIONS = {option.name: option for option in fields(Options) if option.name not in _FOR_ONE_CALL}
-_TOP_KEYS = ("version", "suites", "accepted")
+_TOP_KEYS = ("version", "suites", "accepted", "expect")
 # Keeps a long list of events short enough to read in a review.
 _EVENTS_PER_LINE = 5
 _INLINE_LIST_START = re.compile(r"""^\ufeff?[ \t]*["']?accepted["']?[ \t]*=[ \t]*\[""", re.MULTILINE)
@@ -37,6 +38,7 @@ class Config:
     suites: dict[str, Object] = field(default_factory=dict)
     """Each suite's own options, by its name."""
     acceptances: tuple[Acceptance, ...] = ()
+    expectations: tuple[Expectation, ...] = ()
 
     def options(self, flags: Object, *, needs_dispatcher: bool) -> dict[str, Options]:
         """The options of each suite, by its name. Flags win over a suite's options, and those over the defaults."""
@@ -70,11 +72,10 @@ class Config:
         return self.suites
 
 
-def read_config() -> Config:
-    """Reads the file in the current folder."""
-    if not FILE.exists():
+def read_config(folder: Path = Path()) -> Config:
+    if not (folder / FILE).exists():
         return Config()
-    return _parse(files.read_text(FILE))
+    return _parse(files.read_text(folder / FILE))
 
 
 def add_acceptance(acceptance: Acceptance) -> bool:
@@ -172,12 +173,16 @@ def _parse(text: str) -> Config:
     for acceptance in acceptances:
         # Compiled now, so that a wrong one is refused before any hook runs.
         Pattern(acceptance.matching, f"{FILE}: `matching` of {acceptance.id}")
+    expectations = shapes.load(tuple[Expectation, ...], data.pop("expect", []), f"{FILE}: `expect`", strict=True)
+    for number, expectation in enumerate(expectations):
+        if expectation.problem:
+            raise HookreplayError(f"{FILE}: `expect`[{number}]: {expectation.problem}")
     # `--only` takes names with commas between them.
     if any(not name.strip() or "," in name for name in tables):
         raise HookreplayError(f"{FILE}: a suite's name must not be empty or hold a comma")
     suites = {name: _checked_options(table, f"{FILE}: suite {name}") for name, table in tables.items()}
     defaults = _checked_options(data, str(FILE), other_keys=_TOP_KEYS)
-    return Config(defaults, suites, acceptances)
+    return Config(defaults, suites, acceptances, expectations)
 
 
 def _checked_options(table: Object, where: str, other_keys: tuple[str, ...] = ()) -> Object:

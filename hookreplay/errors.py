@@ -5,6 +5,10 @@ class HookreplayError(Exception):
     """The call or its input is wrong. The message names the cause."""
 
 
+class UnreadableSettings(HookreplayError):
+    """An agent would get no hooks from one of its settings files either."""
+
+
 def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror

@@ -39,6 +39,8 @@ class Agent(ABC):
     """Its `hooks` key can hold a plugin's hooks, or name their file."""
     allows_comments = False
     vocabulary = Vocabulary()
+    counts_milliseconds = False
+    """In a hook's timeout."""
     identity = ""
     """A pattern for the variables by which a process knows that this agent started it."""
 

@@ -57,6 +57,7 @@ class Gemini(Agent):
     folders = (".gemini", "gemini-cli")
     project_files = (".gemini/settings.json",)
     allows_comments = True
+    counts_milliseconds = True
     identity = r"GEMINI_(CLI.*|PROJECT_DIR|CWD|SESSION_ID|PLANS_DIR)"
     install_files = (("project", ".gemini/settings.json"), ("user", ".gemini/settings.json"))
     install_note = "Gemini CLI warns once about new project hooks, and runs none in a folder that is not trusted."

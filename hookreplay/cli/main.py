@@ -7,14 +7,14 @@ from types import FrameType
 
 import click
 
-from hookreplay.cli import corpus, growing, recording, replay, review
+from hookreplay.cli import checking, corpus, growing, recording, replay, review
 from hookreplay.cli.terminal import say
 from hookreplay.errors import HookreplayError, describe
 
 _WRONG_CALL, _BUG, _INTERRUPTED = 2, 70, 130
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
-for _command in (*recording.COMMANDS, *corpus.COMMANDS, *growing.COMMANDS, *review.COMMANDS):
+for _command in (checking.check, *recording.COMMANDS, *corpus.COMMANDS, *growing.COMMANDS, *review.COMMANDS):
     replay.hookreplay.add_command(_command)
 
 

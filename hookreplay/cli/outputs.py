@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from hookreplay.report.model import Report
 
 F = TypeVar("F", bound=Callable[..., Any])
-_STDOUT = "-"
+STDOUT = "-"
 _FORMATS = {"json_out": "jsonfile", "report": "markdown", "junit": "junit"}
 _FLAGS = (
     click.option("--json-out", metavar="FILE", help="Write the JSON report; - is stdout."),
@@ -37,11 +37,11 @@ class Outputs:
     """Takes its own flags out of `flags`."""
 
     def __init__(self, flags: dict[str, Any]) -> None:
-        self._paths = {name: path for name in _FORMATS if (path := flags.pop(name)) is not None}
-        folder = flags.pop("output_dir")
+        self._paths = {name: path for name in _FORMATS if (path := flags.pop(name, None)) is not None}
+        folder = flags.pop("output_dir", None)
         self._folder = Path(os.path.expanduser(folder)) if folder else None
-        self._keep, self._verbose = flags.pop("keep_runs"), flags.pop("verbose")
-        self.uses_stdout = _STDOUT in self._paths.values()
+        self._keep, self._verbose = flags.pop("keep_runs", 0), flags.pop("verbose", False)
+        self.uses_stdout = STDOUT in self._paths.values()
 
     def check(self, inputs: Iterable[str], suites: Collection["Options"] = ()) -> None:
         """Before any work starts. Neither the `inputs`, nor anything that the suites read, may be written over."""
@@ -56,7 +56,7 @@ class Outputs:
             if is_taken and not is_same_file(path, os.devnull):
                 raise HookreplayError(f"{flag}: that is an input, or another report")
             taken.append(str(path))
-            if given == _STDOUT:
+            if given == STDOUT:
                 continue
             if not files.is_stream(path):
                 kind = input_at(path, suites)
@@ -77,7 +77,7 @@ class Outputs:
         say(table.render(report, self._verbose, self._json_file()), err=self.uses_stdout)
         for name, path in self._paths.items():
             text = import_module(f"hookreplay.report.formats.{_FORMATS[name]}").render(report)
-            if path == _STDOUT:
+            if path == STDOUT:
                 say(text, newline=False)
                 continue
             with files.replacing(Path(os.path.expanduser(path))) as file:
@@ -91,6 +91,6 @@ class Outputs:
         """Where `show` and `accept` will find the report."""
         from hookreplay.support import files
 
-        given = self._paths.get("json_out", _STDOUT)
+        given = self._paths.get("json_out", STDOUT)
         path = Path(os.path.expanduser(given))
-        return None if given == _STDOUT or files.is_stream(path) else str(path)
+        return None if given == STDOUT or files.is_stream(path) else str(path)

@@ -10,7 +10,7 @@ from pathlib import Path
 from hookreplay.agents import AGENTS, agent_of_file
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Config
-from hookreplay.errors import HookreplayError
+from hookreplay.errors import UnreadableSettings
 from hookreplay.support import files, jsonvalue
 from hookreplay.support.jsonvalue import Object
 
@@ -44,11 +44,11 @@ def parse(text: str, name: str, agent: Agent | None) -> Object:
             return {}
         data = jsonvalue.parse(text)
     except json.JSONDecodeError as error:
-        raise HookreplayError(f"{name}:{error.lineno}:{error.colno}: {_json_cause(error)}") from None
+        raise UnreadableSettings(f"{name}:{error.lineno}:{error.colno}: {_json_cause(error)}") from None
     except (ValueError, RecursionError) as error:
-        raise HookreplayError(f"{name}: {error}") from None
+        raise UnreadableSettings(f"{name}: {error}") from None
     if not isinstance(data, dict):
-        raise HookreplayError(f"{name}:1: settings must be a JSON object")
+        raise UnreadableSettings(f"{name}:1: settings must be a JSON object")
     return data
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from hookreplay.agents import AGENTS, DEFAULT
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Config, Hook
-from hookreplay.errors import HookreplayError
+from hookreplay.errors import HookreplayError, UnreadableSettings
 from hookreplay.plan import settings
 from hookreplay.plan.baseline import Baseline, read_baseline
 from hookreplay.plan.extensions import Extensions
@@ -44,7 +44,9 @@ def read_side(role: str, values: Sequence[str], project: Path, scratch: Path, ag
         # Nobody expects hooks in each subagent's file.
         expected = side.as_first_read().sources or side.sources[:1]
         names = ", ".join(f"{source.config.name}:1" for source in expected)
-        raise HookreplayError(f"{names}: no hooks: {_why_no_hooks(expected[0])}")
+        cause = _why_no_hooks(expected[0])
+        error = UnreadableSettings if " must be " in cause else HookreplayError
+        raise error(f"{names}: no hooks: {cause}")
     return side
 
 

@@ -66,6 +66,15 @@ class Pool:
             raise Stopped
         return [outcomes[index] for index in sorted(outcomes)]
 
+    @contextmanager
+    def lend(self) -> Iterator[Worker]:
+        """A worker for the caller's own thread."""
+        worker = self._worker()
+        try:
+            yield worker
+        finally:
+            self._idle.put(worker)
+
     def keep_cold(self, hook: str) -> None:
         """From now on every worker starts the hooks of that name cold, on either side. Any thread may call this."""
         self._cold_hooks.add(hook)

@@ -80,10 +80,14 @@ class Worker:
         twin._is_cold = True
         return twin
 
-    def _turn(self, side: Side, steps: Sequence[Step], manner: Manner) -> Turn:
+    def visit(self, side: Side, manner: Manner) -> "Visit":
+        """A fresh world, for a caller who chooses each step after the last. Unless cold, a step may raise `Spoiled`."""
         self._world.reset(self._stage.blueprints[side.role].layout, self._runners[side.role].mount_points)
         self._launcher.await_starts()
-        visit = _Visit(self._stage, self._world, self._runners[side.role], side.role, manner)
+        return Visit(self._stage, self._world, self._runners[side.role], side.role, manner)
+
+    def _turn(self, side: Side, steps: Sequence[Step], manner: Manner) -> Turn:
+        visit = self.visit(side, manner)
         results = Spool[Result | None](map(visit.take, steps[:-1]))
         last = visit.take(steps[-1])
         visit.state.leave()
@@ -105,7 +109,7 @@ class Worker:
         return Turn(results, frozenset())
 
 
-class _Visit:
+class Visit:
     """One side's stay in a world, from one reset to the next."""
 
     def __init__(self, stage: Stage, world: World, runner: Runner, role: str, manner: Manner) -> None:

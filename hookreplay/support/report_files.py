@@ -5,6 +5,7 @@ from pathlib import Path
 
 _SIGNS = (
     rb'\A\s*\{\s*"schema":\s*\d+,\s*"match":\s*(?:true|false),\s*"status"',
+    rb'\A\s*\{\s*"check_schema":\s*\d+,',
     rb"\A## hookreplay: ",
     rb'\A<\?xml [^>]*>\s*<testsuites name="hookreplay" ',
     # The table, which the user's shell may have sent to a file.

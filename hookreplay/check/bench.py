@@ -1,0 +1,88 @@
+"""One side, set up so that events can be tried on it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hookreplay.agents import GENERIC, agent_named
+from hookreplay.agents.actions import ROOT
+from hookreplay.agents.model import Hook
+from hookreplay.check.registrations import with_one_agent_a_file
+from hookreplay.errors import HookreplayError
+from hookreplay.gate import reading
+from hookreplay.model.result import FLEET
+from hookreplay.model.step import Step
+from hookreplay.options import Options, listed
+from hookreplay.plan.planner import Planner
+from hookreplay.plan.side import Side
+from hookreplay.plan.sides import read_side
+from hookreplay.run.pool import Pool, open_pool
+from hookreplay.support.secrets import Redactor
+from hookreplay.world.contents.reach import Reach
+from hookreplay.world.sandbox import working_bubblewrap
+from hookreplay.world.stage import Stage, set_stage
+
+
+@dataclass(frozen=True)
+class Bench:
+    side: Side
+    planner: Planner
+    stage: Stage
+    pool: Pool
+    project: Path
+
+    def reach(self, hook: Hook) -> Reach:
+        return self.stage.blueprints[FLEET].tracer.reach(hook)
+
+
+def read_own_side(options: Options, scratch: Path) -> Side:
+    """The side is in `options.fleet`."""
+    agent = agent_named(options.agent) if options.agent else None
+    if agent is GENERIC:
+        raise HookreplayError("--agent generic loads no settings, so it has no hooks to check")
+    try:
+        side = read_side(FLEET, listed(options.fleet), options.project, scratch, agent)
+    except HookreplayError as error:
+        # There is no such flag here.
+        error.args = (str(error).removeprefix(f"--{FLEET}").lstrip(": "),)
+        raise
+    if side.commands or side.baseline:
+        raise HookreplayError(
+            f"{side.description}: only settings say when a hook runs; give a settings file, a folder or git:REF"
+        )
+    return with_one_agent_a_file(side)
+
+
+def why_no_sandbox(options: Options) -> str:
+    """Empty if hooks are to run in one. That is the default wherever it works."""
+    if options.sandbox is False or options.no_sandbox:
+        return "--no-sandbox was given"
+    try:
+        working_bubblewrap()
+    except HookreplayError as error:
+        if options.sandbox:
+            raise
+        return str(error)
+    return ""
+
+
+def redactor_for(options: Options, side: Side) -> Redactor:
+    return Redactor(reading.secret_values(reading.world_options(options, None), [side]))
+
+
+def planner_for(options: Options, side: Side) -> Planner:
+    return Planner([side], options.project, agent=agent_named(options.agent) if options.agent else None)
+
+
+@contextmanager
+def open_bench(
+    options: Options, planner: Planner, scratch: Path, recorded: Sequence[Step] = (), payload_dir: Path | None = None
+) -> Iterator[Bench]:
+    """`options.sandbox` must have been settled."""
+    side = planner.sides[FLEET]
+    roots = {ROOT, *(step.root for step in recorded if step.root)}
+    other_folders = {step.event.cwd for step in recorded if step.is_outside_the_project}
+    stage = set_stage([side], reading.world_options(options, payload_dir), scratch, roots, other_folders)
+    with open_pool(stage, replace(reading.run_options(options), warm=True)) as pool:
+        yield Bench(side, planner, stage, pool, options.project)

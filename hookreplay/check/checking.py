@@ -1,0 +1,180 @@
+"""One check, from its options to its report."""
+
+import os
+import re
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hookreplay.advice.codes import LEVELS, Advice
+from hookreplay.advice.settings import about_problem, about_timeout, why_idle
+from hookreplay.check import events
+from hookreplay.check.bench import Bench, open_bench, planner_for, read_own_side, redactor_for, why_no_sandbox
+from hookreplay.check.exercise import Exercise
+from hookreplay.check.expecting import failed_expectations
+from hookreplay.check.failures import about_line_ends
+from hookreplay.check.model import CheckedHook, CheckReport, Finding
+from hookreplay.check.records import Record
+from hookreplay.check.registrations import Registration, agents_of, place_of_problem, registrations_of
+from hookreplay.check.request import Request
+from hookreplay.check.sightings import described
+from hookreplay.check.sockets import about_stdin
+from hookreplay.corpus.sources import INSTALLED, payload_dir_of
+from hookreplay.errors import HookreplayError, UnreadableSettings
+from hookreplay.gate.escapes import EscapeWatch
+from hookreplay.options import Options, listed, names_in
+from hookreplay.plan.side import Side
+from hookreplay.support.secrets import Redactor
+from hookreplay.system.scratch import scratch_folder
+
+_GRAVEST_FIRST = list(LEVELS)
+
+
+def check(request: Request) -> CheckReport:
+    options = request.options
+    with scratch_folder() as scratch:
+        try:
+            side = read_own_side(options, scratch)
+        except UnreadableSettings as error:
+            return CheckReport(", ".join(listed(options.fleet)), False, (_unreadable(error),))
+        report = _check_side(request, side, scratch)
+        return _fit_to_show(report, redactor_for(options, side))
+
+
+def _check_side(request: Request, side: Side, scratch: Path) -> CheckReport:
+    no_sandbox = why_no_sandbox(request.options)
+    options = replace(request.options, sandbox=not no_sandbox)
+    registrations = registrations_of(side)
+    skipped = _skipped(options, registrations)
+    registrations = [entry for entry in registrations if entry.hook.name.lower() not in skipped]
+    commands = [entry for entry in registrations if entry.hook.kind == "command"]
+    planner = planner_for(options, side)
+    payload_dir = _recordings(options)
+    recorded = events.recorded_conversations(planner, payload_dir)
+    conversations = [*recorded, *events.pack_conversations(planner, commands)]
+    recorded_steps = [step for steps in recorded for step in steps]
+    with open_bench(options, planner, scratch, recorded_steps, payload_dir) as bench:
+        watch = EscapeWatch(bench.stage, [step for steps in conversations for step in steps], payload_dir)
+        exercise = Exercise(bench, commands, conversations, options.timeout)
+        exercise.run_alone()
+        exercise.run_together()
+        if options.sandbox:
+            exercise.search(agents_of(side), options.budget)
+        exercise.confirm()
+        findings = [*_of_files(side), *_of_entries(registrations)]
+        for registration in commands:
+            findings += _of_runs(bench, exercise, registration, options.timeout)
+        findings += failed_expectations(bench, request.expectations, request.folder, options.timeout)
+        notes = [notice.message for notice in (*bench.stage.notices, *watch.finish()[1])]
+    if no_sandbox:
+        notes.insert(0, f"the search was left out, since its events need the sandbox: {no_sandbox}")
+    if len(recorded_steps) == events.MOST_RECORDED:
+        notes.append(f"only {events.MOST_RECORDED} events of the latest recorded conversations were used")
+    findings = [finding for finding in findings if finding.code not in skipped]
+    hooks = [_summary(entry, exercise.records.of(entry.agent, entry.hook)) for entry in commands]
+    findings += _gaps(hooks, findings, exercise, commands)
+    findings.sort(key=lambda finding: _GRAVEST_FIRST.index(finding.code))
+    counts = dict(sorted(exercise.records.events.items()))
+    if request.expectations:
+        counts["expect"] = len(request.expectations)
+    return CheckReport(side.description, not no_sandbox, tuple(findings), tuple(hooks), counts, tuple(notes))
+
+
+def _skipped(options: Options, registrations: Sequence[Registration]) -> set[str]:
+    """The names of hooks, and codes, in lower case."""
+    names = {name.lower() for name in names_in(options.skip)}
+    unknown = names - LEVELS.keys() - {entry.hook.name.lower() for entry in registrations}
+    if unknown:
+        raise HookreplayError(f"--skip {min(unknown)} is neither the name of a hook nor a code")
+    if "not-checked" in names:
+        raise HookreplayError("--skip takes the name of a hook that cannot be checked, and not the code")
+    return names
+
+
+def _recordings(options: Options) -> Path | None:
+    folder = payload_dir_of(options.payload_dir, is_needed=False) or options.project / INSTALLED
+    return folder if options.payload_dir or any(folder.glob("*.json")) else None
+
+
+def _unreadable(error: UnreadableSettings) -> Finding:
+    place, _, cause = str(error).partition(": ")
+    file, line = place, ""
+    if found := re.fullmatch(r"(.*?):(\d+)(?::\d+)?", place):
+        file, line = found[1], f"line {found[2]}"
+    message = f"the agent gets no hooks from this file: {cause}"
+    return Finding("rejected", "fault", message, "correct that, and check again", os.path.normpath(file), line)
+
+
+def _of_files(side: Side) -> Iterator[Finding]:
+    for agent in agents_of(side):
+        for problem in side.setup(agent).problems:
+            file, entry, cause = place_of_problem(problem)
+            advice = about_problem(cause)
+            yield Finding(advice.code, advice.level, advice.message, advice.fix, file, entry, agent=agent.name)
+
+
+def _of_entries(registrations: Sequence[Registration]) -> Iterator[Finding]:
+    for registration in registrations:
+        agent, hook = registration.agent, registration.hook
+        for advice in filter(None, [why_idle(agent, hook), about_timeout(agent, hook)]):
+            yield registration.finding(advice)
+        if hook.kind != "command":
+            message = f"a hook of type {hook.kind} cannot be run here, so only its entry was checked"
+            yield registration.finding(Advice("not-run", message, "try it in the agent"))
+
+
+def _of_runs(bench: Bench, exercise: Exercise, registration: Registration, patience: float) -> Iterator[Finding]:
+    agent, hook = registration.agent, registration.hook
+    record = exercise.records.of(agent, hook)
+    line_ends = next(about_line_ends(bench.reach(hook)), None)
+    if line_ends:
+        # Whatever else it does follows from that.
+        yield registration.finding(line_ends)
+        return
+    for advice, sighting in record.found.values():
+        is_known = advice.code == "timeout-unit" and about_timeout(agent, hook)
+        if not is_known:
+            yield registration.finding(advice, described(sighting.step))
+    if record.is_out_of_time and "slow" not in record.found:
+        message = f"the hook took {record.milliseconds // 1000} s for {record.ran} events, and got no more"
+        yield registration.finding(Advice("slow", message, "make it quicker, or narrow its matcher"))
+    if "dev-stdin" not in record.found and not (record.stalls or record.is_out_of_time):
+        stdin = about_stdin(bench, registration, exercise.steps_of(registration), patience)
+        if stdin:
+            yield registration.finding(stdin)
+
+
+def _gaps(
+    hooks: Sequence[CheckedHook], findings: Sequence[Finding], exercise: Exercise, commands: Sequence[Registration]
+) -> Iterator[Finding]:
+    """A hook that was never seen to work is no pass, though no fault was found in it."""
+    if not hooks and not any(finding.level == "fault" for finding in findings):
+        yield Finding("not-checked", "unchecked", "there is no hook that could be run", "add one, or switch them on")
+    for registration in commands:
+        place = (registration.file, registration.entry)
+        own = [finding for finding in findings if (finding.file, finding.entry) == place]
+        record = exercise.records.of(registration.agent, registration.hook)
+        is_explained = any(finding.level == "fault" or finding.code == "switched-off" for finding in own)
+        if record.worked or is_explained:
+            continue
+        message = "the hook failed on every event that it got" if record.ran else "the hook got no event"
+        fix = f"{'see its warning' if own else 'run it by hand'}, or pass --skip {registration.hook.name}"
+        yield registration.finding(Advice("not-checked", message, fix))
+
+
+def _summary(registration: Registration, record: Record) -> CheckedHook:
+    hook = registration.hook
+    median = round(statistics.median(record.times_alone)) if record.times_alone else None
+    place = (hook.name, registration.agent.name, registration.file, registration.entry)
+    return CheckedHook(*place, hook.event, hook.matcher, record.ran, record.spoke, record.blocked, median)
+
+
+def _fit_to_show(report: CheckReport, redactor: Redactor) -> CheckReport:
+    hide = redactor.text
+    findings = []
+    for finding in report.findings:
+        texts = {name: hide(getattr(finding, name)) for name in ("message", "fix", "event", "hook")}
+        findings.append(replace(finding, file=finding.file.removeprefix("./"), **texts))  # type: ignore[arg-type]
+    hooks = [replace(hook, hook=hide(hook.hook), file=hook.file.removeprefix("./")) for hook in report.hooks]
+    return replace(report, findings=tuple(findings), hooks=tuple(hooks), notes=tuple(map(hide, report.notes)))

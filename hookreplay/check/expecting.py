@@ -1,0 +1,125 @@
+"""Running the `[[expect]]` tables of hookreplay.toml."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from hookreplay.agents import agent_named
+from hookreplay.agents.actions import Action, Kind
+from hookreplay.agents.base import Agent
+from hookreplay.check.bench import Bench
+from hookreplay.check.conversation import Conversation, HookEffect, NoSuchAction
+from hookreplay.check.model import Finding
+from hookreplay.check.registrations import agents_of
+from hookreplay.errors import HookreplayError
+from hookreplay.model.expectations import Expectation
+from hookreplay.options import CONFIG_NAME
+from hookreplay.run.worker import Worker
+from hookreplay.support import files, jsonvalue
+from hookreplay.support.jsonvalue import Object
+
+_KINDS: dict[str, Kind] = {"read": "read", "write": "write", "edit": "edit", "notebookedit": "notebook"}
+# Enough to know a text by.
+_QUOTED = 200
+
+
+def failed_expectations(
+    bench: Bench, expectations: Sequence[Expectation], folder: Path, patience: float
+) -> list[Finding]:
+    """Each has a fresh world. `folder` is the one that holds hookreplay.toml."""
+
+    def attempt(worker: Worker, number: int) -> list[Finding]:
+        try:
+            return list(_attempt(bench, worker, expectations[number], number, folder, patience))
+        except HookreplayError as error:
+            raise HookreplayError(f"{CONFIG_NAME}: `expect`[{number}]: {error}") from None
+
+    return [finding for findings in bench.pool.map(attempt, range(len(expectations))) for finding in findings]
+
+
+def _attempt(
+    bench: Bench, worker: Worker, expected: Expectation, number: int, folder: Path, patience: float
+) -> Iterator[Finding]:
+    agents = [agent_named(expected.agent)] if expected.agent else agents_of(bench.side)
+    payload = _payload(expected, folder)
+    refusals = []
+    for agent in agents:
+        conversation = Conversation(bench, worker, agent, patience)
+        try:
+            if payload is None:
+                effect = conversation.act(_action(expected), expected.branch, expected.staged)
+            else:
+                effect = conversation.send(payload, {}, expected.branch, expected.staged)
+        except NoSuchAction as refusal:
+            refusals.append(refusal)
+            continue
+        if effect.failures or not _is_met(expected, effect):
+            yield _finding(expected, number, agent, effect)
+    if refusals and len(refusals) == len(agents):
+        raise refusals[0]
+
+
+def _payload(expected: Expectation, folder: Path) -> Object | None:
+    if not isinstance(expected.payload, str):
+        return None if expected.payload is None else dict(expected.payload)
+    text = expected.payload
+    if not text.lstrip().startswith("{"):
+        if not (folder / text).is_file():
+            raise HookreplayError(f"`payload`: {text} is no file")
+        text = files.read_text(folder / text)
+    payload = jsonvalue.parse_object(text)
+    if payload is None:
+        raise HookreplayError("`payload` is not a JSON object")
+    return payload
+
+
+def _action(expected: Expectation) -> Action:
+    if expected.command is not None:
+        return Action("shell", expected.command)
+    if expected.prompt is not None:
+        return Action("prompt", expected.prompt)
+    path = expected.path or ""
+    if expected.tool.lower() in _KINDS:
+        return Action(_KINDS[expected.tool.lower()], expected.content, path)
+    return Action("tool", expected.content, path, tool=expected.tool)
+
+
+def _is_met(expected: Expectation, effect: HookEffect) -> bool:
+    has_verdict = expected.verdict in (None, effect.verdict)
+    return has_verdict and expected.reason in effect.reason and expected.context in effect.context
+
+
+def _finding(expected: Expectation, number: int, agent: Agent, effect: HookEffect) -> Finding:
+    wanted = _in_words(expected.verdict, expected.reason, expected.context, "containing ")
+    got = _in_words(effect.verdict, effect.reason, effect.context)
+    if effect.failures:
+        got += f", but {'; '.join(effect.failures)}"
+    ran = f"{', '.join(effect.hooks)} ran" if effect.hooks else "no hook ran"
+    message = f"expected {wanted}; under {agent.title}, got {got} ({ran})"
+    fix = "; ".join(effect.notes) or "change the hooks, or the expectation"
+    if (expected.verdict, effect.verdict) == ("allow", "none"):
+        fix = 'if no hook is to decide, expect "none": an "allow" skips the question to the user'
+    return Finding(
+        "expectation", "fault", message, fix, CONFIG_NAME, f"expect[{number}]", "", agent.name, _event(expected)
+    )
+
+
+def _in_words(verdict: str | None, reason: str, context: str, relation: str = "") -> str:
+    parts = [verdict] if verdict else []
+    for noun, text in (("reason", reason), ("context", context)):
+        if text:
+            parts.append(f"{noun} {relation}{text[:_QUOTED]!r}")
+    return ", ".join(parts)
+
+
+def _event(expected: Expectation) -> str:
+    if expected.path is not None:
+        words = f"{expected.tool} {expected.path}"
+    elif expected.payload is not None:
+        words = f"payload {expected.payload}"
+    else:
+        words = f"command {expected.command}" if expected.prompt is None else f"prompt {expected.prompt}"
+    if expected.branch:
+        words += f", on branch {expected.branch}"
+    if expected.staged:
+        words += f", with {', '.join(expected.staged)} staged"
+    return words

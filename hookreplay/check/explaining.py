@@ -1,0 +1,23 @@
+"""Why one event did not set a hook off."""
+
+from collections.abc import Iterator
+
+from hookreplay.advice.outputs import about_output
+from hookreplay.advice.settings import why_idle
+from hookreplay.check.bench import Bench
+from hookreplay.model.result import FLEET, Result
+from hookreplay.model.step import Step
+
+
+def explanations(bench: Bench, step: Step, result: Result) -> Iterator[str]:
+    selected = step.hooks[FLEET]
+    setup = bench.planner.setup(bench.side, step.agent)
+    yield from setup.problems
+    for hook in setup.hooks:
+        is_in_question = hook.event == step.occasion.event or hook.event not in step.agent.events
+        advice = why_idle(step.agent, hook) if is_in_question and hook not in selected else None
+        if advice:
+            yield f"{hook.name}: {advice.sentence}"
+    for hook, run, answer in zip(selected, result.runs, result.answers, strict=False):
+        for advice in about_output(step.agent, hook, step.occasion, run, answer):
+            yield f"{hook.name}: {advice.sentence}"

@@ -1,0 +1,190 @@
+"""Why a run failed, and whether that is the hook's fault.
+
+A written event lacks much that a real one has: the file that was edited, a transcript, the network. A failure that
+may come of that is never a fault.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+
+from hookreplay.advice.codes import Advice
+from hookreplay.advice.settings import too_short
+from hookreplay.agents.model import Answer, Run
+from hookreplay.check.sightings import Sighting
+from hookreplay.compare.outputs import what
+from hookreplay.run.crashes import searchable
+from hookreplay.run.diagnosis import last_line
+from hookreplay.shim.names import SCRIPT_SUFFIXES
+from hookreplay.system import shell
+from hookreplay.world.contents.reach import Reach, Source
+
+_OFFLINE = re.compile(
+    r"dns error|name resolution|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|ENETUNREACH|Could not resolve host"
+    r"|Network is unreachable|No interpreter found"
+    r"|Connection ?refused|[Nn]etwork (?:was|is|connectivity is) disabled|ENOTCACHED|Failed to (?:fetch|download)"
+    r"|not found in (?:the )?cache|offline|Read-only file system|EROFS|downloading package manifest",
+)
+_LACKS_PROGRAM = re.compile(r"([^\s:'‘’\"]+)['’\"]?: (?:command )?not found|env: ['‘]?([^\s:'’]+)’?'?: No such file")  # noqa: RUF001
+_LACKS_MODULE = re.compile(r"""(?:No module named|Cannot find (?:module|package)) ['"]?([^\s'"]+)""")
+# No input makes these anything but a slip in the code.
+_SLIP = re.compile(
+    r"NameError|UnboundLocalError|ReferenceError|IndentationError|ImportError|compile error|[Bb]ad substitution"
+    r"|SyntaxError(?!.*JSON)|[Ss]yntax error(?! in expression|: operand| *: invalid arith)|Illegal option"
+)
+_LACKS_STATE = re.compile(
+    r"FileNotFoundError|ENOENT|No such file|not a git repository|CalledProcessError|Command failed"
+)
+_TESTS_FOR_SCRIPT = re.compile(r"(?:\[|\btest) +!? *-[efrx] |\bcommand -v ")
+_SHELL_SHEBANG = re.compile(r"#!.*\b(?:ba|da|z|k)?sh\b")
+_NO_DEVICE = re.compile(r"ENXIO|No such device or address")
+
+
+def about_failure(sighting: Sighting, reach: Reach) -> Advice | None:
+    """None if the hook started, and ended as it meant to."""
+    run = sighting.run
+    if run.stopped:
+        return _about_stop(sighting)
+    error = run.cannot_start or run.crash or run.hidden_crash
+    is_quiet_crash = run.exit_code not in (0, 1, 2) and not sighting.answer.speaks
+    if not (error or is_quiet_crash):
+        return None
+    error = error or f"{what(run)} {last_line(run.stderr)}".strip()
+    outcome = f"{sighting.step.agent.title} {_reaction(sighting.answer)}"
+    stderr = searchable(run.stderr)
+    if "/dev/stdin" in stderr and _NO_DEVICE.search(stderr):
+        return reads_dev_stdin(sighting.step.agent.title)
+    if run.cannot_start and sighting.is_in_subfolder:
+        message = f"once the agent has changed folder, the hook cannot start ({error}); {outcome}"
+        return Advice("relative-path", message, 'name the script from the root, as in "$CLAUDE_PROJECT_DIR"/script')
+    if run.cannot_start and (advice := _about_script(run, reach, outcome)):
+        return advice
+    if _OFFLINE.search(stderr) or _OFFLINE.search(error):
+        fix = "run it once for real, to fill its caches; if it needs the network, pass --no-sandbox"
+        return Advice("may-fail", f"the hook needs the network, or a folder outside its world: {error}", fix)
+    lacking = _dependency(f"{error}\n{stderr}")
+    if lacking and lacking not in sighting.subject:
+        message = f"the hook needs `{lacking}`, which it does not find on this machine ({error}); {outcome}"
+        return Advice("dependency-missing", message, "install or build that, or correct its name")
+    doubt = "" if _SLIP.search(error) and not sighting.quotes_event(error) else _doubt(sighting, reach, error)
+    if doubt:
+        return Advice("may-fail", f"the hook fails ({error}), but {doubt}; {outcome}", "record a real event like it")
+    return Advice("crash", f"the hook crashes ({error}); {outcome}", "fix that error")
+
+
+def reads_dev_stdin(title: str) -> Advice:
+    message = f"{title} gives hooks a socket as stdin, which Linux cannot open as /dev/stdin, so the hook gets no event"
+    return Advice("dev-stdin", message, "read descriptor 0: `cat`, `sys.stdin` or `readFileSync(0)`")
+
+
+def about_line_ends(reach: Reach) -> Iterator[Advice]:
+    """Shells take a carriage return for a part of the word before it, so such a script fails in any number of ways."""
+    for source in _programs(reach):
+        is_shell = source.name.endswith((".sh", ".bash")) or _SHELL_SHEBANG.match(source.text)
+        if is_shell and _has_crlf(source):
+            yield _crlf(source)
+
+
+def _about_stop(sighting: Sighting) -> Advice:
+    run, agent = sighting.run, sighting.step.agent
+    if run.timed_out is None:
+        return Advice("may-fail", "the hook prints more than hookreplay reads", "print less")
+    if not run.own_limit:
+        message = f"the hook had not answered after {run.timed_out:g} s, and got no more events"
+        return Advice("slow", message, "make it quicker or async, or pass a longer --timeout")
+    if agent.counts_milliseconds and run.timed_out < 1:
+        return too_short(agent, run.timed_out)
+    message = f"the hook ran into {agent.explain_timeout(run.timed_out)}; {agent.title} {_reaction(sighting.answer)}"
+    return Advice("slow", message, "make it quicker, or raise its timeout")
+
+
+def _about_script(run: Run, reach: Reach, outcome: str) -> Advice | None:
+    for source in _programs(reach):
+        if not _is_run_directly(source, reach.command):
+            continue
+        if source.text.startswith("#!") and _has_crlf(source):
+            return _crlf(source)
+        if not os.access(source.real, os.X_OK):
+            message = f"{source.name} is not executable; {outcome}"
+            return Advice("not-executable", message, f"run `chmod +x {source.name}`, and commit that")
+    present = [os.path.basename(source.name) for source in reach.sources]
+    absent = [word for word in shell.programs(reach.command) if _is_path(word)]
+    for word in absent:
+        name = os.path.basename(word)
+        if name not in run.cannot_start and not run.cannot_start.startswith("exit "):
+            continue
+        if name in present and not re.search(
+            r"No such file|not found|can(?:not|'t) (?:open|find)", run.cannot_start, re.I
+        ):
+            continue
+        if name in present and re.search("interpreter|required file|env:", run.cannot_start):
+            continue
+        if _TESTS_FOR_SCRIPT.search(reach.command):
+            return Advice(
+                "switched-off", f"{word} is absent, and the command allows for that", "add it, if it is meant"
+            )
+        return Advice("script-missing", f"{word} cannot be found ({run.cannot_start}); {outcome}", "correct the path")
+    return None
+
+
+def _doubt(sighting: Sighting, reach: Reach, error: str) -> str:
+    """Why a real event might not set the failure off."""
+    if sighting.origin == "recorded":
+        return "the file may have been there at the time" if _LACKS_STATE.search(error) else ""
+    if sighting.is_odd:
+        return "the event was an odd one"
+    if not (sighting.run.crash or sighting.run.cannot_start):
+        return "that may be how it answers"
+    if _LACKS_STATE.search(error) and not any(_names_code(error, source) for source in reach.sources):
+        return "a written event comes without its files"
+    if re.search("transcript_?path", reach.code, re.IGNORECASE) and not sighting.step.occasion.tool:
+        return "a written event comes with an empty transcript"
+    return ""
+
+
+def _names_code(error: str, source: Source) -> bool:
+    """Whether what a script lacks is another script."""
+    lacking = re.search(r"([^\s:]+): No such file", error)
+    return bool(lacking and lacking[1].endswith((".sh", ".bash")) and os.path.basename(lacking[1]) in source.text)
+
+
+def _dependency(stderr: str) -> str:
+    found = _LACKS_MODULE.search(stderr) or _LACKS_PROGRAM.search(stderr)
+    return next(filter(None, found.groups())) if found else ""
+
+
+def _reaction(answer: Answer) -> str:
+    return "takes that for a block" if answer.verdict == "block" else "goes on without it"
+
+
+def _programs(reach: Reach) -> list[Source]:
+    """The files that the command itself runs."""
+    names = [os.path.basename(word) for word in shell.programs(reach.command)]
+    first_of_each_name: dict[str, Source] = {}
+    for source in reach.sources:
+        first_of_each_name.setdefault(os.path.basename(source.name), source)
+    return [source for name, source in first_of_each_name.items() if name in names]
+
+
+def _is_run_directly(source: Source, command: str) -> bool:
+    """As against through an interpreter."""
+    previous = ";"
+    for word in shell.words(command):
+        starts_command = previous in (";", "&&", "||", "|", "(", "\n", "exec", "then", "else", "--") or "=" in previous
+        if starts_command and os.path.basename(word) == os.path.basename(source.name):
+            return True
+        previous = word
+    return False
+
+
+def _is_path(word: str) -> bool:
+    return "/" in word or word.endswith(SCRIPT_SUFFIXES)
+
+
+def _has_crlf(source: Source) -> bool:
+    return source.text.partition("\n")[0].endswith("\r")
+
+
+def _crlf(source: Source) -> Advice:
+    message = f"{source.name} has Windows line ends, which Linux and macOS take for a part of each line"
+    return Advice("crlf", message, f"save it with LF, and add `{source.name} text eol=lf` to .gitattributes")

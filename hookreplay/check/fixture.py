@@ -1,0 +1,114 @@
+"""What the pytest fixture `agent_hooks` gives."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hookreplay.agents import DEFAULT
+from hookreplay.agents.actions import Action
+from hookreplay.check.bench import Bench, open_bench, planner_for, read_own_side, why_no_sandbox
+from hookreplay.check.conversation import Conversation, HookEffect
+from hookreplay.check.registrations import agents_of
+from hookreplay.check.request import read_request
+from hookreplay.errors import HookreplayError
+from hookreplay.options import Location, Options, Values
+from hookreplay.support.jsonvalue import Object
+from hookreplay.system.scratch import scratch_folder
+
+# A test is no quick look, so a hook gets as long as in a replay.
+_DEFAULTS = {"timeout": Options.timeout}
+
+
+class AgentHooks:
+    """A project's hooks, in a world of their own. What they save there is found by the next call.
+
+    A call raises HookreplayError if a hook crashes, hangs or cannot start, since its verdict is then an accident.
+    `branch` and `staged` are what git tells the hooks. A relative path starts at the project's root.
+    """
+
+    def __init__(
+        self, start: Callable[[Values, Object], Conversation], side: Values = (), flags: Object | None = None
+    ) -> None:
+        self._start = start
+        self._side = side
+        self._flags = dict(flags or {})
+        self._allows_failures = self._flags.pop("allow_failures", False)
+        self._conversation: Conversation | None = None
+
+    def using(self, side: Values = (), **flags: Any) -> "AgentHooks":
+        """Other hooks, or other flags of `hookreplay check`, in another world. It also takes `allow_failures`."""
+        return AgentHooks(self._start, side, flags)
+
+    def command(self, command: str, *, branch: str = "", staged: Sequence[str] = ()) -> HookEffect:
+        """The agent is about to run the shell command. It is never run."""
+        return self._act(Action("shell", command), branch, staged)
+
+    def read(self, path: Location, *, branch: str = "", staged: Sequence[str] = ()) -> HookEffect:
+        return self._act(Action("read", path=os.fspath(path)), branch, staged)
+
+    def write(self, path: Location, content: str = "", *, branch: str = "", staged: Sequence[str] = ()) -> HookEffect:
+        return self._act(Action("write", content, os.fspath(path)), branch, staged)
+
+    def edit(self, path: Location, new: str = "", *, branch: str = "", staged: Sequence[str] = ()) -> HookEffect:
+        """The agent is about to put `new` in the place of some text of the file."""
+        return self._act(Action("edit", new, os.fspath(path)), branch, staged)
+
+    def prompt(self, text: str, *, branch: str = "", staged: Sequence[str] = ()) -> HookEffect:
+        return self._act(Action("prompt", text), branch, staged)
+
+    def event(
+        self, event: str | Mapping[str, Any], /, *, branch: str = "", staged: Sequence[str] = (), **fields: Any
+    ) -> HookEffect:
+        """Any event, by its name or as a payload: `event("Stop", stop_hook_active=True)`."""
+        return self._relied_on(self._begun().send(event, fields, branch, staged))
+
+    def _act(self, action: Action, branch: str, staged: Sequence[str]) -> HookEffect:
+        return self._relied_on(self._begun().act(action, branch, staged))
+
+    def _begun(self) -> Conversation:
+        if self._conversation is None:
+            self._conversation = self._start(self._side, self._flags)
+        return self._conversation
+
+    def _relied_on(self, effect: HookEffect) -> HookEffect:
+        if effect.failures and not self._allows_failures:
+            raise HookreplayError("; ".join(effect.failures))
+        return effect
+
+
+class Benches(ExitStack):
+    """For a whole run of tests: a world costs much to lay out, and little to reset."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__()
+        self._root = root
+        self._benches: dict[str, Bench] = {}
+
+    @contextmanager
+    def for_one_test(self) -> Iterator[AgentHooks]:
+        with ExitStack() as held:
+
+            def start(side: Values, flags: Object) -> Conversation:
+                options = read_request(side, flags, self._root, _DEFAULTS).options
+                # A test's own side, or its own variables, may not be the same by the next test.
+                bench = self._open(options, held) if side or flags else self._shared(options)
+                agent = next(iter(agents_of(bench.side)), DEFAULT)
+                return Conversation(bench, held.enter_context(bench.pool.lend()), agent)
+
+            yield AgentHooks(start)
+
+    def _shared(self, options: Options) -> Bench:
+        key = ascii(options)
+        if key not in self._benches:
+            self._benches[key] = self._open(options, self)
+        return self._benches[key]
+
+    @staticmethod
+    def _open(options: Options, owner: ExitStack) -> Bench:
+        scratch = owner.enter_context(scratch_folder())
+        options = replace(options, sandbox=not why_no_sandbox(options))
+        planner = planner_for(options, read_own_side(options, scratch))
+        return owner.enter_context(open_bench(options, planner, scratch))

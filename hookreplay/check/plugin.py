@@ -1,0 +1,24 @@
+"""The pytest plugin. It loads in every project that has hookreplay installed, so the rest loads on first use."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from hookreplay.check.fixture import AgentHooks, Benches
+
+
+@pytest.fixture(scope="session")
+def _hookreplay_benches(pytestconfig: pytest.Config) -> Iterator["Benches"]:
+    from hookreplay.check.fixture import Benches
+
+    with Benches(pytestconfig.rootpath) as benches:
+        yield benches
+
+
+@pytest.fixture
+def agent_hooks(_hookreplay_benches: "Benches") -> Iterator["AgentHooks"]:
+    """The project's agent hooks, in a fresh world: `agent_hooks.command("rm -rf x").verdict == "block"`."""
+    with _hookreplay_benches.for_one_test() as hooks:
+        yield hooks
