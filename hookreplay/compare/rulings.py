@@ -73,7 +73,9 @@ def _decider(step: Step, side: Result, unless_in: Result | None = None) -> Rulin
     if effect == effects.outcomes(side.answers, step.agent, step.occasion)[0]:
         return None
     shared = {ruling.id for ruling in unless_in.rulings if ruling.is_certain} if unless_in else set()
-    for ruling in side.rulings:
+    # Several rules allow a compound command together. The one to blame is the one that a side lacks.
+    ids_by_role = [{entry.rule.id for entry in entries} for entries in step.permissions.values() if entries]
+    for ruling in sorted(side.rulings, key=lambda ruling: all(ruling.id in ids for ids in ids_by_role)):
         if ruling.is_certain and ruling.verdict == effect.verdict and ruling.id not in shared:
             return ruling
     return None

@@ -113,9 +113,10 @@ class TargetFinder:
         for draft in self._variants(plain, choices):
             selected = {side.role: self._selected(side, draft) for side in self._sides}
             key = ascii(selected)
-            if not any(selected.values()) or (key, draft.action.tool) in seen:
+            named = ascii([draft.action.tool, draft.action.arguments])
+            if not any(selected.values()) or (key, named) in seen:
                 continue
-            seen.add((key, draft.action.tool))
+            seen.add((key, named))
             study = self._study(selected)
             names = frozenset(hook.name for hooks in selected.values() for hook in hooks)
             yield Target(draft, choices, study, names, self._share(draft, study, selected))
@@ -126,6 +127,9 @@ class TargetFinder:
         if plain.action.kind == "tool":
             for name in [*names, *self._tools_in_code(plain)][:_MOST_NAMES]:
                 yield plain.with_action(tool=name)
+        elif plain.action.kind == "subagent":
+            for name in self._subagents_in_rules(plain)[:_MOST_NAMES]:
+                yield plain.with_action(arguments={"subagent_type": name})
         elif plain.action.kind in ("other", "stop"):
             for key, values in choices.fields.items():
                 is_text = all(isinstance(value, str) for value in values)
@@ -144,6 +148,13 @@ class TargetFinder:
         for kind in set(shape.kinds(plain.event)) - {"tool"}:
             taken.add(replace(plain, action=_PLAIN_ACTIONS[kind]).tool)
         return [name for name in dict.fromkeys(names) if name not in taken][:_MOST_NAMES]
+
+    def _subagents_in_rules(self, plain: Draft) -> list[str]:
+        names = []
+        for side in self._sides:
+            permissions = self._planner.permissions(side, plain.agent, plain.event)
+            names += [entry.pattern for entry in permissions if entry.tool == plain.tool and entry.pattern]
+        return list(dict.fromkeys(names))
 
     def _tools_in_code(self, plain: Draft) -> list[str]:
         names = []

@@ -5,7 +5,8 @@ it, takes seconds on one long name once it has a handful of stars.
 """
 
 import re
-from fnmatch import fnmatchcase
+from collections.abc import Iterable
+from fnmatch import fnmatchcase, translate
 from functools import lru_cache
 
 _IN_A_COMMAND = re.compile(r"\\\*|[\[?]")
@@ -22,9 +23,9 @@ def matches_text(pattern: str, text: str) -> bool:
     return fnmatchcase(text, escaped)
 
 
-def matches_command(pattern: str, command: str) -> bool:
+def matches_any_command(pattern: str, commands: Iterable[str]) -> bool:
     r"""`*` stands for any text, and `\*` for a star. A sole wildcard at the end is optional: `git *` covers `git`."""
-    return any(fnmatchcase(command, form) for form in _command_forms(pattern))
+    return any(map(_for_commands(pattern).match, commands))
 
 
 def matches_path(pattern: str, path: str, *, anchored: bool) -> bool:
@@ -48,6 +49,10 @@ def matches_path(pattern: str, path: str, *, anchored: bool) -> bool:
 
 
 @lru_cache(maxsize=_MOST_PATTERNS)
+def _for_commands(pattern: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, _command_forms(pattern))))
+
+
 def _command_forms(pattern: str) -> tuple[str, ...]:
     if "*" not in pattern.replace(r"\*", ""):
         # Without a wildcard, even a backslash is meant as it stands.

@@ -54,7 +54,7 @@ _TEXTS = {
     "redacted": "some payloads are redacted, which can change a secret guard's verdict",
     "registration-not-guarded": "{0} guarded nothing on {1}, so the loss of that registration would go unnoticed",
     "search-more": "{0} more events differed and were not examined; fix or accept the others, and search again",
-    "rule-dropped": "the dispatcher lacks the rule {0}, and no event meets it; --search writes some that do",
+    "rule-dropped": "the dispatcher lacks the rule {0}, and no event meets it; record one, or use --search",
     "rules-left-out": "the {0} has no settings file, so the permission rules of the {1} were not compared",
     "rules-unmet": "no event meets these permission rules, which both sides have: {0}",
     "shard": "this is one shard; coverage is judged by `hookreplay merge`",

@@ -74,6 +74,13 @@ def test_a_rule_that_cannot_be_judged_costs_nothing_until_it_changes(lab):
     assert "deny Read(.env)" in report.rows[0].reason
 
 
+def test_a_compound_command_is_allowed_only_while_each_part_is(lab):
+    lab.record(pre("make && npm test | tail"))
+    old, new = side(lab, "old", allow=["Bash(make)", "Bash(npm test)"]), side(lab, "new", allow=["Bash(make)"])
+    [difference] = lab.replay(old, new).rows[0].differences
+    assert (difference.hook, difference.fleet, difference.dispatcher) == ("allow Bash(npm test)", "allow", "none")
+
+
 def test_a_rule_in_doubt_does_not_hide_a_certain_loss(lab):
     lab.record(pre("FOO=1 make"))
     report = lab.replay(side(lab, "old", deny=["Bash(make *)"]), side(lab, "new", allow=["Bash(make *)"]))
@@ -125,6 +132,7 @@ def test_a_baseline_holds_the_rules_results_and_an_older_one_says_that_it_does_n
 
 def test_a_search_finds_lost_rules_with_no_corpus(lab):
     lost = ["Bash(terraform destroy:*)", "Read(./vault/**)", "WebFetch(domain:files.example)", "mcp__db__drop_table"]
+    lost += ["Agent(deployer)"]
     old, new = side(lab, "old", deny=["WebSearch", *lost]), side(lab, "new", deny=["WebSearch"])
     report = hookreplay.replay(None, old, new, search=True, budget=120)
     blamed = {row.differences[0].hook for row in report.rows if row.status == "mismatch"}
@@ -143,16 +151,18 @@ def test_the_packs_write_tool_calls_for_a_side_of_rules(lab):
         {"command": '"$(`' * 500 + " git push \\"},
         {"command": "env " * 5000 + "git push"},
         {"command": "echo $((1 << 2))\ngit push"},
+        {"command": "ls; " * 5000 + "git push"},
         {"command": "watch -n 1 git push"},
         {"command": "sudo -u root git push"},
         {"command": "cat <<EOF\n$(git push)\nEOF"},
         {"command": "function f { git push; }; f"},
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_command_that_is_hard_to_follow_is_never_taken_to_miss_a_rule(tool_input):
     claude = AGENTS["claude"]
     settings = {"permissions": {"deny": ["Bash(git push *)", "Read(.env)"], "allow": ["Bash(make *)"]}}
     permissions = claude.load([Config("settings.json", settings)]).permissions
     rulings = claude.consult(permissions, pre(tool_input=tool_input), RECORDED_ROOT, [None])
-    assert [ruling.name for ruling in rulings] == ["deny Bash(git push *)"]
+    assert "deny Bash(git push *)" in [ruling.name for ruling in rulings]
+    assert not any(ruling.verdict == "allow" for ruling in rulings)

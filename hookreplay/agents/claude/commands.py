@@ -50,6 +50,8 @@ _HEADERS = {"for", "select", "case"}
 """Keywords whose words are no command."""
 # Nobody writes substitutions so deep, and each level takes some of Python's stack.
 _DEEPEST = 30
+MOST_WORDS = 1000
+"""Any word may be held against every rule. Heredocs and quoted texts, which make commands long, count as one."""
 
 WRAPPERS = {
     *("env", "timeout", "time", "nice", "nohup", "stdbuf", "xargs"),
@@ -101,6 +103,7 @@ class Script:
     commands: list[Command] = field(default_factory=list)
     """Those within substitutions too."""
     traits: set[Trait] = field(default_factory=set)
+    word_count: int = 0
 
     @property
     def expands(self) -> bool:
@@ -136,6 +139,9 @@ class _Lexer:
         command = Command()
         open_brackets = 0
         while self._place < len(self._text):
+            if self._script.word_count >= MOST_WORDS:
+                self._script.traits.add("unread")
+                break
             token = self._take(_BETWEEN_WORDS)
             if token is None:
                 self._add_word(command, self._word())
@@ -206,6 +212,7 @@ class _Lexer:
         self._delimiters.clear()
 
     def _word(self) -> Word:
+        self._script.word_count += 1
         start = self._place
         pieces = []
         expands = False

@@ -47,14 +47,14 @@ def _command_fires(pattern: str, command: str) -> bool | None:
     # `git:*` is another spelling of `git *`.
     pattern = re.sub(r":\*$", " *", pattern)
     script = commands.split(command)
-    if any(globs.matches_command(pattern, spelling) for spelling in _spellings(script)):
+    if globs.matches_any_command(pattern, _spellings(script)):
         return True
     if "loop" in script.traits or ("heredoc" in script.traits and "quoted substitution" not in script.traits):
         # The client fires on these whatever the pattern is.
         return True
     if "unclosed" in script.traits:
         # It cannot be split, so it is matched whole.
-        return globs.matches_command(pattern, command)
+        return globs.matches_any_command(pattern, [command])
 
     # A substitution could yield any argument, so only a pattern that names no argument can be ruled out.
     names_arguments = not _PROGRAM_ONLY.fullmatch(pattern)

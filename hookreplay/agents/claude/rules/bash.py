@@ -40,10 +40,10 @@ _BRACES = re.compile(r"[^'\"]*\{.*[,.].*\}")
 def restricts(pattern: str, text: str, *, denies: bool) -> bool | None:
     """For a deny or an ask rule. One subcommand is enough, however it is wrapped or quoted."""
     script = commands.split(text)
-    if any(globs.matches_command(pattern, spelling) for spelling in _spellings(text)):
+    if globs.matches_any_command(pattern, _spellings(text)):
         # The client finds `git 2>log push` for a deny rule, and not for an ask rule.
         return True if denies or "redirect before a word" not in script.traits else None
-    if any(globs.matches_command(pattern, spelling) for spelling in _possible_spellings(text)):
+    if globs.matches_any_command(pattern, _possible_spellings(text)):
         return None
     # The client fills in the variables that the command itself sets.
     has_own_variables = script.expands and not script.traits.isdisjoint(("assignment", "loop"))
@@ -65,20 +65,17 @@ def allowing(patterns: Sequence[str], call: Call, text: str) -> dict[str, bool]:
         return {"": not any(_may_be_protected(command, call) for command in script.commands)}
     if "*" not in text and text.strip() in patterns and len(script.commands) > 1:
         return {text.strip(): stays_inside}
-    met = [pattern for pattern in patterns if _is_met(pattern, text)]
+    spellings = _spellings(text) | _possible_spellings(text)
+    met = [pattern for pattern in patterns if globs.matches_any_command(pattern, spellings)]
     is_certain = stays_inside and not script.traits and not script.expands
     for command in script.commands:
-        if any(globs.matches_command(pattern, spelling) for pattern in met for spelling in _plain_spellings(command)):
+        if any(globs.matches_any_command(pattern, _plain_spellings(command)) for pattern in met):
             is_certain &= not any(_BRACES.match(word.written) for word in command.words)
         elif not command.words or command.words[0].value not in _READ_ONLY:
             if text.strip() not in met and _needs_approval(command, met, call):
                 return {}
             is_certain = False
     return dict.fromkeys(met, is_certain)
-
-
-def _is_met(pattern: str, text: str) -> bool:
-    return any(globs.matches_command(pattern, spelling) for spelling in (*_spellings(text), *_possible_spellings(text)))
 
 
 def _needs_approval(command: Command, patterns: Sequence[str], call: Call) -> bool:
@@ -90,7 +87,7 @@ def _needs_approval(command: Command, patterns: Sequence[str], call: Call) -> bo
         return False
     if any(word.expands for word in words):
         return False
-    return not any(globs.matches_command(pattern, spelling) for pattern in patterns for spelling in _of(command))
+    return not any(globs.matches_any_command(pattern, _of(command)) for pattern in patterns)
 
 
 def _stays_inside(command: Command, call: Call) -> bool:

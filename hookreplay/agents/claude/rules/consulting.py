@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from hookreplay.agents.claude import settings
+from hookreplay.agents.claude import commands, settings
 from hookreplay.agents.claude.rules import bash, operands, paths
 from hookreplay.agents.claude.rules.call import Call
 from hookreplay.agents.model import Permission, Ruling
@@ -108,6 +108,8 @@ class _Judge:
     def _by_path(self, permission: Permission) -> bool | None:
         verdict = permission.rule.verdict
         if self._tool == "Bash":
+            if verdict != "ask" and commands.split(self._command).word_count >= commands.MOST_WORDS:
+                return None
             if verdict == "block":
                 return operands.denies(permission, self._operands)
             may_allow = verdict == "allow" and permission.tool == "Edit"
