@@ -82,9 +82,7 @@ class Runner:
         self._timeout = options.timeout
         self._is_warm = options.warm
         self._owner = f"{root} {side.role}"
-        self._jail = stage.sandbox.around(root, stage.blueprints[side.role]) if stage.sandbox else None
-        self.mount_points = self._jail.mount_points if self._jail and options.warm else frozenset[str]()
-        """The places that must outlast a reset."""
+        self.jail = stage.sandbox.around(root, stage.blueprints[side.role]) if stage.sandbox else None
         self._base_environments: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
 
     def run(
@@ -101,7 +99,7 @@ class Runner:
         for start, capture in zip(starts, captures, strict=True):
             if capture.warm:
                 manner.ran_warm.add(start.hook.name)
-            if self._stage.clock and not self._jail:
+            if self._stage.clock and not self.jail:
                 clock.tidy_after(capture.pid)
             runs.append(self._with_stable_names(self._read(start, capture, channels)))
         return runs
@@ -149,7 +147,7 @@ class Runner:
             stdin=scene.payload,
             socket=process.socket,
             timeout=timeout,
-            jail=self._jail,
+            jail=self.jail,
             cold=not self._may_be_warm(hook, timeout),
             owner=self._owner,
             varying=_VARYING,

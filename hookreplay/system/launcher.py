@@ -26,8 +26,8 @@ class Jail(Protocol):
         """The folders inside that can be written, and that each new jail gets anew."""
 
     @property
-    def mount_points(self) -> frozenset[str]:
-        """The folders that it makes in the world, relative to that. A jail that lasts breaks if one is removed."""
+    def places(self) -> frozenset[str]:
+        """The ends of its mounts that lie in the world. A jail that lasts breaks if one is removed."""
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class Sandbox:
         mounts += [_Mount("--bind", path, path) for path in (*self._writable, root)]
         # An outer mount would hide an inner one that came before it.
         mounts.sort(key=lambda mount: mount.seen_at.count("/"))
-        return _Bubble(self._program, tuple(mounts), _mount_points(mounts, root, blueprint.layout))
+        return _Bubble(self._program, tuple(mounts), _places_of(mounts, root))
 
     def _tools_beside_project(self, blueprint: Blueprint) -> set[str]:
         """Such as a repository's virtual environment, where the project is only a folder of that repository."""
@@ -98,7 +98,7 @@ class _Mount:
 class _Bubble:
     program: str
     mounts: tuple[_Mount, ...]
-    mount_points: frozenset[str]
+    places: frozenset[str]
 
     def mounted(self) -> list[str]:
         paths = [mount.seen_at for mount in self.mounts] + [mount.source for mount in self.mounts]
@@ -120,18 +120,25 @@ class _Bubble:
         return (*words, "--", "/bin/sh", "-c", 'exec "$@"', "sh", *argv)
 
 
-def _mount_points(mounts: Sequence[_Mount], root: str, layout: Layout) -> frozenset[str]:
-    """The places that bubblewrap adds to the world, for the mounts that lie within one of its folders."""
-    places = set()
+def lasting_folders(jails: Iterable[Jail], layout: Layout) -> frozenset[str]:
+    """The places that a reset to the layout must leave as empty folders, if those jails are to last."""
+    folders = set()
+    for jail in jails:
+        for place in jail.places:
+            way = [str(folder) for folder in (Path(place), *Path(place).parents)]
+            if all(layout[step].kind == "folder" for step in way if step in layout):
+                folders.update(way)
+    return frozenset(folders - layout.keys() - {"."})
+
+
+def _places_of(mounts: Sequence[_Mount], root: str) -> frozenset[str]:
+    """What is mounted from the world, and what bubblewrap adds to it for a mount within one of its folders."""
+    paths = [mount.source for mount in mounts]
     for index, mount in enumerate(mounts):
         around = [outer for outer in mounts[:index] if is_within(mount.seen_at, outer.seen_at)]
-        if not around or not is_within(around[-1].source, root):
-            continue
-        point = Path(around[-1].source + mount.seen_at.removeprefix(around[-1].seen_at)).relative_to(root)
-        way = [str(folder) for folder in (point, *point.parents[:-1])]
-        if all(layout[place].kind == "folder" for place in way if place in layout):
-            places.update(way)
-    return frozenset(places - layout.keys() - {"."})
+        if around:
+            paths.append(around[-1].source + mount.seen_at.removeprefix(around[-1].seen_at))
+    return frozenset(os.path.relpath(path, root) for path in paths if is_within(path, root))
 
 
 def _outside_sources(blueprint: Blueprint) -> Iterator[str]:

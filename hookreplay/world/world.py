@@ -41,14 +41,14 @@ class World:
         # By the ids of two layouts: the places in which they differ.
         self._switches: dict[frozenset[int], set[str]] = {}
 
-    def reset(self, layout: Layout, mount_points: frozenset[str] = frozenset()) -> None:
-        """Costs what changed, plus one scan if `changes` has not made it already. Mount points are only emptied."""
+    def reset(self, layout: Layout, lasting: frozenset[str] = frozenset()) -> None:
+        """Costs what changed, plus one scan if `changes` has not made it already. `lasting` folders are left empty."""
         changes = self.changes()
         # Sorted, a folder comes before what it holds.
         stale = sorted(changes.keys() | self._switch_to(layout))
         with _ONE_AT_A_TIME:
             os.makedirs(self.root, exist_ok=True)
-            self._remove(stale, changes, layout, mount_points)
+            self._remove(stale, changes, layout, lasting)
             self._restore(stale, layout)
         self.layout = layout
         self._changes = None
@@ -71,13 +71,13 @@ class World:
                 if since - _CLOCK_TICK_SECONDS <= written <= now:
                     os.utime(path, (written + seconds, written + seconds), follow_symlinks=False)
 
-    def _remove(self, stale: list[str], changes: dict[str, int], layout: Layout, mount_points: frozenset[str]) -> None:
+    def _remove(self, stale: list[str], changes: dict[str, int], layout: Layout, lasting: frozenset[str]) -> None:
         """Clears the stale places, but for the folders that the layout has too."""
         for place in reversed(stale):
             mode_when_made = self._stamps.pop(place, (_ABSENT,))[0]
             mode = changes.get(place, mode_when_made)
             if stat.S_ISDIR(mode):
-                if place in mount_points:
+                if place in lasting:
                     os.chmod(f"{self.root}/{place}", _MOUNT_POINT_MODE)
                 elif place not in layout or layout[place].kind != "folder":
                     os.rmdir(f"{self.root}/{place}")

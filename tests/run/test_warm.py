@@ -16,6 +16,7 @@ from hookreplay.run.pool import open_pool
 from hookreplay.system.launcher import Request
 from hookreplay.system.scratch import scratch_folder
 from hookreplay.system.warm.plain import script_name
+from hookreplay.system.warm.server import Server
 from hookreplay.world.stage import set_stage
 from lab import codes, is_running, needs_sandbox, pre, statuses, wait_for
 
@@ -115,6 +116,21 @@ def test_nothing_carries_over_from_a_warm_run(lab, sandbox):
             wait_for(lambda: not is_running(pid))
         rewrite = "open('hook.py', 'w').write('print(1)')"
         assert outputs(take(rewrite, look)) == ["", "1"]
+
+
+@needs_sandbox
+def test_servers_in_the_sandbox_outlast_the_other_sides_turns(lab, monkeypatch):
+    starts = []
+    start = Server.start
+    monkeypatch.setattr(Server, "start", lambda *arguments: starts.append(start(*arguments)))
+    for side in ("old", "new"):
+        lab.write(f"../{side}/hook.py", "print(1)\n")
+        lab.settings(f"../{side}/.claude/settings.json", f'{PYTHON} "$CLAUDE_PROJECT_DIR"/hook.py')
+    lab.record(*(pre(session=str(number)) for number in range(8)))
+    report = lab.replay(lab.root / "old", lab.root / "new", compare="output", warm=True, sandbox=True, jobs=1)
+    assert statuses(report) == ["match"] * 8
+    # Each of the first two conversations is sampled cold, which may end the other side's server.
+    assert 2 <= len(starts) <= 6
 
 
 def test_patience_stops_a_run_and_a_hook_can_be_kept_cold(lab):

@@ -45,7 +45,8 @@ class Server:
         if not self._is_jailed and not self._leads_session:
             # Each run joins the shell's group, which ends with it. We must not.
             os.setpgid(0, 0)
-        self._fixed = [*settings["fixed"], *(entry for entry in sys.path[1:] if entry not in standard_path())]
+        self._fixed = settings["fixed"]
+        self._import_folders = [entry for entry in sys.path[1:] if entry not in standard_path()]
         self._untouched = settings["untouched"]
         self._view = self._look_around()
         self._ahead = Ahead()
@@ -126,7 +127,7 @@ class Server:
 
     def _look_around(self) -> list[object]:
         """What must be as it was when we started, if a new start is to find the same."""
-        view: list[object] = []
+        view: list[object] = list(map(os.path.exists, self._import_folders))
         for path in self._fixed:
             try:
                 status = os.lstat(path)
