@@ -22,6 +22,7 @@ _COULD_NOT_CHECK = 2
 @option("--home", multiple=True, metavar="DIR", help="Copy this into the scratch HOME. Repeats.")
 @option("--env", multiple=True, metavar="NAME[=VALUE]", help="Pass or set a variable. Repeats.")
 @option("--sandbox/--no-sandbox", default=None, help="No network, and only the world is writable. [on]")
+@option("--warm/--no-warm", default=None, help="Fork Python hooks from a started interpreter. [on]")
 @option("--timeout", type=float, metavar="SECONDS", help="For hooks with no limit of their own. [30]")
 @option("--jobs", "-j", type=int, metavar="N", help="Events at once. [one per core]")
 @option("--only", multiple=True, metavar="NAMES", help="Hooks or events, with commas.")

@@ -57,7 +57,7 @@ def choose(given: Object) -> Choice:
         if hindrance:
             notes.append(f"The search is left out, so only recordings and packs can show a change. {hindrance}")
         else:
-            options["search"] = True
+            options |= {"search": True, "warm": True}
     return Choice({name: value for name, value in options.items() if name not in given}, notes)
 
 

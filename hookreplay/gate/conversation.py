@@ -54,10 +54,8 @@ class Comparer:
 
     def compare(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
         """A row for each step. A mismatch says which earlier events it needs."""
-        return self.with_needs(worker, steps, self.rows(worker, steps))
-
-    def rows(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
-        return self.rows_from(worker, steps, self.first_turns(worker, steps))
+        rows = self.rows_from(worker, steps, self.first_turns(worker, steps))
+        return self.with_needs(worker, steps, rows)
 
     def first_turns(self, worker: Worker, steps: Sequence[Step]) -> Turns:
         fleet_turn = worker.run(self.fleet, steps)

@@ -54,7 +54,8 @@ def world_options(options: Options, payload_dir: Path | None) -> WorldOptions:
 
 def run_options(options: Options) -> RunOptions:
     # A kept world is there to be looked into, and must be the one that the rows come from.
-    warm = bool(options.warm) and not options.keep_worlds
+    wants_warm = options.search if options.warm is None else options.warm
+    warm = wants_warm and not options.keep_worlds
     return RunOptions(options.timeout, options.jobs, reads_files=options.files, warm=warm)
 
 

@@ -4,15 +4,12 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from hookreplay.gate.conversation import Comparer
 from hookreplay.gate.running import Progress, SuiteRun
 from hookreplay.gate.suite import PlannedSuite
 from hookreplay.gate.warmth import WarmComparer
-from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.model.step import Step
 from hookreplay.report.model import Acceptance, Part
 from hookreplay.run.pool import Pool, open_pool
-from hookreplay.support.secrets import Redactor, by_digest
 
 
 def replay(suite: PlannedSuite, acceptances: Sequence[Acceptance], progress: Progress | None) -> Part:
@@ -21,27 +18,20 @@ def replay(suite: PlannedSuite, acceptances: Sequence[Acceptance], progress: Pro
     kept_worlds = None
     if suite.options.keep_worlds:
         kept_worlds = Path(tempfile.mkdtemp(prefix="hookreplay-worlds-"))
-    comparer = Comparer(
-        fleet=suite.plan.sides[FLEET],
-        dispatcher=suite.plan.sides[DISPATCHER],
-        criteria=suite.criteria,
-        ledger=run.ledger,
-        digests=Redactor(run.secrets, by_digest),
-        compares_files=suite.run_options.reads_files,
-        kept_worlds=kept_worlds,
-    )
+    comparer = run.comparer(kept_worlds)
     search = None
     try:
         with open_pool(run.stage, suite.run_options) as pool:
-            if suite.run_options.warm:
+            # By default, only the search is warm.
+            if suite.run_options.warm and suite.options.warm:
                 _fill_warm(run, pool, WarmComparer(comparer, pool.keep_cold))
             else:
-                run.fill_ledger(pool, comparer.compare)
+                run.fill_ledger(pool, lambda worker, steps: comparer.compare(worker.cold(), steps))
             if suite.search:
                 # The parsers take a while to load, which a plain replay is spared.
-                from hookreplay.gate.searches.differences import DifferenceSearch
+                from hookreplay.gate.searches.differences import search_for_differences
 
-                search = DifferenceSearch(run, comparer, acceptances).search(pool)
+                search = search_for_differences(run, pool, acceptances)
     except KeyboardInterrupt:
         return run.part(complete=False, kept_worlds=kept_worlds)
     return run.part(complete=True, kept_worlds=kept_worlds, search=search)

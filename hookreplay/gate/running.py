@@ -8,10 +8,12 @@ from pathlib import Path
 
 from hookreplay.agents.actions import ROOT
 from hookreplay.gate import reading
+from hookreplay.gate.conversation import Comparer
 from hookreplay.gate.escapes import EscapeWatch
 from hookreplay.gate.heading import heading
 from hookreplay.gate.ledger import Ledger
 from hookreplay.gate.suite import PlannedSuite
+from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.model.step import Step
 from hookreplay.options import shard_of
 from hookreplay.plan import selection
@@ -20,7 +22,7 @@ from hookreplay.report.model import Part, Row, Search
 from hookreplay.report.rows import RowMaker
 from hookreplay.run.pool import Pool
 from hookreplay.run.worker import Worker
-from hookreplay.support.secrets import Redactor
+from hookreplay.support.secrets import Redactor, by_digest
 from hookreplay.support.spool import Spool
 from hookreplay.world.sameness import sameness
 from hookreplay.world.scene import scene_notices
@@ -73,6 +75,17 @@ class SuiteRun:
             on_progress(len(self.ledger), len(self.steps))
 
         pool.map(work, conversations or self.conversations)
+
+    def comparer(self, kept_worlds: Path | None = None) -> Comparer:
+        return Comparer(
+            fleet=self.suite.plan.sides[FLEET],
+            dispatcher=self.suite.plan.sides[DISPATCHER],
+            criteria=self.suite.criteria,
+            ledger=self.ledger,
+            digests=Redactor(self.secrets, by_digest),
+            compares_files=self.suite.run_options.reads_files,
+            kept_worlds=kept_worlds,
+        )
 
     def progress_of(self, work: str) -> Callable[[int, int], None]:
         if self._progress is None:

@@ -27,7 +27,7 @@ class WarmComparer:
         self._keep_cold = keep_cold
         self._lock = threading.Lock()
         self._kinds = Counter[Hashable]()
-        self._disagreeing: set[str] = set()
+        self.disagreeing: set[str] = set()
         self._judged_warm: list[tuple[Sequence[Step], frozenset[str]]] = []
         """Each conversation whose rows rest on warm runs, with the hooks of those."""
 
@@ -44,18 +44,28 @@ class WarmComparer:
         ):
             self._judged_warm.append((steps, warm_hooks))
             return rows
-        cold = self._comparer.first_turns(cold_worker, steps)
-        self._note(self._hooks_that_differ(steps, warm.fleet, cold.fleet))
-        self._note(self._hooks_that_differ(steps, warm.dispatcher, cold.dispatcher))
-        return self._rows(cold_worker, steps, cold)
+        return self._rows(cold_worker, steps, self._cold_turns(cold_worker, steps, warm))
+
+    def checked_turns(self, worker: Worker, steps: Sequence[Step]) -> Turns:
+        """Cold turns, against which warm ones have been held."""
+        warm = self._comparer.first_turns(worker, steps)
+        if not (warm.fleet.warm_hooks or warm.dispatcher.warm_hooks):
+            return warm
+        return self._cold_turns(worker.cold(), steps, warm)
 
     def withdraw(self) -> list[Sequence[Step]]:
         """Takes back the rows that rest on a hook which has since disagreed, and returns their conversations."""
-        withdrawn = [steps for steps, hooks in self._judged_warm if hooks & self._disagreeing]
-        self._judged_warm = [(steps, hooks) for steps, hooks in self._judged_warm if not hooks & self._disagreeing]
+        withdrawn = [steps for steps, hooks in self._judged_warm if hooks & self.disagreeing]
+        self._judged_warm = [(steps, hooks) for steps, hooks in self._judged_warm if not hooks & self.disagreeing]
         for steps in withdrawn:
             self._comparer.ledger.remove(steps)
         return withdrawn
+
+    def _cold_turns(self, cold_worker: Worker, steps: Sequence[Step], warm: Turns) -> Turns:
+        cold = self._comparer.first_turns(cold_worker, steps)
+        self._note(self._hooks_that_differ(steps, warm.fleet, cold.fleet))
+        self._note(self._hooks_that_differ(steps, warm.dispatcher, cold.dispatcher))
+        return cold
 
     def _rows(self, cold_worker: Worker, steps: Sequence[Step], turns: Turns) -> Sequence[Row]:
         rows = self._comparer.rows_from(cold_worker, steps, turns)
@@ -122,7 +132,7 @@ class WarmComparer:
 
     def _note(self, disagreeing: frozenset[str]) -> None:
         for hook in disagreeing:
-            self._disagreeing.add(hook)
+            self.disagreeing.add(hook)
             self._keep_cold(hook)
         self._comparer.ledger.warn(notice("ran-cold", hook) for hook in disagreeing)
 

@@ -36,6 +36,8 @@ class Plan:
     """The names of hooks for agents that had no events."""
     titles: dict[str, dict[str, str]] = field(default_factory=dict)
     """By role and name: what people are shown in place of a name that says little."""
+    is_searched: bool = False
+    """Whether a search will add events of its own."""
 
     @property
     def baselines(self) -> list[Baseline]:
@@ -63,6 +65,7 @@ def make_plan(planner: Planner, corpus: Corpus, *, for_search: bool = False) -> 
         planner.registrations.by_hook,
         planner.uncompared_names(),
         _titles(declared, steps),
+        for_search,
     )
 
 

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hookreplay.model.result import DISPATCHER
 from hookreplay.run.pool import Pool
 from hookreplay.run.worker import Worker
 from hookreplay.search.attribution import Cause, cause_of
 from hookreplay.search.drafts import Trial, oddity
-from hookreplay.search.probing import Change, Observation, Prober, Said
+from hookreplay.search.probing import Change, Gist, Observation, Prober, Said
 from hookreplay.search.targets import Target
 from hookreplay.search.writing.writer import Attempt, Writer
 
@@ -59,6 +59,8 @@ class Explorer:
         self.suspects: dict[tuple[object, ...], Suspect] = {}
         self.answers: dict[tuple[str, str], set[Said]] = defaultdict(set)
         """By a hook's role and name."""
+        self.warm_samples: dict[tuple[str, Said], Trial] = {}
+        """By a hook's name and a kind of answer that it gave warm: the first trial that got it."""
         self.stalled: list[str] = []
         """A hook's name for each time that it ran out of time."""
         self._stalls_seen = 0
@@ -105,6 +107,9 @@ class Explorer:
         for role, hook, answer in observation.answers(target.study, draft.texts):
             is_new |= answer not in self.answers[role, hook]
             self.answers[role, hook].add(answer)
+            if hook in observation.warm_hooks and not observation.stalled_hooks:
+                trial = attempt.trial[: observation.position + 1]
+                self.warm_samples.setdefault((hook, replace(answer, gist=Gist())), trial)
         if is_new and not observation.stalled_hooks:
             self._writer.learn(target, draft)
 

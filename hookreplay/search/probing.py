@@ -60,6 +60,7 @@ class Observation:
     results: dict[str, Result]
     """By role. A fleet that stands alone is compared with silence."""
     judgement: Judgement
+    warm_hooks: frozenset[str]
 
     @property
     def stalled_hooks(self) -> list[str]:
@@ -136,7 +137,13 @@ class Prober:
             again = worker.run(self.sides[FLEET], steps, PATIENCE, cold).results
             judgements = list(map(self._judge, steps, results, again))
         outcomes = zip(results, judgements, strict=True)
-        return [[Observation(position, step, *next(outcomes)) for position, step in of_trial] for of_trial in planned]
+        warm_hooks = frozenset[str]().union(*(turn.warm_hooks for turn in turns.values()))
+        observations = []
+        for of_trial in planned:
+            observations.append(
+                [Observation(position, step, *next(outcomes), warm_hooks) for position, step in of_trial]
+            )
+        return observations
 
     def _judge(self, step: Step, results: dict[str, Result], fleet_again: Result | None = None) -> Judgement:
         samples = [results[FLEET], fleet_again] if fleet_again else [results[FLEET]]

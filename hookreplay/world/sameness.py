@@ -8,6 +8,7 @@ from pathlib import Path
 
 import xxhash
 
+from hookreplay.agents.model import Hook
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.plan.plan import Plan
 from hookreplay.plan.side import plugin_root
@@ -32,6 +33,9 @@ def sameness(plan: Plan, stage: Stage) -> Iterator[Notice]:
         return
     same_hooks = all(step.hooks[FLEET] == step.hooks[DISPATCHER] for step in plan.steps)
     same_rules = all(step.permissions.get(FLEET) == step.permissions.get(DISPATCHER) for step in plan.steps)
+    if plan.is_searched:
+        same_hooks = _hooks(plan, FLEET) == _hooks(plan, DISPATCHER)
+        same_rules = plan.sides[FLEET].rules == plan.sides[DISPATCHER].rules
     if same_hooks and same_rules and stage.blueprints[FLEET].layout == stage.blueprints[DISPATCHER].layout:
         yield notice("identical-sides")
     project = str(stage.project.real)
@@ -48,7 +52,7 @@ def fingerprint(plan: Plan, stage: Stage) -> str:
         if side.baseline:
             digest.update(side.baseline.digest.digest())
             continue
-        hooks = {ascii(replace(hook, name="")) for step in plan.steps for hook in step.hooks[role]}
+        hooks = {ascii(replace(hook, name="")) for hook in _hooks(plan, role)}
         digest.update(ascii(sorted(map(anywhere, hooks))).encode())
         for rule in side.rules:
             digest.update(rule.id.encode())
@@ -59,6 +63,13 @@ def fingerprint(plan: Plan, stage: Stage) -> str:
                     if path.name.endswith(SCRIPT_SUFFIXES) and path.is_file():
                         digest.update(path.read_bytes())
     return digest.hexdigest()
+
+
+def _hooks(plan: Plan, role: str) -> list[Hook]:
+    """Those that the steps run. A search may run any."""
+    if plan.is_searched:
+        return list(plan.sides[role].runnable_hooks)
+    return [hook for step in plan.steps for hook in step.hooks[role]]
 
 
 def _of_baselines(plan: Plan) -> Iterator[Notice]:
@@ -82,7 +93,7 @@ def _scripts(plan: Plan, stage: Stage, role: str) -> Iterator[_Script]:
     # In a world at the root of the file system, a path is its place with a slash before it.
     paths = stage.paths(role, "")
     env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), paths.project) | {"HOME": paths.home}
-    commands = {(shell.command_line(hook), hook.plugin) for step in plan.steps for hook in step.hooks[role]}
+    commands = {(shell.command_line(hook), hook.plugin) for hook in _hooks(plan, role)}
     for command, plugin in sorted(commands):
         env["CLAUDE_PLUGIN_ROOT"] = plugin_root(plugin, paths.project, "/")
         for word in shell.scripts(command):

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from hookreplay.compare.causes import cause_id
 from hookreplay.corpus.exporting.written import add_conversations
-from hookreplay.gate.conversation import Comparer
 from hookreplay.gate.escapes import EscapeWatch
 from hookreplay.gate.running import SuiteRun
+from hookreplay.gate.searches.confirming import Confirmer
 from hookreplay.gate.searches.searcher import Searcher, stalls
 from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import DISPATCHER, FLEET
@@ -16,31 +16,47 @@ from hookreplay.report.coverage import Tally
 from hookreplay.report.model import Acceptance, Answers, Coverage, Row, Search
 from hookreplay.report.rows import reconsidered
 from hookreplay.run.pool import Pool
-from hookreplay.run.worker import Worker
 from hookreplay.search.describing import found_by
-from hookreplay.search.drafts import Trial, deliveries_of
+from hookreplay.search.drafts import deliveries_of
+from hookreplay.search.exploring import Explorer
 from hookreplay.search.probing import Observation
 from hookreplay.search.sifting import Finding, Sifter
 from hookreplay.search.writing.writer import Attempt
 from hookreplay.support.notices import notice
 
 
-class DifferenceSearch:
-    """Looks for events on which the sides differ. Those that it confirms become rows of the ledger."""
+def search_for_differences(run: SuiteRun, pool: Pool, acceptances: Sequence[Acceptance]) -> Search:
+    """The events on which the sides differ become rows of the ledger."""
+    searcher = Searcher(run)
+    # Each further round has one more hook that runs cold, so this ends.
+    while True:
+        search = _DifferenceSearch(run, searcher, acceptances).search(pool)
+        if search:
+            return search
 
-    def __init__(self, run: SuiteRun, comparer: Comparer, acceptances: Sequence[Acceptance]) -> None:
+
+class _DifferenceSearch:
+    """One round, from the first event written to the last row."""
+
+    def __init__(self, run: SuiteRun, searcher: Searcher, acceptances: Sequence[Acceptance]) -> None:
         self._run = run
-        self._comparer = comparer
+        self._searcher = searcher
         self._acceptor = Acceptor(acceptances)
-        self._searcher = Searcher(run)
         self._tally = Tally(run.heading)
         self._escape_watch = EscapeWatch(run.stage, [], run.suite.world_options.payload_dir)
 
-    def search(self, pool: Pool) -> Search:
-        options = self._searcher.options
+    def search(self, pool: Pool) -> Search | None:
+        """None if its warm runs cannot be trusted."""
+        confirmer = Confirmer(self._run, pool, self._searcher.prober)
         explorer = self._searcher.explore(pool, self._count)
-        sifter = Sifter(self._searcher.prober, self._confirmed, self._is_accepted)
+        sifter = Sifter(self._searcher.prober, confirmer.row, self._is_accepted)
         findings, unexamined = sifter.findings(pool, explorer.suspects.values(), self._run.progress_of("shrinking"))
+        if not confirmer.upholds(explorer):
+            return None
+        return self._concluded(explorer, findings, unexamined)
+
+    def _concluded(self, explorer: Explorer, findings: Sequence[Finding], unexamined: int) -> Search:
+        options = self._searcher.options
         obstacles, _ = self._escape_watch.finish()
         leak = next(iter(obstacles.values()), None)
         for finding in findings:
@@ -75,15 +91,6 @@ class DifferenceSearch:
 
     def _is_accepted(self, row: Row) -> bool:
         return self._acceptor.applied(row).status == "accepted"
-
-    def _confirmed(self, worker: Worker, trial: Trial) -> Row | None:
-        """The row that a replay of the trial gives its last event, unless that matches."""
-        planned = self._searcher.prober.steps(trial)
-        rows = self._comparer.rows(worker, [step for _, step in planned])
-        for (position, _), row in zip(planned, rows, strict=True):
-            if position == len(trial) - 1 and not row.match:
-                return row
-        return None
 
     def _row(self, finding: Finding, leak: Obstacle | None) -> Row:
         row = replace(finding.row, origin="search", found=found_by(finding.suspect, self._run.shown))

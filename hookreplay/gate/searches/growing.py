@@ -6,12 +6,14 @@ from pathlib import Path
 from hookreplay.corpus.exporting.written import add_conversations
 from hookreplay.errors import HookreplayError
 from hookreplay.gate.running import Progress, SuiteRun
+from hookreplay.gate.searches.confirming import Confirmer
 from hookreplay.gate.searches.searcher import Searcher, stalls
 from hookreplay.gate.suite import plan_suite
 from hookreplay.model.result import FLEET
 from hookreplay.options import Options, names_in
-from hookreplay.run.pool import open_pool
+from hookreplay.run.pool import Pool, open_pool
 from hookreplay.search.drafts import deliveries_of, identity
+from hookreplay.search.exploring import Explorer
 from hookreplay.search.growing import MOST_EVENTS, Grower, Harvest
 from hookreplay.system.scratch import scratch_folder
 
@@ -51,9 +53,8 @@ def grow(destination: Path, options: Options, progress: Progress | None = None) 
             raise HookreplayError(f"{name} is no hook or event of the fleet")
         run = SuiteRun(suite.narrowed(only, skip, other_suites_left_out=False), progress)
         searcher = Searcher(run, fleet_alone=True)
-        grower = Grower(searcher.prober)
         with open_pool(run.stage, suite.run_options) as pool:
-            explorer = searcher.explore(pool, grower.observe)
+            explorer, grower = _explored(run, pool, searcher)
             harvests = list(grower.harvests(pool, run.progress_of("shrinking")))
     trials = {identity(trial): trial for harvest in harvests for trial in (*harvest.firing, *harvest.passing)}
     problems = list(stalls(explorer))
@@ -74,6 +75,14 @@ def grow(destination: Path, options: Options, progress: Progress | None = None) 
         warnings=tuple(map(run.shown, warnings)),
         problems=tuple(map(run.shown, problems)),
     )
+
+
+def _explored(run: SuiteRun, pool: Pool, searcher: Searcher) -> tuple[Explorer, Grower]:
+    while True:
+        grower = Grower(searcher.prober)
+        explorer = searcher.explore(pool, grower.observe)
+        if Confirmer(run, pool, searcher.prober).upholds(explorer):
+            return explorer, grower
 
 
 def _gaps(harvests: list[Harvest], declared: set[str]) -> list[str]:

@@ -78,6 +78,20 @@ class Pen:
         [placed] = chance.choices(placements, [placed.fit for placed in placements])
         return placed.draft
 
+    def combined(self, draft: Draft, most: int) -> Iterator[Draft]:
+        """With each of the weightiest phrases added. An exception to a rule shows only where the rule is met too."""
+        action = draft.action
+        is_about_path = action.kind in WITH_PATH and action.text == self.target.plain.action.text
+        bag = self._vocabulary.paths if is_about_path else self._vocabulary.any
+        for phrase in bag.phrases[:most]:
+            text = phrase.text.strip()
+            if not is_about_path:
+                yield draft.with_action(text=f"{action.text} {text}")
+            elif text.startswith(".") and "/" not in text:
+                yield draft.with_action(path=action.path + text)
+            else:
+                yield draft.with_action(path=f"{text.rstrip('/')}/{action.path.lstrip('/')}")
+
     def varied(self, draft: Draft, chance: random.Random) -> Draft:
         """With one change."""
         action = draft.action

@@ -19,8 +19,10 @@ _HISTORY_SHARE = 0.04
 _MOST_SEEDS = 300
 # After so many repeats in a row, the targets have nothing new to give.
 _MOST_REPEATS = 200
-# A long history is many events, and a short one finds most faults.
-_HISTORIES_PLANNED = 3
+# So many of a target's first seeds are tried in other circumstances, with more words, and repeated.
+_SEEDS_FOLLOWED_UP = 3
+# With the first seed. Later ones get fewer.
+_PHRASES_COMBINED = 24
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,15 @@ class Writer:
         seeds = self._seeds[id(target)]
         if len(seeds) < _MOST_SEEDS:
             seeds.append(draft)
-        if len(seeds) <= _HISTORIES_PLANNED:
+        if len(seeds) <= _SEEDS_FOLLOWED_UP:
             pen = self._pens[id(target)]
             follow_ups = [Attempt((other,), (target,)) for other in pen.circumstances.each_of(draft)]
+            if draft != target.plain:
+                combined = pen.combined(draft, _PHRASES_COMBINED // len(seeds))
+                follow_ups += [Attempt((other,), (target,)) for other in combined]
             if target.study.remembers and target.study.differs:
                 follow_ups.append(self._history(target, draft))
-            self._planned.extendleft(follow_ups if target.study.differs else ())
+            self._planned.extendleft(reversed(follow_ups) if target.study.differs else ())
 
     def _plan(self, chance: random.Random, budget: int) -> list[Attempt]:
         total_share = sum(target.share for target in self._targets)

@@ -15,7 +15,7 @@ esac
 def test_with_a_baseline_the_grown_corpus_shows_the_loss_of_any_one_rule(lab):
     lab.settings(SETTINGS, "sh guard.sh", matcher="Bash")
     lab.write("guard.sh", GUARD)
-    done = lab.cli("grow", lab.payloads, "--no-sandbox", "--budget", "60")
+    done = lab.cli("grow", lab.payloads, "--no-sandbox", "--budget", "80")
     assert done.returncode == 0, done.stderr
     assert hookreplay.save_baseline("baseline.jsonl", lab.payloads, ".").match
     report = lab.replay("baseline.jsonl", ".")
