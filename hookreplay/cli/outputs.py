@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 STDOUT = "-"
-_FORMATS = {"json_out": "jsonfile", "report": "markdown", "junit": "junit"}
+_FORMATS = {"json_out": "jsonfile", "report": "markdown", "junit": "junit", "html": "html"}
 _FLAGS = (
     click.option("--json-out", metavar="FILE", help="Write the JSON report; - is stdout."),
     click.option("--report", metavar="FILE", help="Write a Markdown report."),
+    click.option("--html", metavar="FILE", help="Write one self-contained page for a reviewer."),
     click.option("--junit", metavar="FILE", help="Write JUnit XML."),
     click.option("--output-dir", metavar="DIR", help="Write replay_run_<UTC>.md and .json here."),
     click.option("--keep-runs", type=click.IntRange(1), default=10, metavar="N", help="In --output-dir. [10]"),

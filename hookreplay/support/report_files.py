@@ -8,6 +8,7 @@ _SIGNS = (
     rb'\A\s*\{\s*"check_schema":\s*\d+,',
     rb"\A## hookreplay: ",
     rb'\A<\?xml [^>]*>\s*<testsuites name="hookreplay" ',
+    rb'\A<!doctype html>(?s:.{0,100})<meta name="generator" content="hookreplay">',
     # The table, which the user's shell may have sent to a file.
     rb"^fleet {7}.*\ndispatcher {2}",
 )

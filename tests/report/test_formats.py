@@ -17,8 +17,9 @@ ECHO = """cmd:echo "blocked: $(sed 's/.*"command": "//; s/".*//')" >&2; exit 2""
 
 
 def every_format(lab, fleet, dispatcher, *flags):
-    done = lab.gate(fleet, dispatcher, "-v", "--json-out", "r.json", "--report", "r.md", "--junit", "r.xml", *flags)
-    files = {name: (lab.project / f"r.{name}").read_bytes().decode() for name in ("json", "md", "xml")}
+    outputs = ("--json-out", "r.json", "--report", "r.md", "--junit", "r.xml", "--html", "r.html")
+    done = lab.gate(fleet, dispatcher, "-v", *outputs, *flags)
+    files = {name: (lab.project / f"r.{name}").read_bytes().decode() for name in ("json", "md", "xml", "html")}
     return files | {"table": done.stdout, "show": lab.cli("show", "r.json", "0").stdout}
 
 

@@ -37,7 +37,7 @@ def test_it_leads_with_each_distinct_event_and_ends_with_a_command_that_works(la
 def test_the_last_line_says_why_nothing_was_proved(lab):
     silent = lines_of(lab.migration([f"true {number}" for number in range(9)], ["true"]))
     assert silent[-1].startswith("NOT CHECKED: no fleet hook spoke") and "--pack" in silent[-1]
-    assert "9 hooks said nothing; --verbose lists them" in silent and len(silent) < 20
+    assert "not listed without --verbose: 9 hooks that said nothing" in silent and len(silent) < 20
     assert sum("never spoke" in line for line in silent) == 1
     broken = lines_of(lab.migration(["no-such-program"], ["true"]), json_file="r.json")
     assert "no-such-program" in broken[-1] and "(exit 2). Next: hookreplay show r.json " in broken[-1]

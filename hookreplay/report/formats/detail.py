@@ -14,15 +14,11 @@ from hookreplay.corpus.packs import Listeners, listening_to_all
 from hookreplay.corpus.sources import read_sources
 from hookreplay.errors import HookreplayError
 from hookreplay.report.formats import found, masks, table, words
-from hookreplay.report.formats.titles import titled_row
+from hookreplay.report.formats.titles import titled
 from hookreplay.report.model import Found, Report, Row, SideView, Suite
 from hookreplay.support import jsonvalue
 from hookreplay.support.secrets import Redactor
 
-_EFFECT = (
-    *("verdict", "halt", "reasons", "stop_reasons", "context", "async_context"),
-    *("updated_input", "other_output", "messages", "findings"),
-)
 _MOST_LINES = 60
 # Two such columns and the field's name fit in 120 characters.
 _COLUMN = 48
@@ -42,7 +38,7 @@ def find_row(report: Report, name: str) -> int:
 
 
 def render(report: Report, index: int) -> Iterator[str]:
-    row = titled_row(report, index)
+    row = titled(report).rows[index]
     suite = next(suite for suite in report.suites if suite.name == row.suite)
     status = style(row.status.upper(), fg=table.COLOURS[row.status], bold=True)
     yield f"{status} {words.about(index, row)}{f' (group {words.safe(row.group)})' if row.group else ''}"
@@ -141,7 +137,7 @@ def _quoted(word: str) -> str:
 
 def _effect_table(row: Row) -> str:
     lines = []
-    for field in _EFFECT:
+    for field in words.EFFECT:
         old, new = _cell(getattr(row.fleet, field)), _cell(getattr(row.dispatcher, field))
         if old or new:
             lines.append([field, old, new])

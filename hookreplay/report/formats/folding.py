@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from hookreplay.model.result import ROLES
 from hookreplay.report.formats import words
 from hookreplay.support.notices import Notice, subjects_of
 
@@ -41,7 +42,7 @@ def _the_rest(alike: Sequence[Notice]) -> str:
     first, rest = subjects_of(alike[0]), alike[1:]
     named = []
     for warning in rest[:_MOST_SUBJECTS]:
-        own = [subject for subject in subjects_of(warning) if subject not in first]
+        own = [subject for subject in subjects_of(warning) if subject not in (*first, *ROLES)]
         if own:
             named.append(words.safe(own[0], _LONGEST_SUBJECT))
     if not named:

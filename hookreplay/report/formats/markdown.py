@@ -22,7 +22,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~!$]|(?<=:)/|(?<=www)\.")
 
 def render(report: Report) -> Iterator[str]:
     left = _MOST_BYTES
-    for block in _blocks(titled(report)):
+    for block in _blocks(report):
         left -= len(block.encode()) + 2
         if left < 0:
             yield _CUT
@@ -31,9 +31,10 @@ def render(report: Report) -> Iterator[str]:
 
 
 def _blocks(report: Report) -> Iterator[str]:
+    counts = outcome.counts_in_words(outcome.counts(report))
+    report = titled(report)
     by_heading = changes.by_heading(report)
     yield f"## hookreplay: {_plain(outcome.verdict(report, by_heading))}"
-    counts = outcome.counts_in_words(outcome.counts(report))
     if counts:
         yield f"{counts}."
     if report.search:

@@ -24,6 +24,7 @@ _MOST_OF_A_TITLE = 3
 
 def render(report: Report, verbose: bool = False, json_file: str | None = None) -> Iterator[str]:
     """`json_file` is where the JSON report goes, for the command on the last line."""
+    counts = outcome.counts_in_words(outcome.counts(report))
     report = titled(report)
     by_heading = changes.by_heading(report)
     suites = [suite for suite in report.suites if not suite.error]
@@ -39,6 +40,8 @@ def render(report: Report, verbose: bool = False, json_file: str | None = None) 
     yield from _warnings(report, verbose)
     if report.suites[0].name:
         yield f"{grid(*words.suite_table(report))}\n"
+    if counts:
+        yield counts
     yield from _ending(report, by_heading, json_file)
 
 
@@ -130,7 +133,7 @@ def _hooks(report: Report, suite: Suite, verbose: bool) -> Iterator[str]:
     if coverage:
         lines.append(grid(*words.coverage_table(coverage)))
     if is_shortened:
-        lines.append(f"{len(quiet):,} {'more ' if coverage else ''}hooks said nothing; --verbose lists them")
+        lines.append(f"not listed without --verbose: {_left_out(quiet)}")
     lines += [style(line, dim=True) for line in words.timing(suite)]
     if lines and suite.name:
         yield style(f"hooks of suite {words.safe(suite.name)}", bold=True)
@@ -139,7 +142,19 @@ def _hooks(report: Report, suite: Suite, verbose: bool) -> Iterator[str]:
 
 
 def _is_quiet(counts: Coverage) -> bool:
-    return not (counts.spoke or counts.guarded or counts.failed) and counts.match == counts.ran
+    """A permission rule has no code that could change, so it is of interest only where the sides differ."""
+    has_a_voice = bool(counts.spoke or counts.guarded or counts.failed) and not counts.rule
+    return not (has_a_voice or counts.mismatch or counts.accepted or counts.unchecked)
+
+
+def _left_out(quiet: Sequence[Coverage]) -> str:
+    rules = sum(bool(counts.rule) for counts in quiet)
+    parts = []
+    if len(quiet) > rules:
+        parts.append(f"{words.count(len(quiet) - rules, 'hook')} that said nothing")
+    if rules:
+        parts.append(f"{words.count(rules, 'permission rule')} with no mismatch")
+    return ", ".join(parts)
 
 
 def _warnings(report: Report, verbose: bool) -> Iterator[str]:
@@ -155,9 +170,6 @@ def _warnings(report: Report, verbose: bool) -> Iterator[str]:
 
 
 def _ending(report: Report, by_heading: outcome.Changes, json_file: str | None) -> Iterator[str]:
-    counts = outcome.counts_in_words(outcome.counts(report))
-    if counts:
-        yield counts
     if report.search:
         yield found.extent(report.search)
     reason = outcome.reason(report, by_heading)

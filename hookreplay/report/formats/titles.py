@@ -1,12 +1,13 @@
 """A report as people are shown it: each hook under its title, where its name says little."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import overload
 
 from hookreplay.model.result import DISPATCHER, FLEET
 from hookreplay.report.model import Report, Row, SideView, Suite
 from hookreplay.support.notices import Notice
-from hookreplay.support.spool import Spool
 
 _ABOUT_A_FLEET_HOOK = ("never-spoke", "no-recordings", "not-guarded", "registration-not-guarded", "noise")
 # In a sentence, a name is known by its number, or by standing first.
@@ -29,17 +30,12 @@ def titled(report: Report) -> Report:
         coverage.append(replace(counts, hook=by_suite[counts.suite].fleet.get(counts.hook, counts.hook)))
     return replace(
         report,
-        rows=Spool(by_suite[row.suite].row(row) for row in report.rows),
+        rows=_TitledRows(report.rows, by_suite),
         groups=tuple(groups),
         coverage=tuple(coverage),
         warnings=tuple(map(of_all.warning, report.warnings)),
         problems=tuple(_retitled(problem, of_all.fleet) for problem in report.problems),
     )
-
-
-def titled_row(report: Report, index: int) -> Row:
-    row = report.rows[index]
-    return _Titles(*(suite for suite in report.suites if suite.name == row.suite)).row(row)
 
 
 class _Titles:
@@ -75,6 +71,27 @@ class _Titles:
             guarded=self.of_fleet(row.guarded),
             reason=row.reason and self.sentence(row.reason),
         )
+
+
+class _TitledRows(Sequence[Row]):
+    """A row gets its titles when it is read. Most formats read few."""
+
+    def __init__(self, rows: Sequence[Row], by_suite: dict[str, _Titles]) -> None:
+        self._rows = rows
+        self._by_suite = by_suite
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        row = self._rows[index]
+        return self._by_suite[row.suite].row(row)
 
 
 def _agreed(tables: list[dict[str, str]]) -> dict[str, str]:

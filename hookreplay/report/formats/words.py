@@ -12,6 +12,10 @@ from hookreplay.report.model import Coverage, Group, Report, Row, Suite
 # Control characters, and those that reorder or hide the text around them.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 _PROCESS_FIELDS = ("stdout", "stderr", "exit_code")
+EFFECT = (
+    *("verdict", "halt", "reasons", "stop_reasons", "context", "async_context"),
+    *("updated_input", "other_output", "messages", "findings"),
+)
 PARTS_OF_A_VERDICT = ("block", "verdict", "reasons", *_PROCESS_FIELDS)
 # Two lines of a narrow terminal.
 _WIDTH = 160
@@ -23,6 +27,11 @@ def safe(text: str, width: int = 1000) -> str:
     """One line, in which nothing is a command to a terminal."""
     shown = text if len(text) <= width else f"{text[: width - 1]}…"
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], shown)
+
+
+def safe_block(text: str) -> str:
+    """As `safe`, but whole, and with its line breaks and tabs."""
+    return _UNSAFE.sub(lambda found: found[0] if found[0] in "\n\t" else ascii(found[0])[1:-1], text)
 
 
 def count(number: int, noun: str) -> str:

@@ -1,0 +1,194 @@
+"""The report as one page for a reviewer. The files in `page/` draw it from JSON, so no hook's text is ever markup."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterator
+from importlib import resources
+from string import Template
+from typing import Any
+
+from hookreplay.compare.model import Difference
+from hookreplay.report.formats import changes, folding, found, masks, outcome, words
+from hookreplay.report.formats.changes import Change
+from hookreplay.report.formats.titles import titled
+from hookreplay.report.model import Coverage, Report, Row, RunView, SideView, Suite
+from hookreplay.support import jsonvalue, shapes
+from hookreplay.support.jsonvalue import Object
+
+# In this order they make one script, since each uses those before it.
+_SCRIPTS = ("dom.js", "diff.js", "detail.js", "lists.js", "coverage.js", "app.js")
+# In characters. What differs is never cut, and `hookreplay show` has the rest.
+_LONGEST_TEXT = 20_000
+_LONGEST_IN_A_MATCH = 1000
+
+
+def render(report: Report) -> Iterator[str]:
+    """A row at a time, so that the text is never all in memory."""
+    counts = outcome.counts(report)
+    report = titled(report)
+    before, after = _asset("page.html").split("$data")
+    style = _asset("page.css")
+    script = "\n".join(map(_asset, _SCRIPTS))
+    yield Template(before).substitute(style=style, style_hash=_hash(style), script_hash=_hash(script))
+    commands: dict[str, int] = {}
+    yield '{"rows": ['
+    for index, row in enumerate(report.rows):
+        yield ("," if index else "") + _inert(_row(row, commands)) + "\n"
+    yield f'], "commands": {_inert(list(map(_text, commands)))}, "report": {_inert(_head(report, counts))}}}'
+    yield Template(after).substitute(script=script)
+
+
+def _asset(name: str) -> str:
+    return (resources.files(__package__) / "page" / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    """By which the page's policy allows this style or script, and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _inert(value: Any) -> str:
+    """JSON without a `<`, the only character that could end its element."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _head(report: Report, counts: dict[str, int]) -> Object:
+    by_heading = changes.by_heading(report)
+    sections = []
+    for heading, listed in by_heading.items():
+        status = listed[0].groups[0].status
+        sections.append({"heading": heading, "status": status, "changes": list(map(_change, listed))})
+    return {
+        "status": report.status,
+        "word": outcome.word(report),
+        "reason": outcome.reason(report, by_heading),
+        "exitCode": report.exit_code,
+        "counts": counts,
+        "search": report.search and found.extent(report.search),
+        "problems": list(map(words.safe, report.problems)),
+        "suites": list(map(_suite, report.suites)),
+        "sections": sections,
+        "coverage": list(map(_coverage, report.coverage)),
+        "warnings": [words.safe(warning.message) for warning in report.warnings],
+        "foldedWarnings": list(folding.folded(report.warnings)),
+    }
+
+
+def _suite(suite: Suite) -> Object:
+    return {
+        "name": words.safe(suite.name),
+        "status": suite.status,
+        "facts": [] if suite.error else list(words.heading(suite)),
+        "timing": list(words.timing(suite)),
+    }
+
+
+def _coverage(counts: Coverage) -> Object:
+    return shapes.plain(counts) | {"hook": words.safe(counts.hook), "suite": words.safe(counts.suite)}
+
+
+def _change(change: Change) -> Object:
+    sightings = []
+    for sighting in change.sightings:
+        sightings.append({"row": sighting.rows[0], "repeats": sighting.repeats, "conditions": sighting.conditions})
+    groups = [words.safe(group.id) for group in change.groups]
+    return {"title": change.title, "groups": groups, "sightings": sightings}
+
+
+def _row(row: Row, commands: dict[str, int]) -> Object:
+    """`commands` numbers each distinct command, since a long one would else be in every row."""
+    longest = _LONGEST_IN_A_MATCH if row.match else _LONGEST_TEXT
+    keys: Object = {
+        "status": "idle" if outcome.is_idle(row) else row.status,
+        "key": words.safe(row.key),
+        "event": words.safe(row.event or row.payload),
+        "tool": words.safe(row.tool),
+        "about": words.safe(row.about),
+        "subject": _text(row.subject),
+        "conversation": words.safe(row.conversation),
+        "suite": words.safe(row.suite),
+        "origin": row.origin,
+        "group": words.safe(row.group or ""),
+        "notes": list(_notes(row)),
+        "spoke": list(map(words.safe, row.spoke)),
+        "guarded": list(map(words.safe, row.guarded)),
+        "differences": list(map(_difference, row.differences)),
+        "fleet": _side(row.fleet, commands, longest),
+        "dispatcher": _side(row.dispatcher, commands, longest),
+        "needs": [words.safe(earlier.key) for earlier in row.needs or ()],
+        "conditions": found.conditions(row),
+    }
+    if row.found:
+        keys["source"] = list(found.source(row.found))
+        keys["written"] = []
+        for written in row.found.events:
+            payload = jsonvalue.parse_structure(written.payload) or written.payload
+            keys["written"].append({"event": found.written_event(written), "payload": _text(payload)})
+    return _without_empty(keys)
+
+
+def _notes(row: Row) -> Iterator[str]:
+    if row.reason:
+        yield words.safe(row.reason)
+    if row.why:
+        yield words.safe(f"accepted because {row.why}")
+    yield from words.explanations(row)
+    for label, fields in (("noise was masked in", row.noise), ("ignored", row.ignored)):
+        if fields:
+            yield words.safe(f"{label}: {', '.join(fields)}")
+    advice = masks.advice(row)
+    if advice:
+        yield words.safe(advice)
+
+
+def _difference(difference: Difference) -> Object:
+    old, new = difference.fleet, difference.dispatcher
+    if words.as_text(old).split() == words.as_text(new).split():
+        # Quotes and escapes show what would otherwise look the same.
+        old, new = json.dumps(old, ensure_ascii=False), json.dumps(new, ensure_ascii=False)
+    return {
+        "field": words.safe(difference.field),
+        "path": words.safe(difference.path or ""),
+        "hook": words.safe(difference.hook or ""),
+        "change": difference.change,
+        "fleet": None if old is None else _text(old, None),
+        "dispatcher": None if new is None else _text(new, None),
+    }
+
+
+def _side(side: SideView, commands: dict[str, int], longest: int) -> Object:
+    effect = {}
+    for field in words.EFFECT:
+        value = getattr(side, field)
+        if value:
+            items = value if isinstance(value, tuple) else (value,)
+            effect[field] = "\n".join(_text(item, longest) for item in items)
+    runs = [_run(run, commands, longest) for run in side.runs]
+    for ruling in side.rules:
+        runs.append({"hook": words.safe(ruling.name), "outcome": "applies" if ruling.is_certain else "may apply"})
+    return {"effect": effect, "runs": runs}
+
+
+def _run(run: RunView, commands: dict[str, int], longest: int) -> Object:
+    keys = {
+        "hook": words.safe(run.hook),
+        "outcome": run.outcome,
+        "ending": words.safe(f"{run.failure or f'exit {run.exit_code}'}, {run.duration_ms} ms"),
+        "command": commands.setdefault(run.command, len(commands)),
+        "stdout": _text(run.stdout_text, longest),
+        "stderr": _text(run.stderr_text, longest),
+    }
+    return _without_empty(keys)
+
+
+def _text(value: Any, longest: int | None = _LONGEST_TEXT) -> str:
+    """With its line breaks and tabs. Any other character that would hide or reorder text is shown by its escape."""
+    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+    if longest and len(text) > longest:
+        text = f"{text[:longest]}… (cut from {len(text):,} characters)"
+    return words.safe_block(text)
+
+
+def _without_empty(keys: Object) -> Object:
+    return {key: value for key, value in keys.items() if value not in (None, "", [])}

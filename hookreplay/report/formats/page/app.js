@@ -1,0 +1,182 @@
+// The verdict, the views, the selection and the keys.
+
+const main = document.getElementById("main");
+const filter = document.getElementById("filter");
+const pane = element("article.detail");
+const changeCount = report.sections.reduce((sum, part) => sum + part.changes.length, 0);
+
+const VIEWS = {
+  changes: { total: changeCount, draw: (words) => listView(changeEntries(words)) },
+  events: { total: rows.length, draw: (words) => listView(eventEntries(words, scope)) },
+  coverage: { total: report.coverage.length, draw: coverageView },
+  warnings: { total: report.warnings.length, draw: warningsView },
+};
+
+let view;
+/** What the list of events is limited to: a `label`, and a test `holds`. */
+let scope = null;
+let list = null;
+let selected = null;
+
+function drawSummary() {
+  const verdict = element(`span.badge.${report.status}`, report.word);
+  const reason = report.status === "unchecked" ? report.reason : capitalised(report.reason);
+  const parts = [
+    element("p.brand", "hookreplay", element("small", `exit ${report.exitCode}`)),
+    element("h1", verdict, element("span", reason)),
+    report.suites.length === 1 ? factList(report.suites[0].facts) : element("p.suites", report.suites.map(suiteChip)),
+  ];
+  for (const problem of report.problems) {
+    if (problem !== report.reason) parts.push(element("p.note.unchecked", problem));
+  }
+  document.getElementById("summary").append(element("div.outcome", parts), tally());
+  document.title = `${report.word}: ${report.reason} · hookreplay`;
+}
+
+function suiteChip(suite) {
+  const ofSuite = { label: `suite ${suite.name}`, holds: (row) => row.suite === suite.name };
+  return button("chip", () => showEvents(ofSuite), sign(suite.status), suite.name);
+}
+
+function tally() {
+  const bar = element("div.bar");
+  const chips = element("p.counts");
+  for (const [status, { words }] of Object.entries(STATUSES)) {
+    const total = report.counts[status];
+    if (!total) continue;
+    bar.appendChild(element(`span.${status}`)).style.flexGrow = total;
+    const withStatus = { label: words, holds: (row) => row.status === status };
+    chips.append(button(`count.${status}`, () => showEvents(withStatus), element("b", number(total)), words));
+  }
+  return element("div.tally", chips, rows.length && bar, report.search && element("p.remark", report.search));
+}
+
+function drawTabs() {
+  for (const [name, entry] of Object.entries(VIEWS)) {
+    entry.tab = button("tab", () => show(name), capitalised(name), element("span.tag", number(entry.total)));
+    document.getElementById("views").append(entry.tab);
+  }
+}
+
+function show(name, newScope = null) {
+  [view, scope] = [name, newScope];
+  for (const [other, { tab }] of Object.entries(VIEWS)) tab.setAttribute("aria-current", other === name);
+  draw();
+}
+
+function showEvents(newScope) {
+  filter.value = "";
+  show("events", newScope);
+  selected?.focus();
+}
+
+function draw() {
+  list = selected = null;
+  const { content, showing } = VIEWS[view].draw(filter.value.toLowerCase().split(/\s+/).filter(Boolean));
+  main.replaceChildren(content);
+  document.getElementById("showing").textContent = showing;
+  history.replaceState(null, "", `#${view}`);
+  if (list) select(list.querySelector(".item"));
+}
+
+function listView({ entries, showing }) {
+  const clear = scope && button("scope", () => show(view), element("span", scope.label), "✕");
+  if (!entries.length) {
+    const nothing = VIEWS[view].total ? "Nothing fits the filter." : `There are no ${view}.`;
+    return { content: element("div.page", clear, element("p.empty", nothing)), showing };
+  }
+  list = pagedList(entries);
+  return { content: element("div.split", element("div.master", clear, list), pane), showing };
+}
+
+function select(chosen) {
+  if (selected) {
+    selected.removeAttribute("aria-current");
+    selected.tabIndex = -1;
+  }
+  selected = chosen;
+  chosen.setAttribute("aria-current", "true");
+  chosen.tabIndex = 0;
+  drawRow(rows[chosen.dataset.row]);
+}
+
+function drawRow(row) {
+  pane.replaceChildren(...detail(row));
+  pane.scrollTop = 0;
+  history.replaceState(null, "", `#${view}/${row.index}`);
+}
+
+/** For a row that the list may not have. Its place in the list is then kept, but not marked. */
+function openRow(row) {
+  const hadFocus = pane.contains(document.activeElement);
+  const listed = list.querySelector(`[data-row="${row.index}"]`);
+  if (listed) {
+    select(listed);
+    listed.scrollIntoView({ block: "nearest" });
+  } else {
+    selected.removeAttribute("aria-current");
+    drawRow(row);
+  }
+  if (hadFocus) pane.querySelector("[aria-current]")?.focus();
+}
+
+function move(by) {
+  if (!list) return;
+  const itemAfter = () => {
+    const items = [...list.querySelectorAll(".item")];
+    return items[items.indexOf(selected) + by];
+  };
+  if (!itemAfter()) list.drawMore();
+  select(itemAfter() ?? selected);
+  selected.focus();
+}
+
+function actionOf({ key, target }) {
+  if (key === "Escape") {
+    return () => {
+      filter.value = "";
+      show(view);
+      (selected ?? VIEWS[view].tab).focus();
+    };
+  }
+  if (target === filter) return ["Enter", "ArrowDown"].includes(key) ? () => move(0) : null;
+  // Elsewhere the arrows scroll, as they always do.
+  const isInList = list && (target === document.body || list.contains(target));
+  if (key === "j" || (key === "ArrowDown" && isInList)) return () => move(1);
+  if (key === "k" || (key === "ArrowUp" && isInList)) return () => move(-1);
+  if (key === "/") return () => filter.select();
+  const name = Object.keys(VIEWS)[Number(key) - 1];
+  if (!name) return null;
+  return () => {
+    show(name);
+    (selected ?? VIEWS[name].tab).focus();
+  };
+}
+
+function onKey(event) {
+  const action = event.ctrlKey || event.metaKey || event.altKey ? null : actionOf(event);
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+function switchTheme() {
+  const style = document.documentElement.style;
+  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = isDark ? "light" : "dark";
+}
+
+/** The address names a view and a row, so that a reviewer can point at one. */
+function followAddress() {
+  const [name, index] = location.hash.slice(1).split("/");
+  show(Object.hasOwn(VIEWS, name) ? name : changeCount ? "changes" : "coverage");
+  if (list && /^\d+$/.test(index) && rows[index]) openRow(rows[index]);
+}
+
+drawSummary();
+drawTabs();
+followAddress();
+filter.addEventListener("input", draw);
+document.getElementById("theme").addEventListener("click", switchTheme);
+document.addEventListener("keydown", onKey);
+window.addEventListener("hashchange", followAddress);

@@ -1,0 +1,142 @@
+// The grid of the fleet's hooks against the kinds of event, and the warnings.
+
+// What a hook did on a kind of event. A cell shows the first that it did on any.
+const MARKS = {
+  mismatch: STATUSES.mismatch,
+  unchecked: STATUSES.unchecked,
+  accepted: STATUSES.accepted,
+  guarded: { sign: "●", words: "decided the result" },
+  spoke: { sign: "◐", words: "spoke" },
+  silent: { sign: "○", words: "ran in silence" },
+};
+
+const TOTALS = ["ran", "spoke", "guarded"];
+
+function blamedIn(row) {
+  return (row.differences ?? []).map((difference) => difference.hook).filter(Boolean);
+}
+
+function hooksOf(row) {
+  row.hooks ??= new Set([...row.fleet.runs.map((ran) => ran.hook), ...blamedIn(row)]);
+  return row.hooks;
+}
+
+function markOf(row, hook) {
+  const blamed = blamedIn(row);
+  if (row.group && (!blamed.length || blamed.includes(hook))) return row.status;
+  if (row.guarded?.includes(hook)) return "guarded";
+  return row.spoke?.includes(hook) ? "spoke" : "silent";
+}
+
+function coverageView(words) {
+  const fitting = report.coverage.filter((counts) => hasWords(`${counts.hook} ${counts.suite}`.toLowerCase(), words));
+  const legend = Object.entries(MARKS).map(([mark, meaning]) =>
+    element("span", element(`span.cell.${mark}`, meaning.sign), meaning.words),
+  );
+  const parts = [element("p.legend", legend)];
+  for (const [suite, hooks] of groupedBy(fitting, (counts) => counts.suite)) {
+    parts.push(
+      suite && element("h2", `Suite ${suite}`),
+      grid(
+        hooks,
+        rows.filter((row) => (row.suite ?? "") === suite),
+      ),
+    );
+  }
+  const searched = report.search ? " The totals include searched events that matched, which have no cell." : "";
+  parts.push(
+    element(
+      "p.remark",
+      `A cell shows the gravest that a hook of the fleet did, on how many of the events that it got, and leads to them.${searched}`,
+    ),
+  );
+  return { content: element("div.page", parts), showing: count(fitting.length, "hook") };
+}
+
+function grid(hooks, ofSuite) {
+  const busy = ofSuite.filter((row) => hooksOf(row).size);
+  const overHeads = [overHead("In all", TOTALS.length)];
+  const columns = [];
+  for (const [event, ofEvent] of groupedBy(busy, (row) => row.event)) {
+    const byTool = [...groupedBy(ofEvent, (row) => row.tool)];
+    overHeads.push(overHead(event, byTool.length));
+    byTool.forEach(([tool, ofTool], index) => columns.push({ tool, rows: ofTool, edge: edgeAt(index) }));
+  }
+  const heads = [
+    element("th", "Hook"),
+    ...TOTALS.map((name, index) => element(`th.${edgeAt(index)}`, name)),
+    ...columns.map((column) => element(`th.${column.edge}`, column.tool)),
+  ];
+  const head = element("thead", element("tr", element("td"), overHeads), element("tr", heads));
+  const lines = hooks.map((counts) => gridLine(counts, columns));
+  return element("div.grid", element("table", head, element("tbody", lines)));
+}
+
+function overHead(title, width) {
+  const head = element("th.over", title);
+  head.colSpan = width;
+  return head;
+}
+
+/** A line is drawn before the first column under each title. */
+function edgeAt(index) {
+  return index ? "inner" : "first";
+}
+
+function gridLine(counts, columns) {
+  const isHole = !counts.guarded && !counts.rule;
+  const name = element("th", counts.hook, isHole && element("span.tag.unchecked", "guards nothing"));
+  name.scope = "row";
+  const totals = TOTALS.map((total, index) => element(`td.total.${edgeAt(index)}`, number(counts[total])));
+  const cells = columns.map((column) => element(`td.${column.edge}`, gridCell(counts.hook, column.rows)));
+  return element("tr", name, totals, cells);
+}
+
+function gridCell(hook, column) {
+  const ran = column.filter((row) => hooksOf(row).has(hook));
+  if (!ran.length) return null;
+  const byMark = groupedBy(ran, (row) => markOf(row, hook));
+  const marks = Object.keys(MARKS).filter((mark) => byMark.has(mark));
+  const members = new Set(ran);
+  const scope = { label: `${hook} on ${kindOf(ran[0])}`, holds: (row) => members.has(row) };
+  const marked = byMark.get(marks[0]).length;
+  const share = marked < ran.length ? `${number(marked)}/${number(ran.length)}` : number(marked);
+  const cell = button(`cell.${marks[0]}`, () => showEvents(scope), `${MARKS[marks[0]].sign} ${share}`);
+  return labelled(
+    cell,
+    `${scope.label}: ${marks.map((mark) => `${byMark.get(mark).length} ${MARKS[mark].words}`).join(", ")}`,
+  );
+}
+
+function warningsView(words) {
+  const fitting = (words.length ? report.warnings : report.foldedWarnings).filter((line) =>
+    hasWords(line.toLowerCase(), words),
+  );
+  const listOf = (lines) =>
+    element(
+      "ul.warnings",
+      lines.map((line) => element("li", line)),
+    );
+  const parts = [element("h2", "Warnings"), fitting.length ? listOf(fitting) : element("p.nothing", "None")];
+  if (!words.length && fitting.length < report.warnings.length) {
+    parts.push(
+      element(
+        "details",
+        element("summary", `All ${number(report.warnings.length)}, one by one`),
+        listOf(report.warnings),
+      ),
+    );
+  }
+  for (const suite of report.suites) {
+    const facts = [...suite.facts, ...suite.timing.map((line) => ["time", line])];
+    parts.push(element("h2", suite.name ? `Suite ${suite.name}` : "How it was run"), factList(facts));
+  }
+  return { content: element("div.page.narrow", parts), showing: "" };
+}
+
+function factList(facts) {
+  return element(
+    "dl",
+    facts.map(([label, text]) => element("div", element("dt", label), element("dd", text))),
+  );
+}

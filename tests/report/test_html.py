@@ -1,0 +1,103 @@
+"""The page for a reviewer."""
+
+import json
+import re
+import shutil
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+
+from hookreplay.report.assemble import assemble
+from hookreplay.report.formats import html
+from hookreplay.report.model import Found, Part, Written
+from hookreplay.support.report_files import is_report
+from lab import adds, blocks, on, pre
+
+MARKUP = "</script><!--<script><b id=injected>$data $script</b>"
+BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
+
+
+class Tags(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.names = []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.names.append(tag)
+
+
+def test_a_hooks_text_stays_inside_the_data_and_the_page_may_load_nothing(lab):
+    lab.record(pre(MARKUP, session=MARKUP))
+    lab.gate(blocks(f"{MARKUP}\n\u202eevil"), "true", "--json-out", "r.json")
+    assert lab.cli("merge", "r.json", "--html", "r.html").returncode == 1
+
+    text = (lab.project / "r.html").read_text()
+    data = re.search('type="application/json">([^<]*)</script>\n<script type="module">', text)[1]
+    [row] = json.loads(data)["rows"]
+    assert row["subject"] == MARKUP and row["fleet"]["effect"]["reasons"].endswith(f"{MARKUP}\n\\u202eevil")
+    tags = Tags(text).names
+    assert tags.count("script") == 2 and "b" not in tags
+    assert "default-src 'none'" in text and not re.search(r"unsafe-|https?:|innerHTML|url\(", text)
+    assert is_report(lab.project / "r.html")
+
+
+@pytest.fixture
+def browser():
+    if not BROWSER:
+        pytest.skip("there is no chromium on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER)
+
+
+def large_report(lab):
+    """A lost block, a rewording, a found row, and matches up to 10,000 rows."""
+    lab.record(pre("ls"), pre(f"sudo {MARKUP}"), pre("make"))
+    lab.write("guard.sh", on("sudo", blocks(MARKUP)))
+    fleet = ["sh guard.sh", on("make", adds("run the tests first"))]
+    small = lab.migration(fleet, [on("make", adds("run the linter first"))])
+    match, lost, reworded = small.rows
+    history = Found((Written(json.dumps(pre("sudo x")), "sudo x", "PreToolUse", "main"),), "guard.sh:1", "fleet")
+    found = replace(lost, about="sudo x", subject="sudo x", origin="search", found=history)
+    matches = [replace(match, about=f"ls folder{number}") for number in range(4, 10_000)]
+    report = assemble([Part(replace(small.suites[0], titles={}), [match, lost, reworded, found])])
+    return replace(report, rows=[*report.rows, *matches])
+
+
+def test_a_reviewer_goes_through_ten_thousand_rows_by_keyboard(lab, browser):
+    lab.write("r.html", "".join(html.render(large_report(lab))))
+    page = browser.new_page(color_scheme="light")
+    complaints, requests = [], []
+    page.on("console", complaints.append)
+    page.on("pageerror", complaints.append)
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((lab.project / "r.html").as_uri())
+
+    def texts(selector):
+        return page.locator(selector).all_text_contents()
+
+    assert texts("h1") == ["FAIL2 events no longer blocked, 1 answered differently"]
+    assert texts(".subject") == [f"sudo {MARKUP}"] and not texts("#injected")
+    assert texts(".verdict") == ["block", "no verdict"] and texts(".step code")[:3] == ["ls", f"sudo {MARKUP}", "make"]
+    page.keyboard.press("j")
+    assert texts(".condition, .source") == ["on branch main", "from guard.sh:1 of the fleet"]
+    page.keyboard.press("ArrowDown")
+    assert (texts("del"), texts("ins")) == (["tests"], ["linter"])
+
+    page.keyboard.press("2")
+    assert len(texts(".item")) < 500
+    page.keyboard.type("/older9999")
+    assert texts(".subject") == ["ls folder9999"] and texts("#showing") == ["1 of 10,000 events"]
+    page.keyboard.press("Escape")
+    page.keyboard.press("3")
+    page.locator("button.cell").first.press("Enter")
+    assert texts(".scope span") == ["guard on PreToolUse Bash"]
+
+    background = "getComputedStyle(document.body).backgroundColor"
+    light = page.evaluate(background)
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(background) != light
+    page.locator("#theme").press("Enter")
+    assert page.evaluate(background) == light
+    assert not complaints and len(requests) == 1
