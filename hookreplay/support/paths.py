@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 
 _CONTINUES_A_NAME = re.compile(r"[\w.~-]")
+# A full stop may end a sentence, but one before a letter starts a suffix.
+_GOES_ON = re.compile(r"[\w-]|\.\w")
 _CLOSED_QUOTES = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*+\"""")
 _BEFORE_A_PATH = ("\\n", "\\r", "\\t", ":-")
 """These end like a name, yet a path may start after them: escapes in JSON, and the shell's `${NAME:-/path}`."""
@@ -14,13 +16,8 @@ class PathMap:
     """`/a/b` is found in `/a/b/c`, but not in `/a/bc` or `/x/a/b`. The longest path wins."""
 
     def __init__(self, pairs: Mapping[str, str]) -> None:
-        self._pairs = {old: new for old, new in pairs.items() if old.strip("/")}
-        self._pattern: re.Pattern[str] | None = None
-        if self._pairs:
-            longest_first = sorted(self._pairs, key=len, reverse=True)
-            choices = "|".join(map(re.escape, longest_first))
-            # A full stop may end a sentence, but one before a letter starts a suffix.
-            self._pattern = re.compile(rf"(?:{choices})(?![\w-]|\.\w)")
+        # No regular expression is made of them: each conversation has a map of its own, and to compile one is slow.
+        self._pairs = {old: pairs[old] for old in sorted(pairs, key=len) if old.strip("/")}
 
     @classmethod
     def for_json(cls, pairs: Mapping[str, str]) -> "PathMap":
@@ -46,27 +43,43 @@ class PathMap:
         return _ShellMap(escaped | dict(pairs))
 
     def __call__(self, text: str) -> str:
-        if self._pattern is None:
-            return text
-        return self._pattern.sub(self._replacement, text)
+        pieces = []
+        done = 0
+        for start, path in sorted(self._found_in(text).items()):
+            if start >= done:
+                pieces += [text[done:start], self._replacement(text, start, path)]
+                done = start + len(path)
+        pieces.append(text[done:])
+        return "".join(pieces)
 
-    def _replacement(self, found: re.Match[str]) -> str:
-        two_before = found.string[max(found.start() - 2, 0) : found.start()]
+    def _found_in(self, text: str) -> dict[int, str]:
+        """By where it starts: the longest path that ends as a path does."""
+        found = {}
+        for path in self._pairs:
+            start = text.find(path)
+            while start >= 0:
+                if not _GOES_ON.match(text, start + len(path)):
+                    found[start] = path
+                start = text.find(path, start + 1)
+        return found
+
+    def _replacement(self, text: str, start: int, path: str) -> str:
+        two_before = text[max(start - 2, 0) : start]
         is_inside_a_path = _CONTINUES_A_NAME.match(two_before[-1:]) and two_before not in _BEFORE_A_PATH
         if is_inside_a_path:
-            return found[0]
-        return self._pairs[found[0]]
+            return path
+        return self._pairs[path]
 
 
 class _ShellMap(PathMap):
     """Keeps a path one word of its command, when the new path has a space and the old one had none."""
 
-    def _replacement(self, found: re.Match[str]) -> str:
-        new = super()._replacement(found)
+    def _replacement(self, text: str, start: int, path: str) -> str:
+        new = super()._replacement(text, start, path)
         # A quote that is left once the closed pairs are gone is still open.
-        before = _CLOSED_QUOTES.sub("", found.string[: found.start()])
+        before = _CLOSED_QUOTES.sub("", text[:start])
         is_quoted = '"' in before or "'" in before
-        if is_quoted or " " in found[0]:
+        if is_quoted or " " in path:
             return new
         return _escape_spaces(new)
 

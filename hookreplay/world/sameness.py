@@ -19,6 +19,9 @@ from hookreplay.support.paths import PathMap, is_within
 from hookreplay.system import shell
 from hookreplay.world.stage import Stage
 
+# Nothing is there: the paths in it only tell a script's place.
+_ANY_WORLD = "/hookreplay-world"
+
 
 @dataclass(frozen=True)
 class _Script:
@@ -90,17 +93,16 @@ def _borrowed(plan: Plan, stage: Stage, role: str) -> set[str]:
 def _scripts(plan: Plan, stage: Stage, role: str) -> Iterator[_Script]:
     """The real files that a side's commands name."""
     blueprint = stage.blueprints[role]
-    # In a world at the root of the file system, a path is its place with a slash before it.
-    paths = stage.paths(role, "")
+    paths = stage.paths(role, _ANY_WORLD)
     env = dict.fromkeys((*PROJECT_VARIABLES, shell.TOP_LEVEL), paths.project) | {"HOME": paths.home}
     commands = {(shell.command_line(hook), hook.plugin) for hook in _hooks(plan, role)}
     for command, plugin in sorted(commands):
-        env["CLAUDE_PLUGIN_ROOT"] = plugin_root(plugin, paths.project, "/")
+        env["CLAUDE_PLUGIN_ROOT"] = plugin_root(plugin, paths.project, f"{_ANY_WORLD}/")
         for word in shell.scripts(command):
             if not word.endswith(SCRIPT_SUFFIXES):
                 continue
             path = os.path.normpath(os.path.join(paths.project, shell.expand(paths.in_text(word), env)))
-            place = paths.on_disk(path).removeprefix("/")
+            place = paths.on_disk(path).removeprefix(f"{_ANY_WORLD}/")
             node = blueprint.layout.get(place)
             if node and node.kind == "file":
                 yield _Script(node.source, place in blueprint.supplied)
