@@ -5,6 +5,10 @@ class HookreplayError(Exception):
     """The call or its input is wrong. The message names the cause."""
 
 
+class NoHooks(HookreplayError):
+    """A side declares none."""
+
+
 class UnreadableSettings(HookreplayError):
     """An agent would get no hooks from one of its settings files either."""
 

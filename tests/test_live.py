@@ -1,30 +1,20 @@
-import json
 import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 
+from hookreplay.check.client.running import run_client
 from hookreplay.corpus.reader import read_corpus
 from lab import REPOSITORY, SHIM
 
-QUIET = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
+pytestmark = pytest.mark.live
 
 
-def run_client(lab, calls):
-    env = {name: os.environ[name] for name in ("HOME", "TMPDIR", "PATH")} | {"ANTHROPIC_API_KEY": "dummy"}
-    env |= dict.fromkeys((*QUIET, "DISABLE_ERROR_REPORTING"), "1")
-    only_loopback = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    api = [sys.executable, REPOSITORY / "tests/scripted_api.py", json.dumps(calls)]
-    client = [os.environ["HOOKREPLAY_TEST_CLIENT"], "-p", "Go.", "--allowedTools", "Bash,Write"]
-    client += ["--permission-mode", "default", "--output-format", "stream-json", "--verbose", "--include-hook-events"]
-    return json.loads(
-        subprocess.run([*only_loopback, *api, *client], env=env, stdout=subprocess.PIPE, check=True).stdout
-    )
+def test_the_client_does_what_the_model_says_on_every_probe(lab):
+    done = lab.cli("check", "--sandbox", "--client", os.environ["HOOKREPLAY_TEST_CLIENT"])
+    assert done.returncode == 0 and "through the client" in done.stdout, done.stdout
 
 
-@pytest.mark.live
 def test_a_live_recording_replays_with_the_verdicts_that_the_client_acted_on(lab):
     shutil.copytree(REPOSITORY / "samples", lab.project, dirs_exist_ok=True)
     through_shim = f'"command": "CATSTACK_HOOK_PAYLOAD_DIR={lab.payloads} {SHIM} '
@@ -35,8 +25,10 @@ def test_a_live_recording_replays_with_the_verdicts_that_the_client_acted_on(lab
     calls = [("Bash", {"command": command}) for command in commands]
     calls += [("Write", {"file_path": str(lab.project / name), "content": "TODO"}) for name in (".env", "notes")]
 
-    results = run_client(lab, calls)
+    heard = run_client(os.environ["HOOKREPLAY_TEST_CLIENT"], lab.project, calls, lab.root, sandbox=True)
 
+    assert not heard.failure
+    results = heard.results.values()
     lab.cli("uninstall")
     assert (lab.project / ".claude/settings.json").read_text() == settings
     assert [name for name in ("ran0", "ran1", "ran2", ".env", "notes") if os.path.exists(name)] == ["ran0", "notes"]

@@ -13,6 +13,7 @@ LEVELS: dict[str, Level] = {
     "script-missing": "fault",
     "not-executable": "fault",
     "crlf": "fault",
+    "needs-bash": "fault",
     "dependency-missing": "fault",
     "dev-stdin": "fault",
     "crash": "fault",

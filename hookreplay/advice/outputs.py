@@ -23,6 +23,7 @@ _GUARDED_MOMENTS = ("before", "permission", "prompt", "stop", "subagent-stop")
 _OBJECT_ON_A_LINE = re.compile(r"^[ \t]*(?=\{)", re.MULTILINE)
 # Bounds the search for an answer within other text.
 _MOST_OBJECTS = 20
+_NO_DEVICE = re.compile(r"ENXIO|No such device or address")
 _NOUNS = {"verdict": "decision", "context": "context", "updated_input": "rewritten input"}
 
 
@@ -34,6 +35,22 @@ def about_output(agent: Agent, hook: Hook, occasion: Occasion, run: Run, answer:
     if not agent.version:
         return [_as_unverified(item, agent) for item in advice]
     return advice
+
+
+def about_silence(agent: Agent, hook: Hook, occasion: Occasion, run: Run, answer: Answer) -> list[Advice]:
+    """For a run that did not speak. A crash is not explained here: it speaks for itself."""
+    if failed_on_dev_stdin(run):
+        return [reads_dev_stdin(agent.title)]
+    return about_output(agent, hook, occasion, run, answer)
+
+
+def failed_on_dev_stdin(run: Run) -> bool:
+    return "/dev/stdin" in run.stderr and bool(_NO_DEVICE.search(run.stderr))
+
+
+def reads_dev_stdin(title: str) -> Advice:
+    message = f"{title} gives hooks a socket as stdin, which Linux cannot open as /dev/stdin, so the hook gets no event"
+    return Advice("dev-stdin", message, "read descriptor 0: `cat`, `sys.stdin` or `readFileSync(0)`")
 
 
 def _about_answer(agent: Agent, hook: Hook, occasion: Occasion, run: Run, answer: Answer) -> Iterator[Advice]:

@@ -43,7 +43,7 @@ def too_short(agent: Agent, seconds: float) -> Advice:
 
 def about_problem(cause: str) -> Advice:
     """For what an agent's model says of a file, less the file's name."""
-    if (" off" in cause and "switches" in cause) or "disabled` lists it" in cause:
+    if "` switches " in cause or "disabled` lists it" in cause:
         return Advice("switched-off", cause, "if that is not meant, remove the switch")
     return Advice("rejected", cause, "correct it as that says")
 

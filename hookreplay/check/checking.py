@@ -9,8 +9,11 @@ from pathlib import Path
 
 from hookreplay.advice.codes import LEVELS, Advice
 from hookreplay.advice.settings import about_problem, about_timeout, why_idle
+from hookreplay.agents import AGENTS
 from hookreplay.check import events
 from hookreplay.check.bench import Bench, open_bench, planner_for, read_own_side, redactor_for, why_no_sandbox
+from hookreplay.check.client.comparing import differences_from, find_client
+from hookreplay.check.client.probes import PROBES
 from hookreplay.check.exercise import Exercise
 from hookreplay.check.expecting import failed_expectations
 from hookreplay.check.failures import about_line_ends
@@ -21,17 +24,30 @@ from hookreplay.check.request import Request
 from hookreplay.check.sightings import described
 from hookreplay.check.sockets import about_stdin
 from hookreplay.corpus.sources import INSTALLED, payload_dir_of
-from hookreplay.errors import HookreplayError, UnreadableSettings
+from hookreplay.errors import HookreplayError, NoHooks, UnreadableSettings
 from hookreplay.gate.escapes import EscapeWatch
 from hookreplay.options import Options, listed, names_in
 from hookreplay.plan.side import Side
 from hookreplay.support.secrets import Redactor
 from hookreplay.system.scratch import scratch_folder
 
-_GRAVEST_FIRST = list(LEVELS)
-
 
 def check(request: Request) -> CheckReport:
+    if not request.client:
+        return _check_hooks(request)
+    program = find_client(request.client)
+    no_sandbox = why_no_sandbox(request.options)
+    try:
+        report = _check_hooks(request)
+    except NoHooks:
+        if request.names_a_side or request.expectations:
+            raise
+        report = CheckReport(program, not no_sandbox, (), notes=("this project has no hooks of its own",))
+    findings = _gravest_first([*report.findings, *differences_from(program, not no_sandbox)])
+    return replace(report, findings=findings, events=report.events | {"client": len(PROBES)})
+
+
+def _check_hooks(request: Request) -> CheckReport:
     options = request.options
     with scratch_folder() as scratch:
         try:
@@ -74,11 +90,14 @@ def _check_side(request: Request, side: Side, scratch: Path) -> CheckReport:
     findings = [finding for finding in findings if finding.code not in skipped]
     hooks = [_summary(entry, exercise.records.of(entry.agent, entry.hook)) for entry in commands]
     findings += _gaps(hooks, findings, exercise, commands)
-    findings.sort(key=lambda finding: _GRAVEST_FIRST.index(finding.code))
     counts = dict(sorted(exercise.records.events.items()))
     if request.expectations:
         counts["expect"] = len(request.expectations)
-    return CheckReport(side.description, not no_sandbox, tuple(findings), tuple(hooks), counts, tuple(notes))
+    return CheckReport(side.description, not no_sandbox, _gravest_first(findings), tuple(hooks), counts, tuple(notes))
+
+
+def _gravest_first(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: list(LEVELS).index(finding.code)))
 
 
 def _skipped(options: Options, registrations: Sequence[Registration]) -> set[str]:
@@ -107,7 +126,7 @@ def _unreadable(error: UnreadableSettings) -> Finding:
 
 
 def _of_files(side: Side) -> Iterator[Finding]:
-    for agent in agents_of(side):
+    for agent in AGENTS.values():
         for problem in side.setup(agent).problems:
             file, entry, cause = place_of_problem(problem)
             advice = about_problem(cause)
@@ -132,8 +151,12 @@ def _of_runs(bench: Bench, exercise: Exercise, registration: Registration, patie
         # Whatever else it does follows from that.
         yield registration.finding(line_ends)
         return
+    has_fault = any(advice.level == "fault" for advice, _ in record.found.values())
     for advice, sighting in record.found.values():
         is_known = advice.code == "timeout-unit" and about_timeout(agent, hook)
+        # A doubtful failure beside a certain one is mostly the same.
+        if advice.code == "may-fail" and has_fault:
+            continue
         if not is_known:
             yield registration.finding(advice, described(sighting.step))
     if record.is_out_of_time and "slow" not in record.found:

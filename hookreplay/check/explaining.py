@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hookreplay.advice.outputs import about_output
+from hookreplay.advice.outputs import about_silence
 from hookreplay.advice.settings import why_idle
 from hookreplay.check.bench import Bench
 from hookreplay.model.result import FLEET, Result
@@ -19,5 +19,5 @@ def explanations(bench: Bench, step: Step, result: Result) -> Iterator[str]:
         if advice:
             yield f"{hook.name}: {advice.sentence}"
     for hook, run, answer in zip(selected, result.runs, result.answers, strict=False):
-        for advice in about_output(step.agent, hook, step.occasion, run, answer):
+        for advice in about_silence(step.agent, hook, step.occasion, run, answer):
             yield f"{hook.name}: {advice.sentence}"

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 
 from hookreplay.advice.codes import Advice
+from hookreplay.advice.outputs import failed_on_dev_stdin, reads_dev_stdin
 from hookreplay.advice.settings import too_short
 from hookreplay.agents.model import Answer, Run
 from hookreplay.check.sightings import Sighting
@@ -35,9 +36,13 @@ _SLIP = re.compile(
 _LACKS_STATE = re.compile(
     r"FileNotFoundError|ENOENT|No such file|not a git repository|CalledProcessError|Command failed"
 )
+# Only dash gives a line's number without the word.
+_NOT_IN_DASH = re.compile(
+    r": \d+: (?:(?:\[\[|source|declare|shopt|function): not found|set: Illegal option -o pipefail"
+    r'|Bad substitution|Syntax error: (?:"\(" |redirection )unexpected)'
+)
 _TESTS_FOR_SCRIPT = re.compile(r"(?:\[|\btest) +!? *-[efrx] |\bcommand -v ")
 _SHELL_SHEBANG = re.compile(r"#!.*\b(?:ba|da|z|k)?sh\b")
-_NO_DEVICE = re.compile(r"ENXIO|No such device or address")
 
 
 def about_failure(sighting: Sighting, reach: Reach) -> Advice | None:
@@ -52,7 +57,7 @@ def about_failure(sighting: Sighting, reach: Reach) -> Advice | None:
     error = error or f"{what(run)} {last_line(run.stderr)}".strip()
     outcome = f"{sighting.step.agent.title} {_reaction(sighting.answer)}"
     stderr = searchable(run.stderr)
-    if "/dev/stdin" in stderr and _NO_DEVICE.search(stderr):
+    if failed_on_dev_stdin(run):
         return reads_dev_stdin(sighting.step.agent.title)
     if run.cannot_start and sighting.is_in_subfolder:
         message = f"once the agent has changed folder, the hook cannot start ({error}); {outcome}"
@@ -62,6 +67,9 @@ def about_failure(sighting: Sighting, reach: Reach) -> Advice | None:
     if _OFFLINE.search(stderr) or _OFFLINE.search(error):
         fix = "run it once for real, to fill its caches; if it needs the network, pass --no-sandbox"
         return Advice("may-fail", f"the hook needs the network, or a folder outside its world: {error}", fix)
+    if _NOT_IN_DASH.search(error) and not sighting.quotes_event(error):
+        message = f"the hook is run by /bin/sh, which is not bash on this machine ({error}); {outcome}"
+        return Advice("needs-bash", message, "put it in a script that starts with `#!/usr/bin/env bash`, and run that")
     lacking = _dependency(f"{error}\n{stderr}")
     if lacking and lacking not in sighting.subject:
         message = f"the hook needs `{lacking}`, which it does not find on this machine ({error}); {outcome}"
@@ -70,11 +78,6 @@ def about_failure(sighting: Sighting, reach: Reach) -> Advice | None:
     if doubt:
         return Advice("may-fail", f"the hook fails ({error}), but {doubt}; {outcome}", "record a real event like it")
     return Advice("crash", f"the hook crashes ({error}); {outcome}", "fix that error")
-
-
-def reads_dev_stdin(title: str) -> Advice:
-    message = f"{title} gives hooks a socket as stdin, which Linux cannot open as /dev/stdin, so the hook gets no event"
-    return Advice("dev-stdin", message, "read descriptor 0: `cat`, `sys.stdin` or `readFileSync(0)`")
 
 
 def about_line_ends(reach: Reach) -> Iterator[Advice]:

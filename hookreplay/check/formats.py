@@ -33,9 +33,11 @@ def as_lines(report: CheckReport) -> Iterator[str]:
     if report.hooks:
         yield ""
         yield from _table(report.hooks)
-    alike: dict[tuple[str, str, str], list[Finding]] = {}
+    alike: dict[tuple[str, ...], list[Finding]] = {}
     for finding in report.findings:
-        alike.setdefault((finding.code, finding.message, finding.fix), []).append(finding)
+        # The findings of hooks may share one example. Any other is known by its event.
+        event = "" if finding.hook else finding.event
+        alike.setdefault((finding.code, finding.message, finding.fix, event), []).append(finding)
     for findings in alike.values():
         yield ""
         yield from _finding(findings)

@@ -13,7 +13,7 @@ from hookreplay.support.jsonvalue import Object
 
 # These say what hooks find around them, which is the same in a replay and in a check.
 _FROM_THE_FILE = ("cwd", "agent", "payload_dir", "env", "home", "map", "sandbox", "no_sandbox", "timeout", "jobs")
-_FLAGS = (*_FROM_THE_FILE, "budget", "skip")
+_FLAGS = (*_FROM_THE_FILE, "budget", "skip", "client")
 # Enough to meet most rules of a small guard, within a few seconds. A person waits no longer than this for a hook.
 _DEFAULTS: Object = {"budget": 100, "timeout": 10}
 
@@ -25,6 +25,8 @@ class Request:
     expectations: tuple[Expectation, ...]
     folder: Path
     """The one that holds hookreplay.toml."""
+    client: str = ""
+    names_a_side: bool = False
 
 
 def read_request(side: Values, flags: Object, start: Path = Path(), defaults: Object = _DEFAULTS) -> Request:
@@ -47,7 +49,8 @@ def read_request(side: Values, flags: Object, start: Path = Path(), defaults: Ob
     merged["env"] = [*listed(from_file.get("env", ())), *listed(flags.get("env", ()))]
     if "sandbox" in flags:
         merged.pop("no_sandbox", None)
-    return Request(Options(fleet=values or merged["cwd"], **merged), config.expectations, folder)
+    client = os.fspath(merged.pop("client", None) or "")
+    return Request(Options(fleet=values or merged["cwd"], **merged), config.expectations, folder, client, bool(values))
 
 
 def _anchored(options: Object, folder: Path) -> Object:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hookreplay.advice.codes import Advice
+from hookreplay.advice.outputs import reads_dev_stdin
 from hookreplay.agents import DEFAULT
 from hookreplay.agents.claude import Claude
 from hookreplay.agents.model import Hook, Occasion, Places, Process
 from hookreplay.check.bench import Bench
-from hookreplay.check.failures import reads_dev_stdin
 from hookreplay.check.registrations import Registration
 from hookreplay.model.step import Step
 from hookreplay.run.worker import Worker

@@ -25,6 +25,7 @@ from hookreplay.cli.terminal import say
 @option("--timeout", type=float, metavar="SECONDS", help="How long to wait for any hook. [10]")
 @option("--jobs", "-j", type=int, metavar="N", help="Conversations at once. [one per core]")
 @option("--skip", multiple=True, metavar="NAMES", help="Hooks or codes to leave out, with commas.")
+@option("--client", metavar="PROGRAM", help="Also hold the model against this Claude Code, with a mock API.")
 @option("--json-out", metavar="FILE", help="Write the findings as JSON; - is stdout.")
 @click.pass_context
 def check(context: click.Context, /, side: tuple[str, ...], json_out: str | None, **flags: Any) -> int:

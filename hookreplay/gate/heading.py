@@ -1,10 +1,11 @@
 """What a report says of how a suite was run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import xxhash
 
+from hookreplay.advice.settings import why_idle
 from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
 from hookreplay.gate.suite import PlannedSuite
@@ -56,6 +57,7 @@ def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> S
         files_id=files_id,
         events=len(plan.corpus.events),
         hooks={name: shown(command_line(hook)) for name, hook in plan.declared[FLEET].items()},
+        advice={hook: shown(sentence) for hook, sentence in _advice(suite, agent_names).items()},
         registrations={hook: tuple(map(shown, names)) for hook, names in plan.registrations.items()},
         rules=rules.of_the_fleet(plan.sides),
         dropped_rules=rules.dropped(plan.sides),
@@ -66,6 +68,17 @@ def heading(suite: PlannedSuite, stage: Stage, shown: Callable[[str], str]) -> S
 
 def _shown_titles(by_role: dict[str, dict[str, str]], shown: Callable[[str], str]) -> dict[str, dict[str, str]]:
     return {role: {name: shown(title) for name, title in titles.items()} for role, titles in by_role.items() if titles}
+
+
+def _advice(suite: PlannedSuite, agent_names: Iterable[str]) -> dict[str, str]:
+    fleet = suite.plan.sides[FLEET]
+    sentences: dict[str, str] = {}
+    for agent in map(AGENTS.__getitem__, agent_names):
+        for hook in fleet.setup(agent).hooks if fleet.has_settings else ():
+            advice = why_idle(agent, hook)
+            if advice and advice.code != "matcher-ignored":
+                sentences.setdefault(hook.name, advice.sentence)
+    return sentences
 
 
 def _title(agent: Agent) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from hookreplay.agents import AGENTS, DEFAULT
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Config, Hook
-from hookreplay.errors import HookreplayError, UnreadableSettings
+from hookreplay.errors import HookreplayError, NoHooks, UnreadableSettings
 from hookreplay.plan import settings
 from hookreplay.plan.baseline import Baseline, read_baseline
 from hookreplay.plan.extensions import Extensions
@@ -45,7 +45,7 @@ def read_side(role: str, values: Sequence[str], project: Path, scratch: Path, ag
         expected = side.as_first_read().sources or side.sources[:1]
         names = ", ".join(f"{source.config.name}:1" for source in expected)
         cause = _why_no_hooks(expected[0])
-        error = UnreadableSettings if " must be " in cause else HookreplayError
+        error = UnreadableSettings if " must be " in cause else NoHooks
         raise error(f"{names}: no hooks: {cause}")
     return side
 
@@ -143,7 +143,7 @@ class _Reader:
         if is_plugin:
             found += Extensions(folder, name, self._mount).of_plugin(is_project=folder == self._tree)
         if not (has_settings or is_plugin or any(map(_has_entries, found))):
-            raise HookreplayError(
+            raise NoHooks(
                 f"--{self._role} {name.rstrip(':')}: no hooks: it has none of {', '.join(self._settings_names())} "
                 f"(the project is {self._project}; --cwd names another)"
             )

@@ -44,6 +44,7 @@ class Tally:
         self._guarded: set[tuple[str, str]] = set()
         # By a conversation and a hook's name: the registrations under which it has been silent so far.
         self._silent = defaultdict[tuple[str, str], set[str]](set)
+        self._advice = dict(suite.advice)
         self.statuses = Counter[str]()
         for searched in suite.search.coverage if suite.search else ():
             self._add_searched(searched)
@@ -57,6 +58,7 @@ class Tally:
 
     def add(self, row: Row) -> None:
         self.statuses[row.status] += 1
+        self._advice = row.advice | self._advice
         met_rules = {ruling.name for ruling in row.fleet.rules}
         ran = {run.hook for run in row.fleet.runs} | met_rules
         blamed = {difference.hook for difference in row.differences if difference.hook} or ran
@@ -109,6 +111,8 @@ class Tally:
         unguarded = tuple(name for name in registrations if (hook, name) not in self._guarded)
         counts: dict[str, Any] = dict(self._counts[hook])
         rule = self._rules.get(hook)
+        if not counts.get("spoke"):
+            counts["advice"] = self._advice.get(hook, "")
         return Coverage(hook, self._suite.name, **counts, registrations=registrations, unguarded=unguarded, rule=rule)
 
     def timing(self) -> dict[str, Timing]:
@@ -141,6 +145,9 @@ def unnoticed(coverage: Sequence[Coverage], suites: Sequence[Suite]) -> dict[Cov
             warning = notice("never-spoke", hook)
         else:
             warning = notice("no-recordings", hook)
+        advice = next((counts.advice for counts in in_each_suite if counts.advice), "")
+        if advice and warning.code != "not-guarded":
+            warning = Notice(warning.code, f"{warning.message}: {advice}")
         gaps |= dict.fromkeys(in_each_suite, warning)
     return gaps | _untried_rules(coverage, suites)
 

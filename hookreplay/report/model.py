@@ -123,6 +123,8 @@ class Row:
     """The event's whole command, path or prompt, of which `about` is the start. Empty in a row that matched."""
     change: str = ""
     """Stands for the whole texts that differ, where `group` leaves their numbers aside."""
+    advice: dict[str, str] = field(default_factory=dict)
+    """By the name of a fleet hook that ran and did not speak: why the agent did not hear it."""
     registrations: dict[str, str] = field(default_factory=dict)
     """By fleet hook that has several: the registration that selected it."""
     origin: Origin = "recorded"
@@ -150,6 +152,8 @@ class Coverage:
     """The registrations under which it guarded nothing."""
     rule: Verdict | None = None
     """For a permission rule, whose name is in `hook`: its verdict."""
+    advice: str = ""
+    """For a hook that never spoke: why, if `hookreplay check` would know."""
 
 
 @dataclass(frozen=True)
@@ -268,6 +272,8 @@ class Suite:
     """The names of those that the dispatcher lacks."""
     titles: dict[str, dict[str, str]] = field(default_factory=dict)
     """By role and name: what the formats for people show in place of a hook's name that says little."""
+    advice: dict[str, str] = field(default_factory=dict)
+    """By the name of a fleet hook: why its entry in the settings may never fire."""
 
 
 @dataclass(frozen=True)

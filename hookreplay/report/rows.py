@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from hookreplay.advice.outputs import about_silence
 from hookreplay.agents.model import Answer, Run, Text
 from hookreplay.compare import coverage, effects, outputs
 from hookreplay.compare.causes import Causes
@@ -60,6 +61,7 @@ class RowMaker:
             guarded=tuple(coverage.guarding(step, fleet, self._criteria)),
             noise=judgement.noise,
             ignored=judgement.ignored,
+            advice=self._advice(step, fleet),
             registrations={hook: self.text(name) for hook, name in step.registrations.items()},
             origin="pack" if step.delivery.tags else "recorded",
             obstacle=judgement.obstacle and judgement.obstacle.code,
@@ -75,6 +77,15 @@ class RowMaker:
             change=causes.change_id(judgement.differences),
             subject=self.text(subject_of(payload)),
         )
+
+    def _advice(self, step: Step, fleet: Result) -> dict[str, str]:
+        hooks = {hook.name: hook for hook in step.hooks[FLEET]}
+        advice = {}
+        for run, answer in zip(fleet.runs, fleet.answers, strict=True):
+            if run.hook in hooks and (run.stdout or run.stderr or run.exit_code) and not answer.speaks:
+                for item in about_silence(step.agent, hooks[run.hook], step.occasion, run, answer)[:1]:
+                    advice[run.hook] = self.text(item.sentence)
+        return advice
 
     def _side(self, step: Step, result: Result) -> SideView:
         effect = effects.under_rules(step, result)[0]

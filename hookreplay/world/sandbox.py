@@ -37,6 +37,11 @@ def working_bubblewrap() -> str:
     return program
 
 
+def confined(argv: Sequence[str], writable: str) -> tuple[str, ...]:
+    """The command, with a network of its own and one folder to write in. For a program that is no hook."""
+    return (working_bubblewrap(), *_ISOLATION, "--bind", writable, writable, "--", *argv)
+
+
 class Sandbox:
     """Makes jails with no network, a read-only view of the machine, and a /tmp of their own."""
 

@@ -6,7 +6,7 @@ import pytest
 
 import hookreplay
 from hookreplay.advice.codes import LEVELS
-from lab import REPOSITORY, adds, blocks, decides, event, needs_sandbox, on, says, specific
+from lab import REPOSITORY, adds, blocks, decides, event, needs_sandbox, on, pre, says, specific
 
 SETTINGS = ".claude/settings.json"
 ROOTED = '"$CLAUDE_PROJECT_DIR"'
@@ -187,3 +187,12 @@ def test_the_search_reaches_a_rule_that_no_pack_meets(lab):
 def test_the_manual_lists_every_code():
     page = (REPOSITORY / "docs/testing.md").read_text().partition("## Codes")[2]
     assert re.findall(r"^\| `([\w-]+)` \|", page, re.MULTILINE) == list(LEVELS)
+
+
+def test_a_replay_says_why_a_hook_never_ran_or_never_spoke(lab):
+    lab.write("unheard.sh", says({"additionalContext": "x"}))
+    settings(lab, [("PreToolUse", "bash", "sh idle.sh"), ("PreToolUse", "Bash", "sh unheard.sh")])
+    lab.record(pre())
+    messages = {warning.code: warning.message for warning in lab.replay(".", ".").warnings}
+    assert messages["no-recordings"].endswith("never runs the hook. To fix it: write `Bash`")
+    assert "context is under a top-level key" in messages["never-spoke"]

@@ -28,7 +28,7 @@ def test_expectations_go_through_the_real_settings_and_a_failure_says_what_happe
         ],
         "UserPromptSubmit": [{"hooks": [{"type": "command", "command": adds("be brief", "UserPromptSubmit")}]}],
     }
-    lab.write(SETTINGS, {"hooks": hooks})
+    lab.write(SETTINGS, {"hooks": hooks, "permissions": {"deny": ["Read(./key.pem)"]}})
     lab.write("event.json", {"hook_event_name": "UserPromptSubmit", "prompt": "hi"})
     notebook = 'path = "a.ipynb", tool = "NotebookEdit", staged = [".env"]'
     failed = failures(
@@ -42,6 +42,7 @@ def test_expectations_go_through_the_real_settings_and_a_failure_says_what_happe
         {{ prompt = "hi", context = "long" }},
         {{ payload = "event.json", context = "brief" }},
         {{ payload = {{ hook_event_name = "PreToolUse", tool_name = "Glob" }}, verdict = "block" }},
+        {{ path = "key.pem", tool = "Read", verdict = "block" }},
         ]""",
     )
     assert list(failed) == ["expect[0]", "expect[2]", "expect[5]", "expect[7]"]

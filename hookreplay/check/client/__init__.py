@@ -1,0 +1,1 @@
+"""`check --client`: holding the model of Claude Code against a real one."""
