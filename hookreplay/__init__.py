@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from hookreplay.check.fixture import AgentHooks
     from hookreplay.check.model import CheckReport, Finding
     from hookreplay.errors import HookreplayError
-    from hookreplay.gate.updating import Update
+    from hookreplay.gate.baselines.updating import Update
     from hookreplay.report.model import Interrupted, Report, Row
     from hookreplay.shim.recorder import record
 
@@ -40,7 +40,7 @@ _MODULES = {
     "Interrupted": "report.model",
     "Report": "report.model",
     "Row": "report.model",
-    "Update": "gate.updating",
+    "Update": "gate.baselines.updating",
     "check_hooks": "api",
     "grow": "api",
     "record": "shim.recorder",

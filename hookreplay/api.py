@@ -12,8 +12,8 @@ from hookreplay.check.model import CheckReport
 from hookreplay.check.request import read_request
 from hookreplay.errors import HookreplayError, describe
 from hookreplay.gate import suites
+from hookreplay.gate.baselines.updating import Update
 from hookreplay.gate.choosing import choose
-from hookreplay.gate.updating import Update
 from hookreplay.options import Location, Options, Values
 from hookreplay.report.model import Interrupted, Report
 from hookreplay.support import shapes

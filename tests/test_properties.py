@@ -115,7 +115,7 @@ def test_any_output_and_any_settings_are_read_or_refused(lab, agent):
 
 
 def test_any_baseline_report_or_config_is_read_or_refused(lab, monkeypatch):
-    monkeypatch.setattr("hookreplay.gate.saving._CLOCK_TICK", 0)
+    monkeypatch.setattr("hookreplay.gate.baselines.saving._CLOCK_TICK", 0)
     lab.record(pre())
     baseline, saved = lab.project / "b.jsonl", lab.project / "r.json"
     report = hookreplay.save_baseline(baseline, lab.payloads, lab.settings("old.json", blocks(), adds("A")))

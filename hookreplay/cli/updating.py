@@ -7,7 +7,7 @@ from hookreplay.cli.outputs import Outputs
 from hookreplay.cli.terminal import progress, say
 
 if TYPE_CHECKING:
-    from hookreplay.gate.updating import Update
+    from hookreplay.gate.baselines.updating import Update
     from hookreplay.report.model import Row
 
 # Of each kind. `git diff` shows the rest.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError, describe
-from hookreplay.gate import saving, updating
+from hookreplay.gate.baselines import saving, updating
 from hookreplay.gate.replaying import replay
 from hookreplay.gate.running import Progress
 from hookreplay.gate.suite import PlannedSuite, plan_suite

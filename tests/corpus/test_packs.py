@@ -16,7 +16,7 @@ REAL_AGENTS = [name for name, agent in AGENTS.items() if agent is not GENERIC]
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr("hookreplay.gate.saving._CLOCK_TICK", 0)
+    monkeypatch.setattr("hookreplay.gate.baselines.saving._CLOCK_TICK", 0)
 
 
 def events_for(matcher, event="PreToolUse", pack="tools"):

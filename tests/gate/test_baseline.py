@@ -6,7 +6,7 @@ from lab import adds, blocks, codes, on, pre, says, specific, statuses
 
 @pytest.fixture(autouse=True)
 def corpus(lab, monkeypatch):
-    monkeypatch.setattr("hookreplay.gate.saving._CLOCK_TICK", 0)
+    monkeypatch.setattr("hookreplay.gate.baselines.saving._CLOCK_TICK", 0)
     lab.record(pre("push"), pre("ls"), pre("ls"), hook="guard")
 
 

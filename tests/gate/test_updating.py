@@ -12,7 +12,7 @@ PUSH = on("push", blocks())
 
 @pytest.fixture(autouse=True)
 def corpus(lab, monkeypatch):
-    monkeypatch.setattr("hookreplay.gate.saving._CLOCK_TICK", 0)
+    monkeypatch.setattr("hookreplay.gate.baselines.saving._CLOCK_TICK", 0)
     lab.record(pre("push"), pre("sudo id"), pre("ls"), hook="guard")
 
 

@@ -13,15 +13,16 @@ from hookreplay.support import limits
 from hookreplay.support.notices import Notice, notice
 from hookreplay.system.private import is_too_wide
 from hookreplay.world import environment
-from hookreplay.world.contents import absent, gitview
+from hookreplay.world.contents import absent
 from hookreplay.world.contents.caches import add_caches
 from hookreplay.world.contents.home import add_home, files_left_behind
 from hookreplay.world.contents.layout import FOLDER, Budget, Builder, Layout, TooLarge, put
 from hookreplay.world.contents.project import Project
 from hookreplay.world.contents.reach import Reach, Source, Tracer
 from hookreplay.world.contents.redirecting import Redirection, Redirector
+from hookreplay.world.contents.repositories import gitview
+from hookreplay.world.contents.repositories.worktrees import Worktrees
 from hookreplay.world.contents.trees import Trees
-from hookreplay.world.contents.worktrees import Worktrees
 
 
 @dataclass(frozen=True)

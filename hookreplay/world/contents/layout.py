@@ -16,7 +16,7 @@ from hookreplay.support import limits
 from hookreplay.support.notices import Notice, notice
 from hookreplay.support.paths import is_within
 from hookreplay.system.private import is_credential, is_too_wide
-from hookreplay.world.contents import repository
+from hookreplay.world.contents.repositories import repository
 
 WORLD = "\0world\0"
 """Stands for the world's path in a text node."""

@@ -10,10 +10,10 @@ from hookreplay.errors import HookreplayError
 from hookreplay.support.limits import MIB
 from hookreplay.support.paths import is_within
 from hookreplay.system import git
-from hookreplay.world.contents.gitview import lists_changes
 from hookreplay.world.contents.layout import Budget, Builder, Layout, Node, TooLarge, put
 from hookreplay.world.contents.project import Project
 from hookreplay.world.contents.reach import Tracer
+from hookreplay.world.contents.repositories.gitview import lists_changes
 
 _CLIMBS = re.compile(r"(?<!\.)\.\.(?!\.)|show-toplevel|show-cdup|\.parents\b|\.parent\.parent|pardir")
 # Every file of a world is looked at after every turn. This many take a few milliseconds.

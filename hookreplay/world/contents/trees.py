@@ -15,10 +15,11 @@ from hookreplay.shim.recorder import PROJECT_VARIABLES
 from hookreplay.support.notices import notice
 from hookreplay.support.paths import is_within
 from hookreplay.system import git, shell
-from hookreplay.world.contents import gitview, surroundings
+from hookreplay.world.contents import surroundings
 from hookreplay.world.contents.layout import Builder, Layout, Node, TooLarge, only_folders_lead_to, parents_of, put
 from hookreplay.world.contents.project import SIZE_LIMIT, Project, project_budget
 from hookreplay.world.contents.reach import Reach, Tracer
+from hookreplay.world.contents.repositories import gitview
 
 
 class Trees:

@@ -12,7 +12,7 @@ from pathlib import Path
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.checkout import BRANCH_PREFIX, DETACHED, branch_in, first_line, is_commit
 from hookreplay.system import process
-from hookreplay.world.contents.repository import DEFAULT_CONFIG
+from hookreplay.world.contents.repositories.repository import DEFAULT_CONFIG
 from hookreplay.world.restoring.edits import Edits, contents_of
 
 # The rules of `git check-ref-format`, which also keep a name from leaving refs/heads.

@@ -10,10 +10,10 @@ from hookreplay.errors import HookreplayError
 from hookreplay.support.notices import notice
 from hookreplay.support.paths import is_within
 from hookreplay.system import git
-from hookreplay.world.contents import repository
 from hookreplay.world.contents.layout import FOLDER, Builder, Layout, Node, put
 from hookreplay.world.contents.project import Project
 from hookreplay.world.contents.reach import Reach
+from hookreplay.world.contents.repositories import repository
 
 _GIT = re.compile(r"(?<![a-z.])git(?![a-z])|pygit2|dulwich", re.IGNORECASE)
 # `status` alone is a common name, so a subcommand counts after git on its line, or before an option of its own.

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hookreplay.errors import HookreplayError
+from hookreplay.gate.baselines.saving import Sampler
 from hookreplay.gate.replaying import replay
 from hookreplay.gate.running import Progress, SuiteRun
-from hookreplay.gate.saving import Sampler
 from hookreplay.gate.suite import PlannedSuite, plan_suite
 from hookreplay.model.result import DISPATCHER, FLEET, Result
 from hookreplay.options import listed

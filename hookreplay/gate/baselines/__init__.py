@@ -1,0 +1,1 @@
+"""Saving a baseline, and updating one."""
