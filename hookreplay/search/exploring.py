@@ -8,7 +8,7 @@ from hookreplay.model.result import DISPATCHER
 from hookreplay.run.pool import Pool
 from hookreplay.run.worker import Worker
 from hookreplay.search.attribution import Cause, cause_of
-from hookreplay.search.drafts import Trial, oddity
+from hookreplay.search.drafts import Trial, identity, oddity
 from hookreplay.search.probing import Change, Gist, Observation, Prober, Said
 from hookreplay.search.targets import Target
 from hookreplay.search.writing.writer import Attempt, Writer
@@ -43,6 +43,9 @@ class Suspect:
     @property
     def key(self) -> tuple[object, ...]:
         """Suspects with one key are taken to show one and the same change."""
+        if self.has_stalled:
+            # Nothing is known of it until it has had the hooks' whole time.
+            return (identity(self.trial),)
         plain = self.target.plain
         cause = self.cause.key if self.cause else (self.target.kind, plain.action.tool)
         return plain.agent.name, plain.event, self.change, cause, self.is_accepted

@@ -68,11 +68,14 @@ class Observation:
         return [run.hook for run in runs if run.timed_out is not None]
 
     def answers(self, study: Study, texts: Sequence[str]) -> Iterator[tuple[str, str, Said]]:
-        """Each hook's role and name, and what it said. `texts` are the event's."""
+        """Each hook's or met rule's role and name, and what it said. `texts` are the event's."""
         for role, result in self.results.items():
             for run, answer in zip(result.runs, result.answers, strict=True):
                 gist = gist_of(_all_said(run, answer), study, texts)
                 yield role, run.hook, Said(answer.verdict, answer.speaks, answer.halt, run.failed, gist)
+            for ruling in result.rulings:
+                if ruling.is_certain:
+                    yield role, ruling.name, Said(ruling.verdict, speaks=True)
 
     def failures(self) -> Iterator[tuple[str, str]]:
         """The name of each fleet hook that failed, and how."""

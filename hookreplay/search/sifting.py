@@ -94,6 +94,8 @@ class Sifter:
 
 
 def _is_shown(suspect: Suspect, findings: Sequence[Finding]) -> bool:
+    if suspect.has_stalled and not any(finding.suspect.has_stalled for finding in findings):
+        return False
     found = [finding.suspect for finding in findings]
     if any(_stands_for(other, suspect) for other in found):
         return True
