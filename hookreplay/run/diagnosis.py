@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from hookreplay.agents.model import Run
 from hookreplay.run.crashes import Code, is_test_run, searchable
@@ -49,6 +50,17 @@ _STARTED_IN = re.compile(
 )
 # Steps that only find the hook, and say nothing about the event.
 _PRELUDE = re.compile(r"""\A(?:(?:cd [^&]*|(?:\[|test) -[efrx] \S+\.(?:py|sh|js|ts)["']?(?: \])?) *&& *)+""")
+_NEEDS_THE_SHELL = re.compile(r"[$`*?]")
+_PLAIN_VARIABLE = re.compile(r"\$(?P<bare>[A-Za-z_]\w*)|\$\{(?P<braced>[A-Za-z_]\w*)\}")
+_SHELLS_OWN = re.compile(r"BASH\w*|OLDPWD|PPID|E?UID|RANDOM|HOSTNAME|(?:OS|HOST|MACH)TYPE|SHELL|REPLY|_")
+# A file that is read in, or a login shell's profile, may set any variable.
+_SETS_VARIABLES = re.compile(r"""(?:^|[\s;&|('"])(?:\.|source|eval|export|env|-l\w*|--login)\s""")
+# Where Python and Node looked for their script, after all that the shell did to its path.
+_SCRIPT_SOUGHT = re.compile(
+    r"""^\S*[Pp]ython[\d.]*:\ can't\ open\ file\ ['"](?P<python>/.*)['"]:\ \[Errno.*
+      | ^Error:\ Cannot\ find\ module\ '(?P<node>/.*)'$(?!\nRequire\ stack)""",
+    re.VERBOSE | re.MULTILINE,
+)
 # A failure to start is the first thing that a process prints. The bounds keep a flood of output cheap to search.
 _SCANNED_STDERR = 16384
 _SCANNED_STDOUT = 1000
@@ -70,8 +82,7 @@ class Surroundings:
     """From a path as the hook sees it to where that file is for us."""
 
     def lacks(self, path: str) -> bool:
-        if "$" in path:
-            # It holds a variable that only the shell could expand.
+        if _NEEDS_THE_SHELL.search(path):
             return False
         if os.path.exists(self.on_disk(os.path.join(self.cwd, path))):
             return False
@@ -79,6 +90,40 @@ class Surroundings:
             return True
         folders = map(self.on_disk, self.env.get("PATH", os.defpath).split(os.pathsep))
         return not shutil.which(path, path=os.pathsep.join(folders))
+
+    def expanded(self, word: str, command: str) -> str:
+        """As the shell reads a word of the command, as far as can be told. A variable that nothing sets is empty."""
+        env = dict(self.env)
+        if "rev-parse" in word:
+            env[shell.TOP_LEVEL] = self._top_level()
+
+        def value_of(variable: re.Match[str]) -> str:
+            name = variable["bare"] or variable["braced"]
+            is_named_elsewhere = re.search(rf"(?<![\w${{]){name}\b|\{{{name}:?=", command)
+            if is_named_elsewhere or _SHELLS_OWN.fullmatch(name) or _SETS_VARIABLES.search(command):
+                return variable[0]
+            return ""
+
+        return _PLAIN_VARIABLE.sub(value_of, shell.expand(word, env))
+
+    def after_cd(self, command: str) -> "Surroundings | None":
+        """Where the command's relative paths start. None if that cannot be told."""
+        words = shell.words(command)
+        if "cd" not in words:
+            return self
+        if words[0] != "cd" or words.count("cd") > 1 or words[2:3] not in (("&&",), (";",)):
+            return None
+        folder = self.expanded(words[1], command)
+        if _NEEDS_THE_SHELL.search(folder):
+            return None
+        return replace(self, cwd=os.path.join(self.cwd, folder))
+
+    def _top_level(self) -> str:
+        """Outside a repository git prints nothing, so that a path after it starts at the root."""
+        for folder in (Path(self.cwd), *Path(self.cwd).parents):
+            if os.path.exists(self.on_disk(str(folder / ".git"))):
+                return str(folder)
+        return "/"
 
 
 def cannot_start(run: Run, code: Code, around: Surroundings) -> str:
@@ -151,9 +196,13 @@ def _complaint_of_missing_script(output: str, command: str, around: Surroundings
     complaints = [line for line in output.split("\n") if _MISSING_SCRIPT.search(line)]
     if not complaints:
         return ""
+    for sought in _SCRIPT_SOUGHT.finditer(output):
+        name = os.path.basename(sought["python"] or sought["node"])
+        if name in map(os.path.basename, shell.scripts(command)):
+            return sought[0]
     for word in shell.scripts(command):
-        path = shell.expand(word, around.env)
-        if not around.lacks(path):
+        path = around.expanded(word, command)
+        if not (around.after_cd(command) or around).lacks(path):
             continue
         whole_name = re.compile(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w.-])")
         for line in complaints:
@@ -164,11 +213,11 @@ def _complaint_of_missing_script(output: str, command: str, around: Surroundings
 
 def _all_scripts_missing(command: str, around: Surroundings) -> str:
     """For a command whose errors are thrown away, only the file system can tell."""
-    if "cd" in shell.words(command):
-        # Relative paths no longer start from `cwd`.
+    moved = around.after_cd(command)
+    paths = [around.expanded(word, command) for word in shell.programs(command) if word.endswith(SCRIPT_SUFFIXES)]
+    if moved is None and not all(map(os.path.isabs, paths)):
         return ""
-    paths = [shell.expand(word, around.env) for word in shell.programs(command) if word.endswith(SCRIPT_SUFFIXES)]
-    if paths and all(map(around.lacks, paths)):
+    if paths and all(map((moved or around).lacks, paths)):
         return f"{paths[0]} does not exist"
     return ""
 

@@ -43,3 +43,38 @@ def test_a_hook_that_is_dead_on_both_sides_is_unchecked(lab, command, compare):
 def test_a_block_that_looks_like_a_failure_is_still_a_block(lab, command):
     lab.write("check.sh", "exit 1")
     assert lab.pair(command, command).exit_code == 0
+
+
+LED_ASTRAY = [
+    'python3 "$CLAUDE_PROJECT_DIR/guard.py"',
+    "python3 ${CLAUDE_PROJECT_DIR}/guard.py 2>/dev/null || true",
+    'sh "$CLAUDE_PROJECT_DIR"/guard.sh 2>/dev/null || echo {}',
+    'ROOT=/nowhere; python3 "$ROOT/guard.py"',
+    'python3 "$(git rev-parse --show-toplevel)/gone.py"',
+    'python3 "$(git rev-parse --show-toplevel 2>/dev/null || pwd)/gone.py"',
+    'python3 "$(git rev-parse --show-toplevel)/gone.py" 2>/dev/null || echo {}',
+    'python3 "`pwd`/gone.py"',
+    "cd sub && python3 guard.py",
+    "cd sub && python3 guard.py 2>/dev/null || true",
+    'cd "$CLAUDE_PROJECT_DIR/sub" && python3 inner.py',
+]
+FOUND = [
+    'sh "${CLAUDE_PROJECT_DIR:-.}/guard.sh" 2>/dev/null || true',
+    'ROOT=$PWD; sh "$ROOT/guard.sh" 2>/dev/null || true',
+    '. ./root.sh; sh "$ROOT/guard.sh" 2>/dev/null || true',
+    'sh "$(git rev-parse --show-toplevel)/guard.sh" 2>/dev/null || true',
+    'sh "`pwd`/guard.sh" 2>/dev/null || true',
+    "cd sub && sh inner.sh",
+]
+
+
+def test_a_script_is_missing_if_the_shell_leads_its_path_astray(lab):
+    for name in ("guard.py", "guard.sh", "sub/inner.py"):
+        lab.write(name, "")
+    lab.write("root.sh", "ROOT=$PWD")
+    lab.write("sub/inner.sh", blocks("inner.sh: the rule was not found"))
+    lab.commit()
+    commands = [*LED_ASTRAY, *FOUND]
+    [row] = lab.migration(commands, commands, agent="codex").rows
+    unstarted = [run.command for run in row.fleet.runs if "cannot start" in (run.failure or "")]
+    assert (row.status, unstarted) == ("unchecked", LED_ASTRAY)
