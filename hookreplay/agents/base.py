@@ -7,6 +7,7 @@ from hookreplay.agents.model import (
     Answer,
     Config,
     Effect,
+    End,
     Hook,
     Occasion,
     Permission,
@@ -105,6 +106,12 @@ class Agent(ABC):
     def races(self, occasion: Occasion) -> bool:
         """Whether `fold` depends on `finish`."""
         return False
+
+    def stakes(self, answer: Answer, answers: Sequence[Answer], occasion: Occasion) -> frozenset[End]:
+        """Where in a race this answer's own texts and values count, beyond its verdict. Each such place is tried."""
+        if answer.updated_input is not None or answer.other_output:
+            return frozenset({"last"})
+        return frozenset()
 
     @abstractmethod
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:

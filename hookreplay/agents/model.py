@@ -8,6 +8,8 @@ from hookreplay.support.jsonvalue import Object
 
 Verdict = Literal["none", "allow", "ask", "defer", "block"]
 STRENGTH: dict[Verdict, int] = {"none": 0, "allow": 1, "ask": 2, "defer": 3, "block": 4}
+End = Literal["first", "last"]
+"""Of the order in which hooks finish."""
 Statement = dict[str, str]
 """In a shell script: a variable's name with its value, or any other line under the key `(command)`."""
 

@@ -1,14 +1,13 @@
 """Comparing what the agent would do, in every order in which hooks could finish."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from hookreplay.agents.base import Agent
 from hookreplay.agents.env_script import ENV_FILE
 from hookreplay.agents.model import Answer, Effect, Occasion, Text
-from hookreplay.compare import texts, values
+from hookreplay.compare import races, texts, values
 from hookreplay.compare.model import Difference
 from hookreplay.compare.placeholders import find, same_value
 from hookreplay.model.result import Result
@@ -16,8 +15,6 @@ from hookreplay.model.step import Step
 from hookreplay.support import jsonvalue
 
 TEXT_FIELDS = ("reasons", "stop_reasons", "context", "async_context", "messages")
-# Five hooks can finish in 120 orders, and six in 720. Each order costs a fold.
-_MOST_PERMUTED = 5
 
 
 def under_rules(step: Step, result: Result) -> list[Effect]:
@@ -30,16 +27,11 @@ def under_rules(step: Step, result: Result) -> list[Effect]:
 
 def outcomes(answers: Sequence[Answer], agent: Agent, occasion: Occasion) -> list[Effect]:
     """The effects that these answers can have. The first is that of the settings' own order."""
-    settings_order = list(range(len(answers)))
-    racers = _racers(answers)
-    if len(racers) < 2 or not agent.races(occasion):
-        return [agent.fold(answers, occasion, settings_order)]
-    distinct: dict[str, Effect] = {}
-    for racers_order in _finishing_orders(racers):
-        order = list(settings_order)
-        for place, racer in zip(racers, racers_order, strict=True):
-            order[place] = racer
-        effect = agent.fold(answers, occasion, order)
+    effects = [agent.fold(answers, occasion, order) for order in races.finishing_orders(answers, agent, occasion)]
+    if len(effects) == 1:
+        return effects
+    distinct: dict[Hashable, Effect] = {}
+    for effect in effects:
         distinct.setdefault(_fingerprint(effect), effect)
     return list(distinct.values())
 
@@ -52,8 +44,7 @@ def is_race(effects: Sequence[Effect]) -> bool:
 def differences(fleet: Sequence[Effect], dispatcher: Sequence[Effect], answers: Sequence[Answer]) -> list[Difference]:
     """Those of the first outcome of the dispatcher that the fleet cannot have. `answers` are the fleet's."""
     for new in dispatcher:
-        against_each_outcome = [list(_between(old, new, answers)) for old in fleet]
-        nearest = min(against_each_outcome, key=len)
+        nearest = _from_nearest(fleet, new, answers)
         if nearest:
             return nearest
     return []
@@ -80,37 +71,31 @@ def _unknown_values(answers: Sequence[Answer]) -> dict[str, list[Any]]:
     return by_key
 
 
-def _racers(answers: Sequence[Answer]) -> list[int]:
-    """The indexes of the answers whose order can matter. A halt can cut off what any later hook says."""
-    some_hook_halts = any(answer.halt for answer in answers)
-    racers = []
-    for index, answer in enumerate(answers):
-        if answer.decides or (some_hook_halts and answer.speaks):
-            racers.append(index)
-    return racers
+def _from_nearest(fleet: Sequence[Effect], dispatcher: Effect, answers: Sequence[Answer]) -> list[Difference]:
+    """The differences from that outcome of the fleet which has the fewest."""
+    if len(fleet) > 1:
+        # Finding the paths at which two values differ is slow, and is wasted if any outcome fits.
+        for outcome in fleet:
+            if _has_same_values(outcome, dispatcher) and not any(_between(outcome, dispatcher, answers)):
+                return []
+    return min((list(_between(outcome, dispatcher, answers)) for outcome in fleet), key=len)
 
 
-def _finishing_orders(racers: Sequence[int]) -> Iterator[Sequence[int]]:
-    if len(racers) <= _MOST_PERMUTED:
-        yield from itertools.permutations(racers)
-        return
-    # The folds care most for which hook is first and which is last.
-    yield racers
-    for first, last in itertools.permutations(racers, 2):
-        middle = [racer for racer in racers if racer not in (first, last)]
-        yield [first, *middle, last]
+def _has_same_values(fleet: Effect, dispatcher: Effect) -> bool:
+    has_same_rewrite = same_value(fleet.updated_input, dispatcher.updated_input)
+    return has_same_rewrite and same_value(fleet.other_output, dispatcher.other_output)
 
 
 def _decision(effect: Effect) -> str:
     return jsonvalue.canonical([effect.verdict, effect.halt, effect.updated_input, effect.other_output])
 
 
-def _fingerprint(effect: Effect) -> str:
+def _fingerprint(effect: Effect) -> Hashable:
     """The same for effects that differ only in the order of their texts."""
     said = []
     for field in TEXT_FIELDS:
-        said.append(sorted(piece.text for piece in _possible_texts(effect, field)))
-    return f"{_decision(effect)}{said}"
+        said.append(tuple(sorted(piece.text for piece in _possible_texts(effect, field))))
+    return _decision(effect), *said
 
 
 def _possible_texts(effect: Effect, field: str) -> Sequence[Text]:

@@ -1,13 +1,14 @@
 """The kinds of noise: which kind some samples are, and whether another value is of it.
 
 A kind is written `name` or `name:detail`, as it stands in a placeholder: `uuid`, `token:6..8` or `either:red|green`.
-The `of_*` functions name the kind of some samples. `form` and `fits` then test another value against it.
+The `of_*` functions name the kind of some samples. `end_of_value` and `fits` then test another value against it.
 """
 
 import re
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 
 _DATETIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,]\d+)?"
@@ -60,6 +61,8 @@ _SHORTEST_SURE_HEX = 8
 _TOKEN_LENGTH_SLACK = 3
 # So many different words of one length are not picked from a short list.
 _SURELY_RANDOM_COUNT = 5
+# Far more than the forms in one text, and still a bound on the memory.
+_REMEMBERED_FORMS = 1024
 # A letter after a digit, two changes of case, five consonants, or the start of a temp name.
 _LOOKS_RANDOM = re.compile(r"\d[A-Za-z]|[a-z][A-Z].*[a-z][A-Z]|[A-Z]{2}[a-z]|[b-df-hj-np-tv-xz]{5}|^tmp").search
 _MAY_BE_RANDOM = re.compile(r"\d|[a-z][A-Z]").search
@@ -119,15 +122,22 @@ def listing(name: str, words: Sequence[str]) -> str:
     return f"{name}:{'|'.join(words)}"
 
 
-def form(kind: str) -> str:
-    """A regular expression for the kind's values. `fits` checks what that cannot."""
+def end_of_value(kind: str, following: str, text: str, start: int) -> int | None:
+    """Where a value of the kind's form ends, if the text has one at `start` and then `following`.
+
+    `fits` checks what the form cannot.
+    """
     name, _, detail = kind.partition(":")
     if name in ("either", "shuffled"):
-        longest_first = sorted(detail.split("|"), key=len, reverse=True)
-        return "|".join(map(re.escape, longest_first))
-    if name == "like":
-        return re.escape(detail).replace("0", r"\d+")
-    return _FORMS[name]
+        for word in sorted(detail.split("|"), key=len, reverse=True):
+            if text.startswith(word + following, start):
+                return start + len(word)
+        return None
+    form = re.escape(detail).replace("0", r"\d+") if name == "like" else _FORMS[name]
+    found = _followed_by(form, following).match(text, start)
+    if found is None:
+        return None
+    return found.end()
 
 
 def fits(kind: str, value: str) -> bool:
@@ -176,6 +186,11 @@ def is_the_present(number: str) -> bool:
             if 0 <= age < _RECENT:
                 return True
     return False
+
+
+@lru_cache(maxsize=_REMEMBERED_FORMS)
+def _followed_by(form: str, following: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{form})(?={re.escape(following)})")
 
 
 def _bounds(detail: str) -> tuple[int, int]:

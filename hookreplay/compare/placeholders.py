@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import Any
 
 from hookreplay.compare import kinds
@@ -17,6 +17,20 @@ VALUE_OF_A_KIND = re.compile(f"<noise:value:({kinds.KIND})>")
 _WIDE_KINDS = ("number", "word", "text")
 # A search tries the pattern at every position, which can take quadratic time.
 _LONGEST_SEARCHED = 65_536
+# So a search also gives up after so many placeholders, about a second's work. That leaves a difference, and hides none.
+_MOST_SEARCH_STEPS = 500_000
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """How a text fared against a template."""
+
+    end: int | None
+    """Where the template's form ends in the text. None if the text lacks that form."""
+    fits: bool
+    """Whether it has the form, and each value is of its placeholder's kind too."""
+    steps: int
+    """How many placeholders were tried."""
 
 
 def placeholder(kind: str) -> str:
@@ -39,7 +53,7 @@ def has_noise(text: str) -> bool:
 def same_text(expected: str, actual: str) -> bool:
     if expected == actual:
         return True
-    return has_noise(expected) and _fits(expected, pattern(expected).fullmatch(actual))
+    return has_noise(expected) and end_of_start(expected, actual) == len(actual)
 
 
 def same_value(expected: Any, actual: Any) -> bool:
@@ -59,28 +73,42 @@ def same_value(expected: Any, actual: Any) -> bool:
     return bool(expected == actual)
 
 
-def end_of_start(expected: str, actual: str) -> int | None:
-    """Where `expected` ends, if `actual` starts with it."""
+def end_of_start(expected: str, actual: str, start: int = 0) -> int | None:
+    """Where `expected` ends, if `actual` has it at `start`."""
     if has_noise(expected):
-        found = pattern(expected).match(actual)
-        if found and _fits(expected, found):
-            return found.end()
-    elif actual.startswith(expected):
-        return len(expected)
+        reading = _read(expected, actual, start)
+        if reading.fits:
+            return reading.end
+    elif actual.startswith(expected, start):
+        return start + len(expected)
     return None
 
 
 def find(expected: str, actual: str) -> tuple[int, int] | None:
     """Where `expected` first starts and ends within `actual`, if it is there."""
     if has_noise(expected):
-        for found in pattern(expected).finditer(actual[:_LONGEST_SEARCHED]):
-            if _fits(expected, found):
-                return found.span()
-        return None
+        return _search(expected, actual[:_LONGEST_SEARCHED])
     start = actual.find(expected)
     if start < 0:
         return None
     return start, start + len(expected)
+
+
+def _search(template: str, text: str) -> tuple[int, int] | None:
+    # Steady texts and kinds take turns, with a steady text, perhaps empty, at either end.
+    parts = PLACEHOLDER.split(template)[::2]
+    if not all(part in text for part in set(parts)):
+        return None
+    steps = 0
+    start = text.find(parts[0])
+    while start >= 0 and steps < _MOST_SEARCH_STEPS:
+        reading = _read(template, text, start)
+        if reading.fits and reading.end is not None:
+            return start, reading.end
+        steps += reading.steps
+        # Part of a value that is out of range must not pass for a value of its own.
+        start = text.find(parts[0], max(reading.end or 0, start + 1))
+    return None
 
 
 def _fits_string(expected: str, actual: Any) -> bool:
@@ -94,43 +122,65 @@ def _fits_string(expected: str, actual: Any) -> bool:
     return actual in (expected, VALUE, MASKED)
 
 
-def _fits(template: str, found: re.Match[str] | None) -> bool:
-    """Whether the values that the template's pattern found are of their placeholders' kinds."""
-    if found is None:
-        return False
-    used = Counter[tuple[str, str]]()
-    template_kinds = PLACEHOLDER.findall(template)
-    for kind, value in zip(template_kinds, found.groups(), strict=True):
-        if value is None:
-            continue
-        if not kinds.fits(kind, value):
-            return False
-        if kind.startswith("shuffled:"):
-            # A shuffle has each of its words once. A text may repeat the whole shuffle.
-            words = kind.removeprefix("shuffled:").split("|")
-            shuffles = max(template_kinds.count(kind) // len(words), 1)
-            used[kind, value] += 1
-            if used[kind, value] > words.count(value) * shuffles:
-                return False
-    return True
+def _read(template: str, text: str, start: int) -> _Reading:
+    """Takes one placeholder after another and never goes back, so it takes linear time.
 
-
-@lru_cache(maxsize=256)
-def pattern(template: str) -> re.Pattern[str]:
-    """Matches texts of the template's form, with a group for each value.
-
-    A placeholder also fits itself, and a masked text. Its group is then None.
+    One regular expression for the whole template would take minutes and gigabytes to compile for a long one.
     """
-    # Literal texts and kinds take turns, with a literal text, perhaps empty, at either end.
-    parts = PLACEHOLDER.split(template)
-    literals, template_kinds = parts[::2], parts[1::2]
-    pieces = [re.escape(literals[0])]
-    for kind, literal in zip(template_kinds, literals[1:], strict=True):
-        itself = re.escape(placeholder(kind))
-        if kind in _WIDE_KINDS:
-            itself = f"<noise:(?:{kinds.KIND})>"
-        # Each group ends with the text that follows it and is never tried again, so nothing backtracks far.
-        following = re.escape(literal[:1])
-        pieces.append(f"(?>(?:{itself}|{MASKED}|({kinds.form(kind)}))(?={following}))")
-        pieces.append(re.escape(literal))
-    return re.compile("".join(pieces))
+    position = start
+    template_position = 0
+    steps = 0
+    fits = True
+    shuffled_values = []
+    for found in PLACEHOLDER.finditer(template):
+        steps += 1
+        steady = template[template_position : found.start()]
+        if not text.startswith(steady, position):
+            return _Reading(None, False, steps)
+        position += len(steady)
+        template_position = found.end()
+        kind = found[1]
+        following = template[template_position : template_position + 1]
+        if following == "<" and PLACEHOLDER.match(template, template_position):
+            following = ""
+        end = _end_of_stand_in(kind, following, text, position)
+        if end is None:
+            end = kinds.end_of_value(kind, following, text, position)
+            if end is None:
+                return _Reading(None, False, steps)
+            value = text[position:end]
+            fits = fits and kinds.fits(kind, value)
+            if kind.startswith("shuffled:"):
+                shuffled_values.append((kind, value))
+        position = end
+    last_steady = template[template_position:]
+    if not text.startswith(last_steady, position):
+        return _Reading(None, False, steps + 1)
+    return _Reading(position + len(last_steady), fits and _are_shuffles(shuffled_values, template), steps + 1)
+
+
+def _end_of_stand_in(kind: str, following: str, text: str, start: int) -> int | None:
+    """A placeholder also fits itself, and a masked text."""
+    if not text.startswith("<", start):
+        return None
+    stand_ins = [placeholder(kind), MASKED]
+    other_placeholder = PLACEHOLDER.match(text, start)
+    if other_placeholder and kind in _WIDE_KINDS:
+        stand_ins.append(other_placeholder[0])
+    for stand_in in stand_ins:
+        if text.startswith(stand_in + following, start):
+            return start + len(stand_in)
+    return None
+
+
+def _are_shuffles(kinds_and_values: list[tuple[str, str]], template: str) -> bool:
+    """A shuffle has each of its words once. A text may repeat the whole shuffle."""
+    if not kinds_and_values:
+        return True
+    places_by_kind = Counter(PLACEHOLDER.findall(template))
+    for (kind, value), uses in Counter(kinds_and_values).items():
+        words = kind.removeprefix("shuffled:").split("|")
+        shuffles = max(places_by_kind[kind] // len(words), 1)
+        if uses > words.count(value) * shuffles:
+            return False
+    return True

@@ -1,6 +1,7 @@
 """Hooks' texts, whose order and the white space between them are no difference."""
 
 import difflib
+import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ _MOST_TRIES = 5000
 _LEAST_LIKENESS = 0.5
 # Likeness takes quadratic time, and the start of a text is enough to know it by.
 _LONGEST_LIKENED = 2000
+_NOT_SPACE = re.compile(r"\S")
 
 _Piece = TypeVar("_Piece")
 
@@ -62,8 +64,9 @@ def among_choices(field: str, choices: Sequence[Text], shown: Sequence[Text]) ->
         if fleet_may_say_nothing:
             return []
         return differences(field, fleet_pieces, [])
+    fleet_texts = _strings(fleet_pieces)
     for text in shown_texts:
-        if tiling(text, _strings(fleet_pieces)) is None:
+        if text not in fleet_texts and tiling(text, fleet_texts) is None:
             found = differences(field, fleet_pieces, [Text("", text)])
             # A choice that is left out is no fault, so it is named only if nothing else is.
             faults = [difference for difference in found if difference.change != "lost"]
@@ -79,30 +82,37 @@ def tiling(whole: str, pieces: Sequence[str], *, whole_is_expected: bool = False
 
     Placeholders are taken to be in the pieces, or with `whole_is_expected` in the whole.
     """
-    pending: list[tuple[str, frozenset[int]]] = [(whole, frozenset())]
+    pending: list[tuple[int, frozenset[int]]] = [(0, frozenset())]
     for _ in range(_MOST_TRIES):
         if not pending:
             break
-        rest, used = pending.pop()
-        if not rest:
+        start, used = pending.pop()
+        if start == len(whole):
             return set(used)
         # Keyed by text, so that only one of several equal pieces is tried.
         unused = {piece: index for index, piece in enumerate(pieces) if index not in used}
         for piece, index in unused.items():
-            end = _end_in_template(rest, piece) if whole_is_expected else end_of_start(piece, rest)
-            if end:
-                pending.append((rest[end:].lstrip(), used | {index}))
+            end = _end_in_template(whole, piece, start) if whole_is_expected else end_of_start(piece, whole, start)
+            if end and end > start:
+                pending.append((_after_space(whole, end), used | {index}))
     return None
 
 
-def _end_in_template(template: str, piece: str) -> int | None:
-    """Where the piece ends, if the template starts with it. Placeholders are matched in whole lines only."""
-    if template.startswith(piece):
-        return len(piece)
+def _after_space(text: str, start: int) -> int:
+    next_word = _NOT_SPACE.search(text, start)
+    if next_word is None:
+        return len(text)
+    return next_word.start()
+
+
+def _end_in_template(template: str, piece: str, start: int) -> int | None:
+    """Where the piece ends, if the template has it at `start`. Placeholders are matched in whole lines only."""
+    if template.startswith(piece, start):
+        return start + len(piece)
     line_count = piece.count("\n") + 1
-    first_lines = "\n".join(template.split("\n")[:line_count])
+    first_lines = "\n".join(template[start:].split("\n", line_count)[:line_count])
     if same_text(first_lines.rstrip(), piece):
-        return len(first_lines)
+        return start + len(first_lines)
     return None
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from hookreplay.compare.model import Change, Difference
@@ -17,14 +16,54 @@ _MOST_PATHS = 20
 _LARGEST_DIFFED = 200_000
 # By the last word of DeepDiff's names, such as `dictionary_item_added`.
 _CHANGES: dict[str, Change] = {"added": "added", "removed": "lost"}
+_PLACEHOLDER_OR_VALUE = re.compile(r"<noise:[^<>]*>")
+_WORD = re.compile(r"\w+")
+# One that does not touch a placeholder, which could lengthen it, or a dot, since 1.0 equals 1.
+_SURE_WORD = re.compile(r"(?<=[^\w.])\w++(?=[^\w.])")
 
 
-@dataclass(frozen=True)
-class _Leftovers(Generic[T]):
-    """What is left of two multisets when their common items are taken out."""
+class _Unclaimed(Generic[T]):
+    """The dispatcher's items for which no item of the fleet has been found yet, in their order."""
 
-    lost: list[T]
-    added: list[T]
+    def __init__(self, items: Sequence[T], key_of: Callable[[T], str], same: Callable[[T, T], bool]) -> None:
+        self._items = items
+        self._key_of = key_of
+        self._same = same
+        self._left: dict[int, T] = {}
+        self._left_by_word: dict[str, dict[int, T]] = {}
+
+    def left(self) -> list[T]:
+        return list(self._left.values())
+
+    def missing(self, expected: Sequence[T]) -> Iterator[T]:
+        """Equal keys cancel first. Then each expected item with placeholders claims the first item that fits it."""
+        item_by_key = {self._key_of(item): item for item in (*expected, *self._items)}
+        expected_keys = Counter(map(self._key_of, expected))
+        actual_keys = Counter(map(self._key_of, self._items))
+        unmatched = expected_keys - actual_keys
+        needs_index = any(map(has_noise, unmatched))
+        for place, key in enumerate((actual_keys - expected_keys).elements()):
+            self._left[place] = item_by_key[key]
+            if needs_index:
+                for word in _WORD.findall(key):
+                    self._left_by_word.setdefault(word, {})[place] = item_by_key[key]
+        for key in unmatched.elements():
+            if not (has_noise(key) and self._claim(key, item_by_key[key])):
+                yield item_by_key[key]
+
+    def _claim(self, key: str, expected: T) -> bool:
+        # To try every line of a long log against every other takes hours, so only those with its rarest word are.
+        candidates = self._left
+        for part in _PLACEHOLDER_OR_VALUE.split(f" {key} "):
+            for word in _SURE_WORD.findall(part):
+                candidates = min(candidates, self._left_by_word.get(word, {}), key=len)
+        for place, candidate in candidates.items():
+            if self._same(expected, candidate):
+                del self._left[place]
+                for word in _WORD.findall(self._key_of(candidate)):
+                    self._left_by_word[word].pop(place, None)
+                return True
+        return False
 
 
 def in_json(field: str, hook: str | None, fleet: Any, dispatcher: Any) -> list[Difference]:
@@ -75,10 +114,11 @@ def in_findings(fleet: Sequence[tuple[str, Any]], dispatcher: Sequence[Any]) -> 
     for fleet_hook, finding in fleet:
         fleet_findings.append(finding)
         hook_by_finding[jsonvalue.canonical(finding)] = fleet_hook
-    leftovers = _leftovers(fleet_findings, dispatcher, jsonvalue.canonical, same_value)
-    for finding in leftovers.lost[:_MOST_PATHS]:
+    unclaimed = _Unclaimed(dispatcher, jsonvalue.canonical, same_value)
+    lost = list(unclaimed.missing(fleet_findings))
+    for finding in lost[:_MOST_PATHS]:
         yield Difference("findings", None, hook_by_finding[jsonvalue.canonical(finding)], finding, None, "lost")
-    for finding in leftovers.added[:_MOST_PATHS]:
+    for finding in unclaimed.left()[:_MOST_PATHS]:
         hook = hook_by_finding.get(jsonvalue.canonical(finding))
         change: Change = "repeated" if hook else "added"
         yield Difference("findings", None, hook, None, finding, change)
@@ -141,35 +181,12 @@ def _same_contents(old: str | None, new: str | None, in_any_order: bool) -> bool
     if old is None or new is None:
         return False
     old_lines, new_lines = old.split("\n"), new.split("\n")
+    if len(old_lines) != len(new_lines):
+        return False
     if in_any_order:
-        leftovers = _leftovers(old_lines, new_lines, str, same_text)
-        return not leftovers.lost and not leftovers.added
-    return len(old_lines) == len(new_lines) and all(map(same_text, old_lines, new_lines))
-
-
-def _leftovers(
-    expected: Sequence[T], actual: Sequence[T], key_of: Callable[[T], str], same: Callable[[T, T], bool]
-) -> _Leftovers[T]:
-    """Equal keys cancel first. Then each expected item with placeholders takes the first item that fits it."""
-    item_by_key = {key_of(item): item for item in (*expected, *actual)}
-    expected_keys = Counter(map(key_of, expected))
-    actual_keys = Counter(map(key_of, actual))
-    added = [item_by_key[key] for key in (actual_keys - expected_keys).elements()]
-    lost = []
-    for key in (expected_keys - actual_keys).elements():
-        item = item_by_key[key]
-        is_matched = has_noise(key) and _remove_first_fit(item, added, same)
-        if not is_matched:
-            lost.append(item)
-    return _Leftovers(lost, added)
-
-
-def _remove_first_fit(expected: T, candidates: list[T], same: Callable[[T, T], bool]) -> bool:
-    for index, candidate in enumerate(candidates):
-        if same(expected, candidate):
-            del candidates[index]
-            return True
-    return False
+        missing = _Unclaimed(new_lines, str, same_text).missing(old_lines)
+        return next(missing, None) is None
+    return all(map(same_text, old_lines, new_lines))
 
 
 def _shown(contents: str | None) -> str:

@@ -13,6 +13,7 @@ from hookreplay.agents.model import (
     Answer,
     Config,
     Effect,
+    End,
     Hook,
     Occasion,
     Permission,
@@ -90,6 +91,9 @@ class Claude(Agent):
 
     def races(self, occasion: Occasion) -> bool:
         return True
+
+    def stakes(self, answer: Answer, answers: Sequence[Answer], occasion: Occasion) -> frozenset[End]:
+        return super().stakes(answer, answers, occasion) | fold.stakes(answer, answers, occasion)
 
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
         effect = fold.fold([answers[index] for index in finish], occasion)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from hookreplay.agents.claude.events import PERMISSION, POST, PRE, PROMPT, START, STOPS
-from hookreplay.agents.folding import gather, reasons_for, texts
-from hookreplay.agents.model import STRENGTH, Answer, Effect, Occasion, Ruling, Text
+from hookreplay.agents.folding import gather, reasons_for, strongest, texts
+from hookreplay.agents.model import STRENGTH, Answer, Effect, End, Occasion, Ruling, Text
 
 _REQUIRED_INPUT = {
     "Bash": ("command",),
@@ -54,6 +54,27 @@ def overrule(effect: Effect, rulings: Sequence[Ruling]) -> Effect:
     rewrite = None if winner.verdict == "block" else effect.updated_input
     choices = {**effect.choices, "reasons": reasons}
     return replace(effect, verdict=winner.verdict, reasons=reasons, updated_input=rewrite, choices=choices)
+
+
+def stakes(answer: Answer, answers: Sequence[Answer], occasion: Occasion) -> frozenset[End]:
+    """The cases in which `fold` keeps or drops a part of an answer by its place among the others."""
+    rewrites = answer.updated_input is not None
+    has_values = rewrites or answer.other_output or answer.unjudged_output
+    has_notes = answer.message or answer.async_context or answer.async_feedback
+    ends: set[End] = set()
+    if occasion.event == PRE:
+        if rewrites and answer.verdict not in ("none", strongest(answers)):
+            ends.add("first")
+        # A rewrite that is refused leaves no choice of reasons to stop.
+        if answer.halt and any(other.updated_input is not None for other in answers):
+            ends.add("last")
+    elif occasion.event == PERMISSION:
+        if has_values or has_notes or answer.context or answer.halt:
+            ends.add("first")
+    elif occasion.event == POST and any(other.halt for other in answers):
+        if has_values or has_notes or (answer.verdict != "none" and not answer.halt):
+            ends.update(("first", "last"))
+    return frozenset(ends)
 
 
 def _before_tool(answers: Sequence[Answer], tool: str) -> Effect:
