@@ -97,6 +97,29 @@ def spawns():
         show(f"replay, {name} hooks, {count:,} payloads, against xargs -P", replayed / bare, target)
 
 
+def warm():
+    Path("hook.py").write_text(PYTHON_HOOK)
+    folder = corpus(600)
+    paths = "".join(f"{path}\n" for path in folder.glob("*.json")).encode() * 2
+    xargs = ["xargs", "-P", CORES, "-n1", "sh", "-c", 'python3 hook.py <"$0"']
+    ours = replay(folder, "python3 hook.py", "python3 hook.py", "--json-out", "../report.json", "--warm")
+    bare, free, jailed = medians(
+        3, lambda: seconds(xargs, paths), lambda: seconds(ours), lambda: seconds([*ours, "--sandbox"])
+    )
+    show("--warm, Python hooks, 600 payloads, against xargs -P", free / bare, 0.25)
+    show("the same with --sandbox", jailed / bare, 0.25)
+
+
+def warm_rows():
+    pairs = [planted.Pair(seed, kind, in_python=True) for seed, kind in enumerate(planted.HARMLESS + planted.FAULTS)]
+    with ProcessPoolExecutor(CORES) as pool:
+        folders = [Path.cwd() / str(number) for number in range(len(pairs))]
+        verdicts = list(pool.map(planted.Pair.is_the_same_warm, pairs, folders))
+    differing = [pair for pair, is_same in zip(pairs, verdicts, strict=True) if not is_same]
+    show(f"other rows warm than cold, in {len(pairs)} generated pairs", len(differing), 0, "pairs")
+    print(*(f"  differs: {pair}\n" for pair in differing), sep="", end="")
+
+
 def worlds():
     one, many = corpus(1), corpus(21, conversations=21)
     for number in range(10_000):
@@ -184,7 +207,8 @@ def regressions():
 
 
 PARTS = {
-    part.__name__.rstrip("_"): part for part in (shim, spawns, worlds, baseline, transcript, scale, help_, regressions)
+    part.__name__.rstrip("_"): part
+    for part in (shim, spawns, warm, warm_rows, worlds, baseline, transcript, scale, help_, regressions)
 }
 
 if __name__ == "__main__":

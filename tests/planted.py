@@ -6,6 +6,7 @@ The dispatcher is written from the same choices as the fleet, but shares no scri
 import json
 import random
 import string
+import sys
 from dataclasses import dataclass
 
 import hookreplay
@@ -49,19 +50,25 @@ WORDS = ("deny1", "deny2", "ask", "twice", "flaky", "rewrite", "find", "slow", "
 class Pair:
     seed: int
     kind: str
+    in_python: bool = False
+    """Whether each script is started by one in Python, which can then run warm."""
 
     def is_judged_rightly(self, folder):
         report = self.replay(folder)
         return report.exit_code == (0 if self.kind in HARMLESS else 1)
 
-    def replay(self, folder):
+    def is_the_same_warm(self, folder):
+        warm, cold = self.replay(folder / "warm", warm=True), self.replay(folder / "cold")
+        return _outline(warm) == _outline(cold)
+
+    def replay(self, folder, warm=None):
         self.random = random.Random(self.seed)
         self.word = {name: "".join(self.random.choices(string.ascii_lowercase, k=9)) for name in WORDS}
         self.project, self.payloads = folder / "project", folder / "payloads"
         self.project.mkdir(parents=True)
         sides = self._gemini() if self.kind == "timeout_in_wrong_unit" else self._claude(folder)
         files = self.kind in ("lost_audit_log", "faithful")
-        return hookreplay.replay(self.payloads, *sides, cwd=self.project, files=files, timeout=10)
+        return hookreplay.replay(self.payloads, *sides, cwd=self.project, files=files, timeout=10, warm=warm)
 
     def _claude(self, folder):
         self._record(folder / "transcript.jsonl")
@@ -203,15 +210,28 @@ class Pair:
         (self.project / name).write_text(text)
         return self.project / name
 
+    def _through_python(self, script):
+        starter = self._write(script.removesuffix(".sh") + ".py", _STARTER)
+        return f"{sys.executable} {starter} {script}"
+
     def _settings(self, name, entries):
         hooks = {}
         for event, matcher, entry in entries:
+            if self.in_python and entry["command"].startswith("sh /"):
+                entry = entry | {"command": self._through_python(entry["command"].removeprefix("sh "))}
             hooks.setdefault(event, []).append({"matcher": matcher, "hooks": [{"type": "command", **entry}]})
         return self._write(name, json.dumps({"hooks": hooks}))
 
 
+_STARTER = "import subprocess, sys\nsys.exit(subprocess.call(['sh', sys.argv[1]]))\n"
 _READ = "read -r in"
 _UNTESTED = 'path=${in#*transcript_path\\": \\"}; grep -q passed "${path%%\\"*}" ||'
+
+
+def _outline(report):
+    """All but the texts, which hold a process id."""
+    rows = [(row.status, row.mismatches, row.fleet.verdict, row.dispatcher.verdict) for row in report.rows]
+    return report.exit_code, rows
 
 
 def _when(word, body):
