@@ -18,7 +18,7 @@ for _command in (checking.check, *recording.COMMANDS, *corpus.COMMANDS, *growing
     replay.hookreplay.add_command(_command)
 
 
-def main() -> int:
+def main(command: click.Command = replay.hookreplay) -> int:
     for number in _SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN or number == signal.SIGINT:
             signal.signal(number, _interrupt)
@@ -26,7 +26,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return replay.hookreplay.main(prog_name="hookreplay", standalone_mode=False) or 0
+        return command.main(prog_name="hookreplay", standalone_mode=False) or 0
     except (click.Abort, KeyboardInterrupt):
         say(["hookreplay: interrupted"], err=True)
         return _INTERRUPTED

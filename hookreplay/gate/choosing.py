@@ -46,11 +46,8 @@ def choose(given: Object) -> Choice:
     _check_has_hooks(project, top)
     branch = _default_branch(top)
     base = _merge_base(top, branch)
-    options: Object = {FLEET: f"git:{base}", DISPATCHER: folder, "pack": _PACKS}
+    options: Object = {FLEET: f"git:{base}", DISPATCHER: folder, **usual_corpus(folder)}
     _check_base_has_hooks(project, base, branch, given.get("agent"))
-    recordings = os.environ.get(PAYLOAD_DIR) or os.path.normpath(os.path.join(folder, INSTALLED))
-    if any(Path(recordings).expanduser().glob("*.json")):
-        options["payload_dir"] = recordings
     notes = [f"Comparing the working tree with {base}, its merge base with {branch}."]
     if "search" not in given:
         hindrance = _why_no_search(given)
@@ -59,6 +56,15 @@ def choose(given: Object) -> Choice:
         else:
             options |= {"search": True, "warm": True}
     return Choice({name: value for name, value in options.items() if name not in given}, notes)
+
+
+def usual_corpus(folder: str) -> Object:
+    """Arguments for `Options`: the packs, and the project's recordings if it has any."""
+    options: Object = {"pack": _PACKS}
+    recordings = os.environ.get(PAYLOAD_DIR) or os.path.normpath(os.path.join(folder, INSTALLED))
+    if any(Path(recordings).expanduser().glob("*.json")):
+        options["payload_dir"] = recordings
+    return options
 
 
 def _check_has_hooks(project: Path, top: Path) -> None:
