@@ -58,7 +58,9 @@ def test_the_example_suites_are_valid_and_the_example_baseline_line_is_read(lab)
 def test_links_between_the_pages_lead_somewhere():
     for page in (REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")):
         for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
-            headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(), re.MULTILINE)
+            headings = re.findall(
+                r"^#+ (.*)", (page.parent / (file or page.name)).read_text(errors="replace"), re.MULTILINE
+            )
             anchors = [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
             assert not anchor or anchor in anchors, (page, anchor)
 

@@ -10,6 +10,7 @@ from hookreplay.cli.terminal import say
 from hookreplay.errors import HookreplayError
 from hookreplay.report.acceptance import Acceptor, acceptance_of, acceptance_of_rows, scope
 from hookreplay.report.formats import detail, found, table, words
+from hookreplay.report.formats.titles import titled
 from hookreplay.report.model import Acceptance, Group, Report
 
 # With the difference below them, so many fit on a small screen.
@@ -54,7 +55,8 @@ class _Review:
     def __init__(self, report: Report, why: str | None) -> None:
         self._report = report
         self._why = why
-        self._groups = [group for group in report.groups if group.status == "mismatch"]
+        self._shown = titled(report)
+        self._groups = [group for group in self._shown.groups if group.status == "mismatch"]
         self._acceptor = Acceptor(config.read_config().acceptances)
         self._open_at_first = self._count_open()
 
@@ -107,11 +109,11 @@ class _Review:
             say(detail.render(self._report, rows[0]))
 
     def _overview(self, rows: Sequence[int]) -> Iterator[str]:
-        example = self._report.rows[rows[0]]
+        example = self._shown.rows[rows[0]]
         yield f"  {words.about(rows[0], example)}"
         yield from table.coloured([*found.background(example), *words.details(example)])
         for index in rows[1:_MOST_EVENTS_SHOWN]:
-            row = self._report.rows[index]
+            row = self._shown.rows[index]
             yield f"  {words.about(index, row)}"
             # A group leaves numbers and echoes aside, and nobody should accept a text unseen.
             if row.change != example.change:

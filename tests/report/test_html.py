@@ -1,6 +1,7 @@
 """The page for a reviewer."""
 
 import json
+import os
 import re
 import shutil
 from dataclasses import replace
@@ -48,7 +49,8 @@ def browser():
     if not BROWSER:
         pytest.skip("there is no chromium on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
+        # Chromium keeps a socket in TMPDIR, and the path of a test's own is too long for one.
+        yield playwright.chromium.launch(executable_path=BROWSER, env=os.environ | {"TMPDIR": "/tmp"})
 
 
 def large_report(lab):

@@ -25,7 +25,7 @@ function detail(row) {
     ...(row.conditions ?? []).map((line) => element("p.condition", line)),
     ...(row.source ?? []).map((line) => element("p.source", line)),
     sides(row),
-    ...(row.notes ?? []).map((note) => element(`p.note.${row.status}`, capitalised(note))),
+    ...(row.notes ?? []).map((note) => element(`p.note.${row.status}`, note)),
     row.written ? writtenHistory(row) : timeline(row),
     runs(row),
     nextSteps(row),
