@@ -71,6 +71,8 @@ _MAY_BE_RANDOM = re.compile(r"\d|[a-z][A-Z]").search
 def of_numbers(samples: Sequence[str]) -> str:
     """For samples that each fit NUMBER_LIKE, in the order of their runs."""
     for name in _TIMES:
+        if _seconds(name, samples[0]) is None:
+            continue
         moments = [_seconds(name, sample) for sample in samples]
         known = [moment for moment in moments if moment is not None]
         if len(known) == len(samples) and max(known) - min(known) < _DAY:
@@ -228,4 +230,4 @@ def _are_random(samples: Sequence[str]) -> bool:
 
 
 def _all_fit(pattern: str, samples: Sequence[str]) -> bool:
-    return all(re.fullmatch(pattern, sample) for sample in samples)
+    return all(map(re.compile(pattern).fullmatch, samples))

@@ -110,7 +110,9 @@ def may_be_noise(expected: Any, actual: Any) -> bool:
     ):
         return True
     for expected_word, actual_word in zip(expected_words, actual_words, strict=True):
-        if not has_noise(expected_word) and _shape(expected_word) != _shape(actual_word):
+        if expected_word == actual_word or has_noise(expected_word):
+            continue
+        if _shape(expected_word) != _shape(actual_word):
             return False
     return True
 
@@ -149,6 +151,15 @@ def _column(records: Sequence[object], attribute: str) -> list[Any]:
 
 def _all_equal(values: Iterable[Hashable]) -> bool:
     return len(set(values)) == 1
+
+
+def _split_each(split: Callable[[str], list[str]], texts: Sequence[str]) -> list[list[str]]:
+    """Equal parts share their memory. Six samples of a long line have millions, and most are alike."""
+    known: dict[str, str] = {}
+    parts_by_sample = []
+    for text in texts:
+        parts_by_sample.append([known.setdefault(part, part) for part in split(text)])
+    return parts_by_sample
 
 
 # The functions below each take one thing as every sample has it, and return it with placeholders or raise _Unstable.
@@ -242,7 +253,7 @@ def _text(texts: Sequence[str]) -> str:
 
 def _with_shuffles(texts: Sequence[str]) -> Sequence[str]:
     """The texts, with one placeholder for the items that only change places."""
-    parts_by_sample = list(map(_ITEM.split, texts))
+    parts_by_sample = _split_each(_ITEM.split, texts)
     if not _all_equal(map(len, parts_by_sample)):
         return texts
     # Items and what lies between them take turns.
@@ -277,7 +288,7 @@ def _line(lines: Sequence[str]) -> str:
     merged = _by_piece(lines)
     if merged is not None:
         return merged
-    words_by_sample = list(map(_SPACE.split, lines))
+    words_by_sample = _split_each(_SPACE.split, lines)
     if not _all_equal(map(len, words_by_sample)):
         raise _Unstable
     return "".join(map(_word, zip(*words_by_sample, strict=True)))
@@ -287,7 +298,7 @@ def _by_piece(texts: Sequence[str]) -> str | None:
     """None unless the texts differ only in whole numbers and words."""
     if _all_equal(texts):
         return texts[0]
-    pieces_by_sample = list(map(_PIECE.findall, texts))
+    pieces_by_sample = _split_each(_PIECE.findall, texts)
     if not _all_equal(map(len, pieces_by_sample)):
         return None
     merged = []
@@ -308,7 +319,7 @@ def _word(words: Sequence[str]) -> str:
     merged = _by_piece(words)
     if merged is not None:
         return merged
-    pieces_by_sample = list(map(_PIECE.findall, words))
+    pieces_by_sample = _split_each(_PIECE.findall, words)
     head_length = _length_of_shared_start(pieces_by_sample)
     reversed_rests = [pieces[head_length:][::-1] for pieces in pieces_by_sample]
     tail_length = _length_of_shared_start(reversed_rests)

@@ -62,18 +62,16 @@ def stakes(answer: Answer, answers: Sequence[Answer], occasion: Occasion) -> fro
     has_values = rewrites or answer.other_output or answer.unjudged_output
     has_notes = answer.message or answer.async_context or answer.async_feedback
     ends: set[End] = set()
-    if occasion.event == PRE:
-        if rewrites and answer.verdict not in ("none", strongest(answers)):
-            ends.add("first")
-        # A rewrite that is refused leaves no choice of reasons to stop.
-        if answer.halt and any(other.updated_input is not None for other in answers):
-            ends.add("last")
-    elif occasion.event == PERMISSION:
-        if has_values or has_notes or answer.context or answer.halt:
-            ends.add("first")
-    elif occasion.event == POST and any(other.halt for other in answers):
-        if has_values or has_notes or (answer.verdict != "none" and not answer.halt):
-            ends.update(("first", "last"))
+    if occasion.event == PRE and rewrites and answer.verdict not in ("none", strongest(answers)):
+        ends.add("first")
+    # A rewrite that is refused leaves no choice of reasons to stop.
+    if occasion.event == PRE and answer.halt and any(other.updated_input is not None for other in answers):
+        ends.add("last")
+    if occasion.event == PERMISSION and (has_values or has_notes or answer.context or answer.halt):
+        ends.add("first")
+    can_be_cut_off = has_values or has_notes or (answer.verdict != "none" and not answer.halt)
+    if occasion.event == POST and can_be_cut_off and any(other.halt for other in answers):
+        ends.update(("first", "last"))
     return frozenset(ends)
 
 
