@@ -1,69 +1,18 @@
-"""Speed and memory, as ratios within one run; and the whole set of planted regressions."""
+"""What recording and a passing replay cost; and the whole set of planted regressions."""
 
 import json
 import os
-import shlex
 import shutil
-import statistics
-import subprocess
 import sys
-import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import hookreplay
 import planted
+from benchmark.measuring import BIN, CORES, medians, scan_seconds, seconds, show, usage
+from benchmark.setups import corpus, many_files, payload, replay, settings
 
-BIN = Path(sys.executable).parent
-CORES = os.cpu_count()
 PYTHON_HOOK = "import json, sys\nprint(json.dumps({'systemMessage': json.load(sys.stdin)['tool_name']}))\n"
 START = [sys.executable, "-I", "-S", "-c", "pass"]
-# A child's peak starts at its parent's size, so a small process does the starting.
-PEAK = (
-    "import resource, subprocess, sys; code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(code)"
-)
-
-
-def show(name, value, target, unit="x", at_least=False):
-    is_met = value >= target if at_least else value <= target
-    print(f"{name:<62}{value:>8.2f} {unit:<7} target {target:<6g} {'met' if is_met else 'MISSED'}", flush=True)
-
-
-def seconds(argv, payload=b"", env=None):
-    began = time.perf_counter()
-    subprocess.run(list(map(str, argv)), input=payload, stdout=subprocess.DEVNULL, env=env, check=True)
-    return time.perf_counter() - began
-
-
-def medians(rounds, *measures):
-    """Taken in turn, so that a change in the machine's load meets them all."""
-    taken = [[measure() for measure in measures] for _ in range(rounds)]
-    return [statistics.median(each) for each in zip(*taken, strict=True)]
-
-
-def seconds_and_megabytes(argv):
-    began = time.perf_counter()
-    peak = subprocess.run([sys.executable, "-c", PEAK, *map(str, argv)], stdout=subprocess.PIPE, check=True).stdout
-    return time.perf_counter() - began, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
-
-
-def payload(number, conversations=20, size=300):
-    fields = {"session_id": f"session-{number % conversations}", "cwd": "/home/user/project"}
-    call = {"tool_name": "Bash", "tool_input": {"command": f"echo {number} " + "some text " * (size // 10)}}
-    return json.dumps(fields | {"hook_event_name": "PreToolUse"} | call).encode()
-
-
-def corpus(count, **shape):
-    folder = Path(tempfile.mkdtemp(dir=".."))
-    for number in range(count):
-        hookreplay.record(payload(number, **shape), "hook", payload_dir=folder)
-    return folder
-
-
-def replay(folder, fleet, dispatcher, *flags):
-    return [BIN / "hookreplay", "--payload-dir", folder, "--fleet", fleet, "--dispatcher", dispatcher, *flags]
 
 
 def shim():
@@ -122,9 +71,7 @@ def warm_rows():
 
 def worlds():
     one, many = corpus(1), corpus(21, conversations=21)
-    for number in range(10_000):
-        Path(f"big/{number // 100}").mkdir(parents=True, exist_ok=True)
-        Path(f"big/{number // 100}/{number}.txt").write_text("line\n" * 200)
+    many_files("big", 10_000)
     Path("empty").mkdir()
 
     def run(folder, project):
@@ -134,7 +81,7 @@ def worlds():
         5,
         lambda: seconds(["cp", "-a", "big", "../copy"]),
         lambda: seconds(["rm", "-r", "../copy"]),
-        lambda: _scan("big"),
+        lambda: scan_seconds("big"),
         *(run(folder, project) for folder in (one, many) for project in ("big", "empty")),
     )
     first, later = taken[0] - taken[1], taken[2] - taken[3]
@@ -143,22 +90,12 @@ def worlds():
     show("10,000 files: one reset, against a scan with os.scandir", reset / scan, 1.5)
 
 
-def _scan(top):
-    began, pending = time.perf_counter(), [top]
-    while pending:
-        for entry in os.scandir(pending.pop()):
-            entry.stat(follow_symlinks=False)
-            pending += [entry.path] if entry.is_dir(follow_symlinks=False) else []
-    return time.perf_counter() - began
-
-
 def baseline():
     folder = corpus(100)
     for number in range(8):
         Path(f"hook{number}.py").write_text(PYTHON_HOOK)
     Path("dispatch.py").write_text(PYTHON_HOOK.replace("['tool_name']", "['tool_name'] * 8"))
-    hooks = [{"type": "command", "command": f"python3 hook{number}.py"} for number in range(8)]
-    Path("fleet.json").write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": hooks}]}}))
+    settings("fleet.json", [f"python3 hook{number}.py" for number in range(8)])
     seconds([BIN / "hookreplay", "--payload-dir", folder, "--fleet", "fleet.json", "--save-baseline", "base.jsonl"])
     both, saved = (seconds(replay(folder, fleet, "python3 dispatch.py")) for fleet in ("fleet.json", "base.jsonl"))
     show("8 Python hooks: both sides, against gating from a baseline", both / saved, 4, at_least=True)
@@ -172,19 +109,21 @@ def transcript():
             result = {"type": "tool_result", "tool_use_id": call["id"], "content": "some text\n" * 1000}
             print(json.dumps(row | {"type": "assistant", "message": {"content": [call]}}), file=file)
             print(json.dumps(row | {"type": "user", "message": {"content": [result]}}), file=file)
-    _, peak = seconds_and_megabytes([BIN / "hookreplay", "import", "transcript.jsonl", "--payload-dir", "../imported"])
+    peak = usage([BIN / "hookreplay", "import", "transcript.jsonl", "--payload-dir", "../imported"]).megabytes
     show("importing a 200 MB transcript: peak memory", peak, 150, "MB")
 
 
 def scale():
-    for label, size in (("300 bytes", 300), ("100 KB", 100_000)):
+    # 5,000 large payloads are already more than the memory that a replay may take.
+    for label, size, count in (("300 bytes", 300, 20_000), ("100 KB", 100_000, 5000)):
         taken = []
-        for count in (2000, 20_000):
-            folder = corpus(count, size=size)
-            taken.append(seconds_and_megabytes(replay(folder, "wc -c", "wc -c", "--json-out", "../report.json")))
+        for events in (count // 10, count):
+            folder = corpus(events, size=size)
+            taken.append(usage(replay(folder, "wc -c", "wc -c", "--json-out", "../report.json")))
             shutil.rmtree(folder)
-        show(f"payloads of {label}: 20,000 events against 2,000", taken[1][0] / taken[0][0], 11)
-        show(f"payloads of {label}: peak memory at 20,000 events", taken[1][1], 300, "MB")
+        few, many = taken
+        show(f"payloads of {label}: {count:,} events against {count // 10:,}", many.seconds / few.seconds, 11)
+        show(f"payloads of {label}: peak memory at {count:,} events", many.megabytes, 300, "MB")
 
 
 def help_():
@@ -204,23 +143,3 @@ def regressions():
         wrong = [pair for pair, is_right in judged if not is_right]
         show(f"{name} in {len(judged)} generated pairs", len(wrong), 0, "pairs")
         print(*(f"  wrong: {pair}\n" for pair in wrong), sep="", end="")
-
-
-PARTS = {
-    part.__name__.rstrip("_"): part
-    for part in (shim, spawns, warm, warm_rows, worlds, baseline, transcript, scale, help_, regressions)
-}
-
-if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - PARTS.keys():
-        sys.exit(f"no part {shlex.join(unknown)}; there are {', '.join(PARTS)}")
-    for name in sys.argv[1:] or PARTS:
-        with tempfile.TemporaryDirectory() as scratch:
-            for folder in ("home", "project"):
-                Path(scratch, folder).mkdir()
-            os.chdir(f"{scratch}/project")
-            os.environ.pop("CATSTACK_HOOK_PAYLOAD_DIR", None)
-            os.environ.pop("PYTHONPATH", None)
-            os.environ.update(HOME=f"{scratch}/home", CATSTACK_HOOK_PAYLOAD_KEEP="100000")
-            os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-            PARTS[name]()
