@@ -85,7 +85,7 @@ class Copilot(Agent):
         ".github/copilot/settings.local.json",
     )
     borrowed_files = (".claude/settings.json", ".claude/settings.local.json")
-    identity = r"COPILOT_(CLI.*|PROJECT_DIR|HOOK_DIR|HOME|AGENT_.*)"
+    identity = r"COPILOT_(CLI.*|PROJECT_DIR|HOOK_DIR|HOME|AGENT_.*|PLUGIN_.*)"
     install_files = (
         ("project", ".github/hooks/hookreplay.json"),
         ("local", ".github/copilot/settings.local.json"),
@@ -121,7 +121,7 @@ class Copilot(Agent):
                 if problem := _skips(entry):
                     problems.append(skipped(config, entry, problem, self.title))
                 else:
-                    hooks.append(_hook(entry))
+                    hooks.append(_hook(entry, config))
         return Setup(tuple(hooks), tuple(problems))
 
     def select(self, hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
@@ -149,7 +149,14 @@ class Copilot(Agent):
             "COPILOT_HOOK_DIR": f"{places.project}/.github/hooks",
         }
         argv = shell if hook.args is None else (hook.command, *hook.args)
-        return Process(argv, posixpath.join(places.project, hook.cwd), env)
+        cwd = posixpath.join(places.project, hook.cwd)
+        if not hook.plugin:
+            return Process(argv, cwd, env)
+        data = f"{places.home}/.copilot/plugin-data/plugin"
+        for prefix in ("", "COPILOT_", "CLAUDE_"):
+            env[f"{prefix}PLUGIN_ROOT"] = places.plugin
+            env[f"{prefix}PLUGIN_DATA"] = data
+        return Process(argv, cwd, env, folders=(data,))
 
     def in_sequence(self, hooks: Sequence[Hook]) -> bool:
         return True
@@ -270,7 +277,7 @@ def _skips(entry: Entry) -> str:
     return ""
 
 
-def _hook(entry: Entry) -> Hook:
+def _hook(entry: Entry, config: Config) -> Hook:
     handler = entry.handler
     has_shell = not text_at(handler, "exec") and "args" not in handler
     return entry.hook(
@@ -279,6 +286,7 @@ def _hook(entry: Entry) -> Hook:
         timeout=seconds(handler.get("timeoutSec", handler.get("timeout"))),
         env=variables(handler),
         cwd=text_at(handler, "cwd"),
+        plugin=config.plugin,
     )
 
 

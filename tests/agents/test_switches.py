@@ -52,6 +52,18 @@ def test_copilots_switch_in_its_settings_stops_the_hooks_of_other_files(lab):
     assert "block" in lab.replay("old", "new").rows[0].mismatches
 
 
+def test_a_plugin_at_the_root_finds_its_own_files_on_copilots_events(lab):
+    lab.record(pre())
+    lab.write(".claude-plugin/plugin.json", {"name": "guard"})
+    lab.write("guard.sh", says({"permissionDecision": "deny", "permissionDecisionReason": "no"}))
+    variables = ("CLAUDE_PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "PLUGIN_ROOT")
+    finds_its_files = " && ".join(f'test -f "${name}/guard.sh"' for name in variables)
+    command = f'{finds_its_files} && touch "$CLAUDE_PLUGIN_DATA/state" && sh "$CLAUDE_PLUGIN_ROOT/guard.sh"'
+    lab.settings("hooks/hooks.json", command)
+    [row] = lab.replay(".", ".", agent="copilot").rows
+    assert (row.status, row.fleet.reasons) == ("match", ("no",))
+
+
 def test_copilot_cuts_the_joined_context_after_a_tool():
     answers = [Answer("x", context="a" * size) for size in (6022, 6022, 32)]
     effect = AGENTS["copilot"].fold(answers, Occasion("postToolUse"), range(3))
