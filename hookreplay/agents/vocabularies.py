@@ -46,6 +46,7 @@ GEMINI = Vocabulary(
         **concerning(_GEMINI_APPROVALS, Concern(("BeforeTool",))),
         **concerning("mcp.allowed mcp.excluded", Concern(("BeforeTool",), "mcp_")),
     },
+    allow_lists=("tools.core",),
     known_in_entry=words("type command name timeout env sequential"),
 )
 

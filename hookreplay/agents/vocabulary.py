@@ -62,6 +62,8 @@ class Vocabulary:
     """Paths that the model applies, or that have no bearing on what happens to an event."""
     unjudged: Mapping[str, Concern] = field(default_factory=dict)
     """Paths that the client acts on, and the model does not."""
+    allow_lists: Collection[str] = ()
+    """The unjudged paths at which an empty list allows nothing, while no list allows everything."""
     known_in_entry: Collection[str] = ()
     unjudged_in_entry: Collection[str] = ()
 
@@ -79,11 +81,12 @@ class Vocabulary:
     def _left_over(self, data: Object, above: str = "") -> Iterator[tuple[str, Any]]:
         for key, value in data.items():
             path = above + key
-            if path in self.unjudged and value not in _SAYS_NOTHING:
+            says_something = value not in _SAYS_NOTHING or (value == [] and path in self.allow_lists)
+            if path in self.unjudged and says_something:
                 yield path, value
             elif isinstance(value, dict) and self._has_paths_below(path):
                 yield from self._left_over(value, f"{path}.")
-            elif not (self._is_known(path) or _is_comment(key) or value in _SAYS_NOTHING):
+            elif says_something and not (self._is_known(path) or _is_comment(key)):
                 yield path, value
 
     def _has_paths_below(self, path: str) -> bool:

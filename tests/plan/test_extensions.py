@@ -120,6 +120,36 @@ def test_a_wrong_type_loses_the_files_hooks_and_harmless_changes_do_not(lab):
     assert "`cleanupPeriodDays` must be a whole number" in row.differences[0].explanation
 
 
+@pytest.mark.parametrize(
+    ("further_hooks", "settings", "cause"),
+    [
+        ([], {"permissions": {"allow": "Bash(ls)"}}, "`permissions.allow` must be a list"),
+        ([{"command": "true", "onFailure": "deny"}], {}, "`onFailure` must be one of"),
+        ([{"type": "http"}], {}, "`url` is missing"),
+    ],
+)
+def test_one_faulty_value_loses_the_guard_beside_it(lab, further_hooks, settings, cause):
+    lab.record(pre("git push"))
+    new = lab.settings("new.json", GUARD, *further_hooks, **settings)
+    [row] = lab.replay(lab.settings("old.json", GUARD), new).rows
+    assert "block" in row.mismatches
+    assert cause in row.differences[0].explanation
+
+
+def test_a_guard_under_a_matcher_with_inline_flags_is_missed_when_it_goes(lab):
+    lab.record(pre("git push"))
+    old = lab.settings("old.json", GUARD, matcher="(?i:bash)")
+    [row] = lab.replay(old, lab.settings("new.json", "true")).rows
+    assert "block" in row.mismatches
+
+
+def test_a_skills_matcher_that_no_longer_fits_loses_the_block(lab):
+    for side, matcher in (("old", "Bash"), ("new", "bash")):
+        lab.write(f"{side}/.claude/skills/ship/SKILL.md", markdown("ship", "exit 2", matcher))
+    lab.record(use_of("ship"), pre())
+    assert statuses(lab.replay("old", "new")) == ["match", "mismatch"]
+
+
 def test_an_unknown_key_that_differs_is_named_and_fails_required_coverage(lab):
     old = lab.settings("old.json", GUARD, same=1)
     new = lab.settings("new.json", {"command": GUARD, "retries": 2}, same=1, permissions={"denyy": ["Read"]})
@@ -189,9 +219,11 @@ HTTP = with_entry("Stop", type="http", url="http://localhost/")
         ("claude", {}, {"sandbox": {"enabled": True}}, BASH, Occasion("PreToolUse", "Read")),
         ("claude", {"permissions": {"defaultMode": "plan"}}, {}, BASH, STOP),
         ("claude", {}, {"disabledMcpjsonServers": ["db"]}, Occasion("PreToolUse", "mcp__db__drop"), BASH),
+        ("claude", {"allowedMcpServers": []}, {}, Occasion("PreToolUse", "mcp__db__drop"), BASH),
         ("claude", HTTP, HTTP | {"allowedHttpHookUrls": []}, STOP, BASH),
         ("codex", {"approval_policy": "on-request"}, {"approval_policy": "never"}, BASH, STOP),
         ("gemini", {"tools": {"exclude": ["glob"]}}, {}, Occasion("BeforeTool", "glob"), Occasion("AfterAgent")),
+        ("gemini", {"tools": {"core": []}}, {}, Occasion("BeforeTool", "glob"), Occasion("AfterAgent")),
         ("cursor", {"hooks": {"stop": [{"command": "x", "loop_limit": 1}]}}, {}, Occasion("stop"), BASH),
     ],
 )
@@ -200,6 +232,10 @@ def test_a_setting_that_cannot_be_judged_stands_in_the_way_of_just_its_events(ag
     assert found.obstacle(concerned).code == "not-judged"
     assert found.obstacle(spared) is None
     assert list(found.notices()) == []
+
+
+def test_an_empty_list_of_further_folders_is_the_same_as_none():
+    assert differences("claude", {"permissions": {"additionalDirectories": []}}, {}).obstacle(BASH) is None
 
 
 def test_a_subagents_tools_concern_its_own_calls_however_they_are_written():

@@ -42,6 +42,7 @@ VOCABULARY = Vocabulary(
         "permissions.webFetchAllowRulesSkipAsk": Concern((PRE, PERMISSION), "WebFetch"),
         "env.CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS": Concern(("SessionEnd",)),
     },
+    allow_lists=("allowedMcpServers",),
     known_in_entry=schemas.ENTRY_KEYS - {"rewakeMessage", "rewakeSummary"},
     unjudged_in_entry=("rewakeMessage", "rewakeSummary"),
 )
