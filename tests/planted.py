@@ -6,7 +6,6 @@ The dispatcher is written from the same choices as the fleet, but shares no scri
 import json
 import random
 import string
-import sys
 from dataclasses import dataclass
 
 import hookreplay
@@ -212,7 +211,7 @@ class Pair:
 
     def _through_python(self, script):
         starter = self._write(script.removesuffix(".sh") + ".py", _STARTER)
-        return f"{sys.executable} {starter} {script}"
+        return f"python3 {starter} {script}"
 
     def _settings(self, name, entries):
         hooks = {}
