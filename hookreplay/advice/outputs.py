@@ -57,6 +57,9 @@ def _about_answer(agent: Agent, hook: Hook, occasion: Occasion, run: Run, answer
     event = occasion.event
     output = _answer_within(run.stdout)
     lost = [field for field in _asked_for(output) if not _is_taken(field, answer)]
+    if answer.is_plain:
+        # The model gets all the text, which may well quote an answer. Only a guard can have meant it.
+        lost = [field for field in lost if field == "verdict" and _is_guarded(agent, event)]
     if hook.is_async:
         if "verdict" in answer.dropped and not hook.wakes and _is_guarded(agent, event):
             yield Advice("async-guard", f"the {answer.dropped['verdict']}", "remove `async`")
@@ -104,29 +107,30 @@ def _about_leftovers(agent: Agent, event: str, run: Run, answer: Answer) -> Iter
     if answer.context and " is over " in answer.dropped.get("context", ""):
         yield Advice("context-too-long", f"the {answer.dropped['context']}", "shorten it, or name a file to read")
     stdout = trimmed(run.stdout)
-    if run.exit_code != 0 or answer.speaks or not stdout:
+    if run.exit_code != 0 or answer.speaks or not stdout or not _takes_context(agent, event):
         return
     fix = f"if it is meant for the model, {how_to(agent, event, 'context')}"
     if answer.unknown_output:
         keys = ", ".join(f"`{key}`" for key in sorted(answer.unknown_output)[:3])
         yield Advice("output-unused", f"{agent.title} is not known to read {keys}, so the answer does nothing", fix)
-    elif parse_object(stdout) is None and answer.dropped and _takes_context(agent, event):
+    elif parse_object(stdout) is None and answer.dropped:
         yield Advice("output-unused", f"the hook prints text that {agent.title} does not pass on from {event}", fix)
 
 
 def _answer_within(stdout: str) -> Object:
-    """The JSON object that asks for something, even if other text surrounds it."""
+    """The JSON object that asks for something, even if other text comes before or after it."""
     text = trimmed(stdout)
     whole = parse_object(text)
     if whole is not None:
         return whole
     for start in list(_OBJECT_ON_A_LINE.finditer(text))[-_MOST_OBJECTS:]:
         try:
-            output: Object = json.JSONDecoder().raw_decode(text, start.end())[0]
+            output, end = json.JSONDecoder().raw_decode(text, start.end())
         except (ValueError, RecursionError):
             continue
-        if _asked_for(output):
-            return output
+        is_at_an_end = start.start() == 0 or end == len(text)
+        if is_at_an_end and _asked_for(output):
+            return dict(output)
     return {}
 
 

@@ -4,7 +4,7 @@ import difflib
 
 from hookreplay.advice.codes import Advice
 from hookreplay.advice.matchers import about_matcher
-from hookreplay.agents import AGENTS, GENERIC
+from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
 from hookreplay.agents.model import Hook
 from hookreplay.agents.shapes import shape_of
@@ -31,7 +31,7 @@ def about_timeout(agent: Agent, hook: Hook) -> Advice | None:
     is_hours = seconds <= _DAY and seconds % _HOUR == 0
     if seconds % _THOUSAND or is_hours:
         return None
-    message = f"{agent.title} counts `timeout` in seconds, so it waits {seconds / 60:,.0f} minutes if the hook hangs"
+    message = f"{agent.title} counts `timeout` in seconds, so a hook that hangs gets {seconds / 60:,.0f} minutes"
     return Advice("timeout-unit", message, f"write {seconds / _THOUSAND:g}")
 
 
@@ -45,7 +45,7 @@ def about_problem(cause: str) -> Advice:
     """For what an agent's model says of a file, less the file's name."""
     if "` switches " in cause or "disabled` lists it" in cause:
         return Advice("switched-off", cause, "if that is not meant, remove the switch")
-    return Advice("rejected", cause, "correct it as that says")
+    return Advice("rejected", cause, "correct or remove what that names")
 
 
 def _about_event(agent: Agent, event: str) -> Advice | None:
@@ -66,8 +66,9 @@ def _event_meant(agent: Agent, event: str, known: list[str]) -> str:
     if letters in by_letters:
         return by_letters[letters]
     for other in AGENTS.values():
-        if other is not GENERIC and event in other.events:
-            return _counterpart(agent, other, event)
+        for theirs in other.events:
+            if theirs.lower() == letters:
+                return _counterpart(agent, other, theirs)
     near = difflib.get_close_matches(letters, list(by_letters), n=1, cutoff=_LEAST_LIKENESS)
     # A client adds events by extending names, as `PostToolUseFailure` does, and by pairing Pre with Post.
     if near and len(letters) - len(near[0]) <= len("ted") and letters[:2] == near[0][:2]:

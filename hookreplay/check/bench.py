@@ -32,6 +32,11 @@ class Bench:
     pool: Pool
     project: Path
 
+    @property
+    def withheld(self) -> list[str]:
+        """The user's variables that a hook names, and that no hook gets."""
+        return [notice.message.partition(" ")[0] for notice in self.stage.notices if notice.code == "variable-removed"]
+
     def reach(self, hook: Hook) -> Reach:
         return self.stage.blueprints[FLEET].tracer.reach(hook)
 

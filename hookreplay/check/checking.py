@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -97,7 +98,11 @@ def _check_side(request: Request, side: Side, scratch: Path) -> CheckReport:
 
 
 def _gravest_first(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda finding: list(LEVELS).index(finding.code)))
+    """An entry can make hooks on two events, which then have the same findings."""
+    distinct: dict[Finding, Finding] = {}
+    for finding in findings:
+        distinct.setdefault(replace(finding, event="") if finding.hook else finding, finding)
+    return tuple(sorted(distinct.values(), key=lambda finding: list(LEVELS).index(finding.code)))
 
 
 def _skipped(options: Options, registrations: Sequence[Registration]) -> set[str]:
@@ -159,10 +164,7 @@ def _of_runs(bench: Bench, exercise: Exercise, registration: Registration, patie
             continue
         if not is_known:
             yield registration.finding(advice, described(sighting.step))
-    if record.is_out_of_time and "slow" not in record.found:
-        message = f"the hook took {record.milliseconds // 1000} s for {record.ran} events, and got no more"
-        yield registration.finding(Advice("slow", message, "make it quicker, or narrow its matcher"))
-    if "dev-stdin" not in record.found and not (record.stalls or record.is_out_of_time):
+    if "dev-stdin" not in record.found and not (record.has_hung or record.is_out_of_time):
         stdin = about_stdin(bench, registration, exercise.steps_of(registration), patience)
         if stdin:
             yield registration.finding(stdin)
@@ -179,10 +181,16 @@ def _gaps(
         own = [finding for finding in findings if (finding.file, finding.entry) == place]
         record = exercise.records.of(registration.agent, registration.hook)
         is_explained = any(finding.level == "fault" or finding.code == "switched-off" for finding in own)
-        if record.worked or is_explained:
+        missed = exercise.events_missed(registration)
+        if is_explained or (record.worked and not missed):
+            continue
+        skip = f"--skip {shlex.quote(registration.hook.name)}"
+        if record.worked:
+            message = f"the hook was too slow to get {missed} of its events"
+            yield registration.finding(Advice("not-checked", message, f"pass a longer --timeout, or {skip}"))
             continue
         message = "the hook failed on every event that it got" if record.ran else "the hook got no event"
-        fix = f"{'see its warning' if own else 'run it by hand'}, or pass --skip {registration.hook.name}"
+        fix = f"{'see its warning' if own else 'run it by hand'}, or pass {skip}"
         yield registration.finding(Advice("not-checked", message, fix))
 
 

@@ -38,7 +38,7 @@ class Exercise:
         patience: float,
     ) -> None:
         """No hook runs but those of `registrations`."""
-        self.records = Records(bench, registrations)
+        self.records = Records(bench, registrations, patience)
         self._registrations = registrations
         self._bench = bench
         self._conversations = conversations
@@ -53,6 +53,13 @@ class Exercise:
                 if any(self.records.of(step.agent, hook) is record for hook in step.hooks[FLEET]):
                     found.append(with_hooks(step, [registration.hook]))
         return found
+
+    def events_missed(self, registration: Registration) -> int:
+        """Of the known ones, because the hook was too slow to get them."""
+        record = self.records.of(registration.agent, registration.hook)
+        if not (record.has_hung or record.is_out_of_time):
+            return 0
+        return max(len(self.steps_of(registration)) - (record.ran - len(record.times_alone)), 0)
 
     def run_alone(self) -> None:
         """This times each hook, and weeds out one that hangs before it can hold the others up."""

@@ -6,7 +6,7 @@ may come of that is never a fault.
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from hookreplay.advice.codes import Advice
 from hookreplay.advice.outputs import failed_on_dev_stdin, reads_dev_stdin
@@ -41,43 +41,36 @@ _NOT_IN_DASH = re.compile(
     r": \d+: (?:(?:\[\[|source|declare|shopt|function): not found|set: Illegal option -o pipefail"
     r'|Bad substitution|Syntax error: (?:"\(" |redirection )unexpected)'
 )
+_OF_NO_DATA = re.compile(r"IndexError|StopIteration|JSON|NoneType|of (?:undefined|null)|ZeroDivision|empty")
+_FETCHER = re.compile(r"\b(?:npx|bunx|uvx|pipx|pnpx)\b")
+_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|dist|build|target)/")
+_HIDDEN_ERRORS = ("exit 126", "exit 127")
 _TESTS_FOR_SCRIPT = re.compile(r"(?:\[|\btest) +!? *-[efrx] |\bcommand -v ")
 _SHELL_SHEBANG = re.compile(r"#!.*\b(?:ba|da|z|k)?sh\b")
 
 
-def about_failure(sighting: Sighting, reach: Reach) -> Advice | None:
-    """None if the hook started, and ended as it meant to."""
+def about_failure(sighting: Sighting, reach: Reach, withheld: Collection[str]) -> Advice | None:
+    """None if the hook started, and ended as it meant to. `withheld` are variables that it did not get."""
     run = sighting.run
     if run.stopped:
         return _about_stop(sighting)
     error = run.cannot_start or run.crash or run.hidden_crash
-    is_quiet_crash = run.exit_code not in (0, 1, 2) and not sighting.answer.speaks
-    if not (error or is_quiet_crash):
+    if not error and run.exit_code not in (0, 1, 2) and not sighting.answer.speaks:
+        error = f"{what(run)} {last_line(run.stderr)}".strip()
+    if not error:
         return None
-    error = error or f"{what(run)} {last_line(run.stderr)}".strip()
-    outcome = f"{sighting.step.agent.title} {_reaction(sighting.answer)}"
-    stderr = searchable(run.stderr)
     if failed_on_dev_stdin(run):
         return reads_dev_stdin(sighting.step.agent.title)
+    outcome = f"{sighting.step.agent.title} {_reaction(sighting.answer)}"
     if run.cannot_start and sighting.is_in_subfolder:
         message = f"once the agent has changed folder, the hook cannot start ({error}); {outcome}"
         return Advice("relative-path", message, 'name the script from the root, as in "$CLAUDE_PROJECT_DIR"/script')
-    if run.cannot_start and (advice := _about_script(run, reach, outcome)):
-        return advice
-    if _OFFLINE.search(stderr) or _OFFLINE.search(error):
-        fix = "run it once for real, to fill its caches; if it needs the network, pass --no-sandbox"
-        return Advice("may-fail", f"the hook needs the network, or a folder outside its world: {error}", fix)
-    if _NOT_IN_DASH.search(error) and not sighting.quotes_event(error):
-        message = f"the hook is run by /bin/sh, which is not bash on this machine ({error}); {outcome}"
-        return Advice("needs-bash", message, "put it in a script that starts with `#!/usr/bin/env bash`, and run that")
-    lacking = _dependency(f"{error}\n{stderr}")
-    if lacking and lacking not in sighting.subject:
-        message = f"the hook needs `{lacking}`, which it does not find on this machine ({error}); {outcome}"
-        return Advice("dependency-missing", message, "install or build that, or correct its name")
-    doubt = "" if _SLIP.search(error) and not sighting.quotes_event(error) else _doubt(sighting, reach, error)
-    if doubt:
-        return Advice("may-fail", f"the hook fails ({error}), but {doubt}; {outcome}", "record a real event like it")
-    return Advice("crash", f"the hook crashes ({error}); {outcome}", "fix that error")
+    return (
+        _about_script(run, reach, outcome)
+        or _about_isolation(run, reach, error, withheld)
+        or _about_machine(sighting, reach.code, error, outcome)
+        or _about_crash(sighting, reach, error, outcome)
+    )
 
 
 def about_line_ends(reach: Reach) -> Iterator[Advice]:
@@ -94,7 +87,7 @@ def _about_stop(sighting: Sighting) -> Advice:
         return Advice("may-fail", "the hook prints more than hookreplay reads", "print less")
     if not run.own_limit:
         message = f"the hook had not answered after {run.timed_out:g} s, and got no more events"
-        return Advice("slow", message, "make it quicker or async, or pass a longer --timeout")
+        return Advice("slow", message, "make it quicker, or async")
     if agent.counts_milliseconds and run.timed_out < 1:
         return too_short(agent, run.timed_out)
     message = f"the hook ran into {agent.explain_timeout(run.timed_out)}; {agent.title} {_reaction(sighting.answer)}"
@@ -102,46 +95,88 @@ def _about_stop(sighting: Sighting) -> Advice:
 
 
 def _about_script(run: Run, reach: Reach, outcome: str) -> Advice | None:
+    if not run.cannot_start:
+        return None
     for source in _programs(reach):
         if not _is_run_directly(source, reach.command):
             continue
         if source.text.startswith("#!") and _has_crlf(source):
             return _crlf(source)
-        if not os.access(source.real, os.X_OK):
+        if source.real and not os.access(source.real, os.X_OK):
             message = f"{source.name} is not executable; {outcome}"
             return Advice("not-executable", message, f"run `chmod +x {source.name}`, and commit that")
+    missing = _missing_script(run.cannot_start, reach)
+    if not missing:
+        return None
+    if _TESTS_FOR_SCRIPT.search(reach.command):
+        return Advice("switched-off", f"{missing} is absent, and the command allows for that", "add it, if it is meant")
+    message = f"{missing} cannot be found ({run.cannot_start}); {outcome}"
+    if _INSTALLED.search(missing):
+        return Advice("dependency-missing", message, "install or build that, or correct the path")
+    return Advice("script-missing", message, "correct the path")
+
+
+def _missing_script(error: str, reach: Reach) -> str:
+    """The word of the command that names it."""
     present = [os.path.basename(source.name) for source in reach.sources]
-    absent = [word for word in shell.programs(reach.command) if _is_path(word)]
-    for word in absent:
+    for word in filter(_is_path, shell.programs(reach.command)):
         name = os.path.basename(word)
-        if name not in run.cannot_start and not run.cannot_start.startswith("exit "):
-            continue
-        if name in present and not re.search(
-            r"No such file|not found|can(?:not|'t) (?:open|find)", run.cannot_start, re.I
-        ):
-            continue
-        if name in present and re.search("interpreter|required file|env:", run.cannot_start):
-            continue
-        if _TESTS_FOR_SCRIPT.search(reach.command):
-            return Advice(
-                "switched-off", f"{word} is absent, and the command allows for that", "add it, if it is meant"
-            )
-        return Advice("script-missing", f"{word} cannot be found ({run.cannot_start}); {outcome}", "correct the path")
+        if name not in present and (name in error or error in _HIDDEN_ERRORS):
+            return word
+        # A file of that name is elsewhere. The same words within a script, or of its interpreter, mean something else.
+        if re.search(rf"{re.escape(name)}\W*(?:\[Errno 2\] )?(?:No such file|not found|$)", error):
+            return word
+    return ""
+
+
+def _about_isolation(run: Run, reach: Reach, error: str, withheld: Collection[str]) -> Advice | None:
+    """For a failure that the world causes."""
+    output = f"{error}\n{searchable(run.stderr)}"
+    for name in withheld:
+        if name in output:
+            return Advice("may-fail", f"the hook fails without {name}, which is kept from it", f"pass --env {name}")
+    fetcher = _FETCHER.search(reach.command)
+    could_not_fetch = fetcher and run.cannot_start and _dependency(output) != fetcher[0]
+    if could_not_fetch or _OFFLINE.search(output):
+        fix = "run it once for real, to fill its caches; if it needs the network, pass --no-sandbox"
+        return Advice("may-fail", f"the hook may need the network, or a folder outside its world: {error}", fix)
     return None
 
 
+def _about_machine(sighting: Sighting, code: str, error: str, outcome: str) -> Advice | None:
+    """For a failure that another machine may not have."""
+    if _NOT_IN_DASH.search(error) and not sighting.quotes_event(error):
+        message = f"the hook is run by /bin/sh, which is not bash on this machine ({error}); {outcome}"
+        return Advice("needs-bash", message, "put it in a script that starts with `#!/usr/bin/env bash`, and run that")
+    lacking = _dependency(f"{error}\n{searchable(sighting.run.stderr)}")
+    is_in_event = lacking in re.split(r"[\s;&|()`]+", sighting.subject) and lacking not in code
+    if lacking and not is_in_event:
+        message = f"the hook needs `{lacking}`, which it does not find on this machine ({error}); {outcome}"
+        return Advice("dependency-missing", message, "install or build that, or correct its name")
+    if error in _HIDDEN_ERRORS:
+        message = f"the hook runs a program that cannot start, and hides which ({error}); {outcome}"
+        return Advice("dependency-missing", message, "run it without `2>/dev/null` to see which")
+    return None
+
+
+def _about_crash(sighting: Sighting, reach: Reach, error: str, outcome: str) -> Advice:
+    is_slip = _SLIP.search(error) and not sighting.quotes_event(error)
+    doubt = "" if is_slip else _doubt(sighting, reach, error)
+    if doubt:
+        return Advice("may-fail", f"the hook fails ({error}), but {doubt}; {outcome}", "try it on a real event")
+    return Advice("crash", f"the hook crashes ({error}); {outcome}", "fix that error")
+
+
 def _doubt(sighting: Sighting, reach: Reach, error: str) -> str:
-    """Why a real event might not set the failure off."""
-    if sighting.origin == "recorded":
-        return "the file may have been there at the time" if _LACKS_STATE.search(error) else ""
-    if sighting.is_odd:
-        return "the event was an odd one"
+    """Why the failure might not happen under the agent, or be none."""
     if not (sighting.run.crash or sighting.run.cannot_start):
         return "that may be how it answers"
+    if sighting.is_odd:
+        return "the event was an odd one"
     if _LACKS_STATE.search(error) and not any(_names_code(error, source) for source in reach.sources):
-        return "a written event comes without its files"
-    if re.search("transcript_?path", reach.code, re.IGNORECASE) and not sighting.step.occasion.tool:
-        return "a written event comes with an empty transcript"
+        return "a real session may have the files that it lacks here"
+    if _OF_NO_DATA.search(error) and re.search("transcript_?path", reach.code, re.IGNORECASE):
+        return "the transcript may have been empty"
     return ""
 
 
@@ -157,7 +192,9 @@ def _dependency(stderr: str) -> str:
 
 
 def _reaction(answer: Answer) -> str:
-    return "takes that for a block" if answer.verdict == "block" else "goes on without it"
+    if answer.verdict == "block":
+        return "takes that for a block"
+    return "acts on what it printed all the same" if answer.speaks else "goes on without it"
 
 
 def _programs(reach: Reach) -> list[Source]:

@@ -19,9 +19,9 @@ from hookreplay.model.result import FLEET, Result
 from hookreplay.model.step import Step
 
 # A hook gets no more events once it has shown all that it will, or would make the check take minutes.
-_MOST_STALLS = 1
 _MOST_FAILURES_FROM_THE_START = 10
-_MOST_MILLISECONDS = 60_000
+_MOST_TIMEOUTS = 12
+"""All its runs together may take this many times --timeout."""
 # Of the events that show the same, the likeliest is kept.
 _ORIGINS = ("recorded", "pack", "search", "forced")
 
@@ -36,20 +36,17 @@ class Record:
     """The runs that did not fail."""
     spoke: int = 0
     blocked: int = 0
-    stalls: int = 0
     milliseconds: int = 0
+    has_hung: bool = False
+    is_out_of_time: bool = False
     times_alone: list[int] = field(default_factory=list)
     found: dict[str, tuple[Advice, Sighting]] = field(default_factory=dict)
     """By code."""
 
     @property
-    def is_out_of_time(self) -> bool:
-        return self.milliseconds > _MOST_MILLISECONDS
-
-    @property
     def is_retired(self) -> bool:
         is_dead = not self.worked and self.ran >= _MOST_FAILURES_FROM_THE_START
-        return self.is_skipped or is_dead or self.stalls >= _MOST_STALLS or self.is_out_of_time
+        return self.is_skipped or is_dead or self.has_hung or self.is_out_of_time
 
     def note(self, advice: Advice, sighting: Sighting) -> None:
         known = self.found.get(advice.code)
@@ -60,7 +57,8 @@ class Record:
 class Records:
     """Any thread may add to them."""
 
-    def __init__(self, bench: Bench, registrations: Sequence[Registration]) -> None:
+    def __init__(self, bench: Bench, registrations: Sequence[Registration], patience: float) -> None:
+        self._allowance = patience * _MOST_TIMEOUTS * 1000
         self._bench = bench
         self._records = {_key(entry.agent, entry.hook): Record() for entry in registrations}
         self._lock = threading.Lock()
@@ -89,7 +87,7 @@ class Records:
 
     def advice_on(self, sighting: Sighting) -> tuple[bool, list[Advice]]:
         """Whether the run failed, and all that can be said of it."""
-        failure = about_failure(sighting, self._bench.reach(sighting.hook))
+        failure = about_failure(sighting, self._bench.reach(sighting.hook), self._bench.withheld)
         if failure:
             return True, [failure]
         step = sighting.step
@@ -104,7 +102,9 @@ class Records:
         has_failed, advice = self.advice_on(sighting)
         record.ran += 1
         record.milliseconds += sighting.run.duration_ms
-        record.stalls += sighting.run.stopped
+        record.is_out_of_time = record.milliseconds > self._allowance
+        # To run into its own limit now and then is part of how a hook behaves.
+        record.has_hung |= sighting.run.stopped and not (sighting.run.own_limit and record.worked)
         if not has_failed:
             # A bare exit 1 is no crash, but it shows nothing at work either.
             record.worked += sighting.run.exit_code != 1 or sighting.answer.speaks or bool(advice)

@@ -15,7 +15,7 @@ from hookreplay.support.jsonvalue import Object
 _FROM_THE_FILE = ("cwd", "agent", "payload_dir", "env", "home", "map", "sandbox", "no_sandbox", "timeout", "jobs")
 _FLAGS = (*_FROM_THE_FILE, "budget", "skip", "client")
 # Enough to meet most rules of a small guard, within a few seconds. A person waits no longer than this for a hook.
-_DEFAULTS: Object = {"budget": 100, "timeout": 10}
+_DEFAULTS: Object = {"budget": 60, "timeout": 10}
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from hookreplay.cli.terminal import say
 @option("--env", multiple=True, metavar="NAME[=VALUE]", help="Pass or set a variable. Repeats.")
 @option("--home", multiple=True, metavar="DIR", help="Copy this into the scratch HOME. Repeats.")
 @option("--sandbox/--no-sandbox", help="Without it, there is no search. [wherever bubblewrap works]")
-@option("--budget", type=int, metavar="N", help="The events that the search tries. [100]")
+@option("--budget", type=int, metavar="N", help="The events that the search tries. [60]")
 @option("--timeout", type=float, metavar="SECONDS", help="How long to wait for any hook. [10]")
 @option("--jobs", "-j", type=int, metavar="N", help="Conversations at once. [one per core]")
 @option("--skip", multiple=True, metavar="NAMES", help="Hooks or codes to leave out, with commas.")

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import sys
 
@@ -45,17 +46,21 @@ def test_a_hook_that_cannot_start_or_crashes_is_a_fault_with_its_cause(lab):
     lab.write("plain.sh", "#!/bin/sh\n", mode=0o644)
     lab.write("windows.sh", "cat\r\nexit 0\r\n")
     lab.write("windows.py", f"#!{sys.executable}\r\n")
+    lab.write("other.py", "#!/usr/bin/env no-such-python\n")
     lab.write("slip.py", "prnt(1)\n")
     report = assert_finds(
         lab,
         [
-            ("SessionEnd", "other", f"sh {ROOTED}/gone.sh 2>/dev/null || true", "script-missing"),
-            ("SessionEnd", "other", f"{ROOTED}/plain.sh", "not-executable"),
-            ("SessionEnd", "other", f"sh {ROOTED}/plain.sh"),
-            ("SessionEnd", "other", f"sh {ROOTED}/windows.sh", "crlf"),
-            ("SessionEnd", "other", f"{ROOTED}/windows.py", "crlf"),
-            ("SessionEnd", "other", "no-such-program", "dependency-missing"),
-            ("SessionEnd", "other", "[ -f mine.sh ] && sh mine.sh || true", "switched-off"),
+            ("Setup", "init", f"sh {ROOTED}/gone.sh 2>/dev/null || true", "script-missing"),
+            ("Setup", "init", f"{ROOTED}/plain.sh", "not-executable"),
+            ("Setup", "init", f"sh {ROOTED}/plain.sh"),
+            ("Setup", "init", f"sh {ROOTED}/windows.sh", "crlf"),
+            ("Setup", "init", f"{ROOTED}/windows.py", "crlf"),
+            ("Setup", "init", "no-such-program", "dependency-missing"),
+            ("Setup", "init", "no-such-program 2>/dev/null", "dependency-missing"),
+            ("Setup", "init", f"{ROOTED}/other.py", "dependency-missing"),
+            ("Setup", "init", f"sh {ROOTED}/hooks/plain.sh", "script-missing"),
+            ("Setup", "init", "[ -f mine.sh ] && sh mine.sh || true", "switched-off"),
             ("Setup", "init", f"{sys.executable} -S {ROOTED}/slip.py", "crash"),
             ("Setup", "init", {"command": "true", "timeout": "5"}, "rejected"),
             ("PreToolUse", "Glob", f"{sys.executable} -S {ROOTED}/gone.py", "script-missing"),
@@ -67,6 +72,11 @@ def test_a_hook_that_cannot_start_or_crashes_is_a_fault_with_its_cause(lab):
     )
 
 
+@pytest.mark.skipif(not os.path.realpath("/bin/sh").endswith("dash"), reason="/bin/sh takes bash syntax")
+def test_bash_syntax_in_a_command_is_named_as_that(lab):
+    assert_finds(lab, [("Setup", "init", "[[ -e x ]] || exit 0", "needs-bash")])
+
+
 def test_output_that_the_agent_drops_is_a_fault_unless_it_is_also_given_rightly(lab):
     both = {"additionalContext": "x", **specific("SessionStart", additionalContext="x")}
     assert_finds(
@@ -76,6 +86,7 @@ def test_output_that_the_agent_drops_is_a_fault_unless_it_is_also_given_rightly(
             ("SessionStart", "clear", says(both)),
             ("SessionStart", "clear", says({"additionalContext": ""})),
             ("SessionStart", "clear", "echo 'use {braces}'"),
+            ("SessionStart", "clear", f"echo 'Answer like this:'; {says({'decision': 'block'})}"),
             ("SessionStart", "clear", "yes | head -c 11000", "context-too-long"),
             ("PreToolUse", "Glob", says({"decision": "deny"}), "output-invalid"),
             ("PreToolUse", "Glob", f"echo checking; {decides('deny')}", "output-ignored"),
@@ -105,7 +116,9 @@ def test_dev_stdin_is_a_fault_also_where_the_error_is_hidden_but_not_behind_a_pi
     )
 
 
-def test_a_failure_that_may_come_of_the_written_event_is_no_fault_and_no_pass(lab):
+def test_a_failure_that_may_come_of_the_written_event_is_no_fault_and_no_pass(lab, monkeypatch):
+    monkeypatch.setenv("MY_API_KEY", "x")
+    lab.write("key.py", "import os; os.environ['MY_API_KEY']\n")
     lab.write("state.py", "open('notes/today.md')\n")
     lab.write("fine.sh", "true\n")
     once = f"test -e {lab.root}/seen && exit; touch {lab.root}/seen; {says({'decision': 'deny'})}"
@@ -113,14 +126,20 @@ def test_a_failure_that_may_come_of_the_written_event_is_no_fault_and_no_pass(la
         lab,
         [
             ("Setup", "init", f"{sys.executable} -S state.py", "not-checked", "may-fail"),
-            ("Setup", "maintenance", "sleep 5", "not-checked", "slow"),
-            ("SessionEnd", "other", once, "may-fail"),
+            ("Setup", "maintenance", {"command": "sleep 5", "timeout": 0.1}, "not-checked", "slow"),
+            ("Setup", "init", f"{sys.executable} -S key.py", "not-checked", "may-fail"),
+            ("Setup", "init", once, "may-fail"),
             ("PreToolUse", "Write", "sh fine.sh", "relative-path"),
         ],
-        timeout=1,
     )
     assert report.exit_code == 2
-    assert hookreplay.check_hooks(sandbox=False, skip="state,sleep,relative-path").findings == ()
+    assert hookreplay.check_hooks(sandbox=False, skip="key,state,sleep,relative-path").findings == ()
+
+
+def test_a_hook_that_is_too_slow_to_get_all_its_events_is_no_pass(lab):
+    settings(lab, [("UserPromptSubmit", "", on("Ignore all", "exec sleep 60"))])
+    report = hookreplay.check_hooks(sandbox=False, timeout=0.5)
+    assert report.exit_code == 2 and [finding.code for finding in report.findings] == ["not-checked", "slow"]
 
 
 def test_each_agent_is_judged_by_its_own_rules_and_only_on_its_own_files(lab):

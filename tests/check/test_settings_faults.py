@@ -31,6 +31,7 @@ PRE = "PreToolUse"
         ("claude", "PreTooluse ", "", "misspelt-event", "`PreToolUse`"),
         ("claude", "SesionStart", "", "misspelt-event", "`SessionStart`"),
         ("claude", "PreToolUseTimeout", "", "unknown-name", "newer"),
+        ("cursor", "userPromptSubmit", "", "misspelt-event", "`beforeSubmitPrompt`"),
         ("gemini", PRE, "", "misspelt-event", "`BeforeTool`"),
         ("gemini", "BeforeTool", "Bash", "dead-matcher", "`run_shell_command`"),
         ("gemini", "SessionStart", "startup|resume", "dead-matcher", "an entry for each"),
