@@ -68,12 +68,12 @@ def plan_suite(
     *,
     fleet_alone: bool = False,
     corpus: Corpus | None = None,
-    as_first_read: bool = False,
+    without_extras: bool = False,
 ) -> PlannedSuite:
     """With `fleet_alone`, the fleet is on both sides. A dispatcher then only decides what is compared.
 
     A `corpus` that has been read already takes the place of the one that the options name.
-    With `as_first_read`, the fleet has just the sources that an old baseline can hold.
+    With `without_extras`, the fleet has just the sources that an old baseline can hold.
     """
     began = time.monotonic()
     if options.until:
@@ -81,8 +81,8 @@ def plan_suite(
     payload_dir = payload_dir_of(options.payload_dir, is_needed=not (listed(options.pack) or options.search))
     agent = agent_named(options.agent) if options.agent else None
     fleet = read_side(FLEET, listed(options.fleet), options.project, scratch, agent)
-    if as_first_read:
-        fleet = fleet.as_first_read()
+    if without_extras:
+        fleet = fleet.without_extras()
     fleet_again = replace(fleet, role=DISPATCHER)
     if fleet_alone and not listed(options.dispatcher):
         dispatcher = fleet_again

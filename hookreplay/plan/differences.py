@@ -82,7 +82,7 @@ def _beyond_old_baseline(sides: Sequence[Side], agent: Agent) -> Iterator[Notice
     names = []
     for side in sides:
         for source in side.sources:
-            if source.is_newly_read and source.serves(agent) and source.config.data.get("hooks"):
+            if source.is_extra and source.serves(agent) and source.config.data.get("hooks"):
                 names.append(source.config.name)
         names += side.unjudged(agent) or ()
     names = list(dict.fromkeys(names))

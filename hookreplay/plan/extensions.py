@@ -32,7 +32,7 @@ class Extensions:
     def of_project(self, settings: Sequence[Config]) -> Iterator[Source]:
         """All that Claude Code finds by itself. Which plugins are enabled is for its model to say."""
         for config in self._in_project(settings):
-            yield Source(config, DEFAULT, is_newly_read=True)
+            yield Source(config, DEFAULT, is_extra=True)
 
     def of_plugin(self, *, is_project: bool) -> Iterator[Source]:
         """Nothing if the folder is no plugin. The user chose it, so a file that cannot be read is an error."""
@@ -44,10 +44,10 @@ class Extensions:
             yield Source(self._hooks_file(file, folder, plugin))
         for hooks in _objects_among(_listed(declared)):
             config = self._of_plugin(folder / DEFAULT.plugin_manifest, _wrapped(hooks), folder, plugin)
-            yield Source(config, is_newly_read=isinstance(declared, list))
+            yield Source(config, is_extra=isinstance(declared, list))
         if plugin.manifest is not None:
             for config in self._parts(folder, plugin):
-                yield Source(config, DEFAULT, is_newly_read=True)
+                yield Source(config, DEFAULT, is_extra=True)
 
     def _in_project(self, settings: Sequence[Config]) -> Iterator[Config]:
         claude = self._folder / ".claude"

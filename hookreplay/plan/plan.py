@@ -51,7 +51,7 @@ def make_plan(planner: Planner, corpus: Corpus, *, for_search: bool = False) -> 
     steps.sort(key=lambda step: step.order)
     if for_search:
         planner.expect_search()
-    declared = planner.declared()
+    declared = planner.setups.declared()
     if planner.is_paired and steps:
         steps += list(_unrecorded_labels(steps, declared))
     numbered = tuple(replace(step, order=order) for order, step in enumerate(steps))
@@ -63,7 +63,7 @@ def make_plan(planner: Planner, corpus: Corpus, *, for_search: bool = False) -> 
         declared,
         planner.notices,
         planner.registrations.by_hook,
-        planner.uncompared_names(),
+        planner.setups.uncompared_names(),
         _titles(declared, steps),
         for_search,
     )

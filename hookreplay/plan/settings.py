@@ -26,8 +26,11 @@ class Source:
     """None if its location does not tell."""
     borrowers: tuple[Agent, ...] = ()
     """Other agents that read this file too."""
-    is_newly_read: bool = False
-    """Whether it is of a kind that the first baselines were saved without."""
+    is_extra: bool = False
+    """Whether it is a subagent, a skill, a plugin found within the project, or hooks in a manifest's list.
+
+    Old baselines were saved without these.
+    """
 
     def serves(self, agent: Agent) -> bool:
         return self.owner in (None, agent) or agent in self.borrowers

@@ -50,12 +50,12 @@ class Side:
 
     @property
     def is_old_baseline(self) -> bool:
-        """Whether it stands in for settings of which only the first kinds of source were read."""
+        """Whether it stands in for settings, and was saved without their extra sources and unjudged keys."""
         return bool(self.baseline and self.has_settings and self.baseline.header.settings is None)
 
-    def as_first_read(self) -> "Side":
-        """The part that can be compared with an old baseline."""
-        return replace(self, sources=tuple(source for source in self.sources if not source.is_newly_read))
+    def without_extras(self) -> "Side":
+        """Just the files that are there to hold hooks. Only these can be compared with an old baseline."""
+        return replace(self, sources=tuple(source for source in self.sources if not source.is_extra))
 
     def unjudged(self, agent: Agent) -> Settings | None:
         """The settings whose meaning the agent's model does not know. None if the side cannot tell."""

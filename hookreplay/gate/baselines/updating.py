@@ -108,7 +108,7 @@ def _dispatcher_alone(suite: PlannedSuite, header: Header, scratch: Path) -> Pla
         require_coverage=False,
     )
     is_old = suite.plan.sides[FLEET].is_old_baseline
-    alone = plan_suite(suite.name, options, scratch, fleet_alone=True, corpus=suite.plan.corpus, as_first_read=is_old)
+    alone = plan_suite(suite.name, options, scratch, fleet_alone=True, corpus=suite.plan.corpus, without_extras=is_old)
     events = {step.event.key for step in suite.plan.steps}
     steps = tuple(step for step in alone.plan.steps if step.event.key in events)
     if not header.all_channels:
