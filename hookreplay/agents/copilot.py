@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hookreplay.agents import vocabularies
 from hookreplay.agents.base import Agent
-from hookreplay.agents.entries import Entry, entries, seconds, skipped, variables
+from hookreplay.agents.entries import Entry, all_disabled, entries, seconds, skipped, variables
 from hookreplay.agents.folding import gather, reasons_for
 from hookreplay.agents.generic import PERMISSIONS
 from hookreplay.agents.matchers import finds, javascript
@@ -112,10 +112,9 @@ class Copilot(Agent):
                 problems.append(f"{config.name}: {cause}")
             else:
                 readable.append(config)
-        switches = [config for config in readable if _is_settings(config) and "disableAllHooks" in config.data]
-        switches.sort(key=_layer)
-        if switches and switches[-1].data["disableAllHooks"] is True:
-            return Setup(problems=(f"{switches[-1].name}: `disableAllHooks` switches every hook off",))
+        switched_off = all_disabled(sorted(filter(_is_settings, readable), key=_layer))
+        if switched_off:
+            return Setup(problems=(switched_off,))
         for config in readable:
             for entry in entries(config, flat=True):
                 if problem := _skips(entry):
@@ -128,13 +127,7 @@ class Copilot(Agent):
         keys = _SUBJECTS.get(_camel(occasion.event), ())
         subject = text_at(payload, *keys)
         names = (subject, subject.lower()) if occasion.event in _PASCAL else (subject,)
-        return Selection(
-            tuple(
-                hook
-                for hook in hooks
-                if not keys or hook.matcher in ("", "*") or finds(javascript(f"^(?:{hook.matcher})$"), *names)
-            )
-        )
+        return Selection(tuple(hook for hook in hooks if not keys or _matches(hook.matcher, names)))
 
     def default_timeout(self, occasion: Occasion) -> float:
         return 30
@@ -181,8 +174,12 @@ class Copilot(Agent):
 
     def fold(self, answers: Sequence[Answer], occasion: Occasion, finish: Sequence[int]) -> Effect:
         event = _camel(occasion.event)
-        end = next((at for at, each in enumerate(answers) if self.ends_sequence(each, occasion)), len(answers))
-        effect = gather(answers[: end + 1])
+        heard = []
+        for answer in answers:
+            heard.append(answer)
+            if self.ends_sequence(answer, occasion):
+                break
+        effect = gather(heard)
         verdict = effect.verdict
         if event in (PERMISSION, *_STOPS):
             last = gather([answer for answer in answers if answer.verdict != "none"][-1:])
@@ -213,6 +210,10 @@ class Copilot(Agent):
 
 def _camel(event: str) -> str:
     return _PASCAL.get(event, event)
+
+
+def _matches(matcher: str, names: Sequence[str]) -> bool:
+    return matcher in ("", "*") or finds(javascript(f"^(?:{matcher})$"), *names)
 
 
 def _is_settings(config: Config) -> bool:
@@ -294,7 +295,9 @@ def _applied(hook: str, output: Object, spelling: str) -> Answer:
     event = _camel(spelling)
     if spelling == "PreToolUse":
         nested = object_at(output, NESTED)
-        output = output | nested | ({"modifiedArgs": nested["updatedInput"]} if "updatedInput" in nested else {})
+        output = output | nested
+        if "updatedInput" in nested:
+            output["modifiedArgs"] = nested["updatedInput"]
     other = _OTHER_KEYS.get(event, "")
     answer = Answer(
         hook,

@@ -1,6 +1,6 @@
 """Walking the hook entries of a settings file."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,6 +65,14 @@ def entries(config: Config, *, flat: bool = False, nested: bool = True) -> Itera
 
 def skipped(config: Config, entry: Entry, problem: str, agent: str) -> str:
     return f"{config.name}: {agent} skips {entry.where}: {problem}"
+
+
+def all_disabled(layers: Sequence[Config]) -> str:
+    """Says so if `disableAllHooks` is on. The last of the settings files that has the key decides."""
+    switches = [config for config in layers if "disableAllHooks" in config.data]
+    if switches and switches[-1].data["disableAllHooks"] is True:
+        return f"{switches[-1].name}: `disableAllHooks` switches every hook off"
+    return ""
 
 
 def variables(holder: Object) -> dict[str, str]:

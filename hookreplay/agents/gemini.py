@@ -69,11 +69,10 @@ class Gemini(Agent):
         return event in _EVENTS
 
     def load(self, configs: Sequence[Config]) -> Setup:
-        switches = [(config, object_at(config.data, "hooksConfig")) for config in configs]
-        enabled = [(config, _as_switch(switch["enabled"])) for config, switch in switches if "enabled" in switch]
-        if enabled and enabled[-1][1] is False:
-            return Setup(problems=(f"{enabled[-1][0].name}: `hooksConfig.enabled` switches every hook off",))
-        disabled = [name for _, each in switches if isinstance(each.get("disabled"), list) for name in each["disabled"]]
+        switched_off = _switched_off(configs)
+        if switched_off:
+            return Setup(problems=(switched_off,))
+        disabled = _disabled_hooks(configs)
         hooks, problems = [], []
         for config in configs:
             for entry in entries(config):
@@ -187,10 +186,32 @@ def _expanded(text: str, known: Mapping[str, str]) -> str:
     return _VARIABLE.sub(value_of, text)
 
 
-def _as_switch(value: Any) -> Any:
-    if isinstance(value, str) and _expanded(value, {}).lower() == "false":
-        return False
-    return value
+def _switched_off(configs: Sequence[Config]) -> str:
+    """Why no hook of any file runs. A later layer can switch them on again."""
+    cause = ""
+    for config in configs:
+        switches = object_at(config.data, "hooksConfig")
+        if "enabled" in switches:
+            is_off = _is_false(switches["enabled"])
+            cause = f"{config.name}: `hooksConfig.enabled` switches every hook off" if is_off else ""
+    return cause
+
+
+def _is_false(value: Any) -> bool:
+    """The client takes a switch that is written as text."""
+    if isinstance(value, str):
+        return _expanded(value, {}).lower() == "false"
+    return value is False
+
+
+def _disabled_hooks(configs: Sequence[Config]) -> list[Any]:
+    """Their names or commands. The lists of all layers add up."""
+    disabled = []
+    for config in configs:
+        names = object_at(config.data, "hooksConfig").get("disabled")
+        if isinstance(names, list):
+            disabled += names
+    return disabled
 
 
 def _timeout(value: Any) -> float | None:

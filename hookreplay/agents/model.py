@@ -38,6 +38,7 @@ class Config:
     plugin: str = ""
     """The place of the plugin or skill that the file belongs to. It is in the project if it starts with a dot."""
     is_users: bool = False
+    """It lies in the agent's folder in HOME, and not in a project."""
     part_of: Plugin | None = None
     scope: tuple[str, ...] = ()
     """For frontmatter: its subagent or skill, under each of its names."""
@@ -100,7 +101,8 @@ class Permission:
     """What stands in brackets. Empty if the rule is for every call of the tool."""
     exceptions: tuple[str, ...] = ()
     """The paths that later entries take out of it."""
-    is_users: bool = False
+    starts_in_users_folder: bool = False
+    """Its path starts with a slash, which in the user's own settings stands for their folder."""
     matcher: str = ""
     """The matcher of a hook for the same tool, by which packs and searches aim at it."""
 
@@ -214,7 +216,9 @@ class Run:
     def signal(self) -> int | None:
         """A shell, or the sandbox, reports its child's signal as 128 plus the number."""
         code = self.exit_code or 0
-        return -code if code < 0 else code - 128 if 128 < code < 160 else None
+        if code < 0:
+            return -code
+        return code - 128 if 128 < code < 160 else None
 
 
 @dataclass(frozen=True)

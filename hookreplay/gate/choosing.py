@@ -81,7 +81,7 @@ def _check_has_hooks(project: Path, top: Path) -> None:
 def _has_settings(folder: Path) -> bool:
     if any(settings.read_project(folder, "", None)):
         return True
-    extensions = Extensions(folder, "", str)
+    extensions = Extensions(folder, "")
     sources = chain(extensions.of_plugin(is_project=True), extensions.of_project([]))
     return any(source.config.data.get("hooks") for source in sources)
 

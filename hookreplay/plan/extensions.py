@@ -15,7 +15,7 @@ from hookreplay.errors import HookreplayError
 from hookreplay.plan.frontmatter import read_frontmatter
 from hookreplay.plan.settings import Source, parse
 from hookreplay.support import files, limits
-from hookreplay.support.jsonvalue import Object, object_at, text_at
+from hookreplay.support.jsonvalue import Object, as_list, object_at, text_at
 
 _MARKETPLACE = ".claude-plugin/marketplace.json"
 
@@ -23,8 +23,11 @@ _MARKETPLACE = ".claude-plugin/marketplace.json"
 class Extensions:
     """Reads them from one folder: a side's project, or a plugin that the user gave."""
 
-    def __init__(self, folder: Path, name: str, place_of: Callable[[Path], str]) -> None:
-        """`name` starts each file's name in messages. `place_of` gives a folder its place in the world."""
+    def __init__(self, folder: Path, name: str, place_of: Callable[[Path], str] = str) -> None:
+        """`name` starts each file's name in messages.
+
+        `place_of` gives a folder its place in the world. It is needed only if the hooks are to run.
+        """
         self._folder = folder
         self._name = name
         self._place_of = place_of
@@ -40,10 +43,10 @@ class Extensions:
         plugin = replace(self._plugin(folder), is_project=is_project)
         declared = (plugin.manifest or {}).get("hooks")
         usual = [agent.plugin_file for agent in AGENTS.values() if agent.plugin_file]
-        for file in _files_among(folder, [*usual, *_listed(declared)]):
+        for file in _files_among(folder, [*usual, *as_list(declared)]):
             yield Source(self._hooks_file(file, folder, plugin))
-        for hooks in _objects_among(_listed(declared)):
-            config = self._of_plugin(folder / DEFAULT.plugin_manifest, _wrapped(hooks), folder, plugin)
+        for hooks in _objects_among(as_list(declared)):
+            config = self._plugin_config(folder / DEFAULT.plugin_manifest, _wrapped(hooks), folder, plugin)
             yield Source(config, is_extra=isinstance(declared, list))
         if plugin.manifest is not None:
             for config in self._parts(folder, plugin):
@@ -80,7 +83,7 @@ class Extensions:
             return
         name = text_at(catalogue, "name")
         base = marketplace.parent.parent
-        for listing in _objects_among(_listed(catalogue.get("plugins"))):
+        for listing in _objects_among(as_list(catalogue.get("plugins"))):
             path = text_at(listing, "source")
             if not (name and path):
                 continue
@@ -102,18 +105,18 @@ class Extensions:
         for config in self._own_hooks(folder, plugin):
             yield _without_events(config, listed)
         if listed:
-            yield self._of_plugin(manifest_file, {"hooks": listed}, folder, plugin)
+            yield self._plugin_config(manifest_file, {"hooks": listed}, folder, plugin)
         yield from self._parts(folder, plugin)
 
     def _own_hooks(self, folder: Path, plugin: Plugin) -> Iterator[Config]:
-        declared = _listed((plugin.manifest or {}).get("hooks"))
+        declared = as_list((plugin.manifest or {}).get("hooks"))
         for file in _files_among(folder, [DEFAULT.plugin_file, *declared]):
             try:
                 yield self._hooks_file(file, folder, plugin)
             except HookreplayError as error:
                 yield Config(self._shown(file), {}, part_of=plugin, unreadable=str(error))
         for hooks in _objects_among(declared):
-            yield self._of_plugin(folder / DEFAULT.plugin_manifest, _wrapped(hooks), folder, plugin)
+            yield self._plugin_config(folder / DEFAULT.plugin_manifest, _wrapped(hooks), folder, plugin)
 
     def _plugin(self, folder: Path) -> Plugin:
         file = folder / DEFAULT.plugin_manifest
@@ -121,13 +124,13 @@ class Extensions:
         return Plugin(text_at(manifest, "name") or folder.name, self._shown(file), manifest)
 
     def _hooks_file(self, file: Path, folder: Path, plugin: Plugin) -> Config:
-        config = self._of_plugin(file, self._read(file), folder, plugin)
+        config = self._plugin_config(file, self._read(file), folder, plugin)
         # The client forgives this in settings, manifests and frontmatter, but not here.
         if file.read_bytes().startswith(codecs.BOM_UTF8):
             return replace(config, unreadable="its byte order mark; save it as UTF-8 without one")
         return config
 
-    def _of_plugin(self, file: Path, data: Object, folder: Path, plugin: Plugin) -> Config:
+    def _plugin_config(self, file: Path, data: Object, folder: Path, plugin: Plugin) -> Config:
         return Config(self._shown(file), data, self._place_of(folder), part_of=plugin)
 
     def _parts(self, folder: Path, plugin: Plugin) -> Iterator[Config]:
@@ -138,7 +141,7 @@ class Extensions:
             if not config.unreadable:
                 yield replace(config, data=config.data | {"hooks": None}, part_of=plugin)
         skills: set[Path] = set()
-        for path in ["skills", *_listed((plugin.manifest or {}).get("skills"))]:
+        for path in ["skills", *as_list((plugin.manifest or {}).get("skills"))]:
             holder = _inside(folder, path)
             if holder:
                 skills.update(holder.glob("SKILL.md"), holder.glob("*/SKILL.md"))
@@ -183,10 +186,6 @@ class Extensions:
 def _markdown_in(folder: Path) -> list[Path]:
     # `**` alone would not go through a link to a folder.
     return sorted([*folder.glob("*.md"), *folder.glob("*/**/*.md")])
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _objects_among(values: Sequence[Any]) -> list[Object]:

@@ -135,7 +135,7 @@ class _Reader:
         found = list(settings.read_project(folder, name, self._agent))
         if found and folder != self._project:
             found = list(settings.read_project(folder, name, self._agent, self._ignored_settings()))
-        is_plugin = any(Extensions(folder, name, str).of_plugin(is_project=False))
+        is_plugin = any(Extensions(folder, name).of_plugin(is_project=False))
         has_settings = bool(found)
         if has_settings or folder == root or (not is_plugin and (folder / DEFAULT.folders[0]).is_dir()):
             self._use_tree(folder)

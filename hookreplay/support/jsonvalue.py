@@ -112,6 +112,11 @@ def object_at(value: Any, key: str) -> Object:
     return {}
 
 
+def as_list(value: Any) -> list[Any]:
+    """For a key that may hold one value, or a list of them."""
+    return value if isinstance(value, list) else [value]
+
+
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 

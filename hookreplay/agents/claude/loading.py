@@ -7,7 +7,7 @@ from hookreplay.agents.claude import schemas
 from hookreplay.agents.claude.scopes import SKILL
 from hookreplay.agents.entries import entries
 from hookreplay.agents.model import Config, Plugin
-from hookreplay.support.jsonvalue import Object, object_at
+from hookreplay.support.jsonvalue import Object, as_list, object_at
 
 SKILLS_FOLDER = "skills-dir"
 """The marketplace of the plugins in `.claude/skills`."""
@@ -95,8 +95,9 @@ def _fault(config: Config) -> str:
 
 
 def _hooks_fault(config: Config) -> str:
-    if _guarded_event_in(config.data):
-        return f"`{_guarded_event_in(config.data)}`: it must be inside `hooks`"
+    stray_event = _guarded_event_in(config.data)
+    if stray_event:
+        return f"`{stray_event}`: it must be inside `hooks`"
     hooks = object_at(config.data, "hooks")
     if _guarded_event_in(hooks.get("hooks")):
         return "hooks.hooks: the events must be directly inside the first `hooks`"
@@ -124,8 +125,7 @@ def _manifest_fault(plugin: Plugin) -> str:
     misfit = schemas.MANIFEST.misfit(plugin.manifest)
     if misfit:
         return f"its manifest: {misfit}"
-    declared = plugin.manifest.get("hooks")
-    for inline in declared if isinstance(declared, list) else [declared]:
+    for inline in as_list(plugin.manifest.get("hooks")):
         fault = _hooks_fault(Config(plugin.file, {"hooks": inline}))
         if fault:
             return fault

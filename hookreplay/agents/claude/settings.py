@@ -7,30 +7,25 @@ from dataclasses import replace
 from hookreplay.agents.claude import conditions, loading, schemas
 from hookreplay.agents.claude.events import EVENTS, EventTraits
 from hookreplay.agents.claude.scopes import AGENT, SKILL
-from hookreplay.agents.entries import Entry, entries, seconds, skipped, variables
+from hookreplay.agents.claude.tools import OLD_NAMES
+from hookreplay.agents.entries import Entry, all_disabled, entries, seconds, skipped, variables
 from hookreplay.agents.matchers import finds, javascript
 from hookreplay.agents.model import Config, Hook, Occasion, Selection, Setup
 from hookreplay.support.jsonvalue import Object, text_at
 
 _PLUGIN_VARIABLES = ("${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}")
 _NAME_LIST = re.compile(r"[A-Za-z0-9_\- ,|]+")
-OLD_NAMES = {
-    "Agent": ("Task",),
-    "TaskStop": ("KillShell", "KillBash"),
-    "ListAgents": ("ListPeers",),
-    "SendUserMessage": ("Brief",),
-    "SetGoal": ("ProposeGoal",),
-    **{f"{name}Tool": (name,) for name in ("ListMcpResources", "ReadMcpResource", "ReadMcpResourceDir")},
-}
 
 
 def load(configs: Sequence[Config]) -> Setup:
     kept, problems = loading.taken(configs)
     settings = [config for config in kept if config.is_settings]
-    switches = [config for config in settings if "disableAllHooks" in config.data]
-    if switches and switches[-1].data["disableAllHooks"]:
-        return Setup(problems=(f"{switches[-1].name}: `disableAllHooks` switches every hook off",))
-    env = {key: value for config in settings for key, value in variables(config.data).items()}
+    switched_off = all_disabled(settings)
+    if switched_off:
+        return Setup(problems=(switched_off,))
+    env: dict[str, str] = {}
+    for config in settings:
+        env |= variables(config.data)
     hooks: list[Hook] = []
     for config in kept:
         for entry in entries(config):
@@ -44,23 +39,30 @@ def load(configs: Sequence[Config]) -> Setup:
 
 def select(hooks: Sequence[Hook], occasion: Occasion, payload: Object, root: str) -> Selection:
     traits = EVENTS.get(occasion.event) or EventTraits("tool_name" if occasion.tool else "")
-    subject = text_at(payload, traits.subject)
-    if traits.subject == "file_path":
-        subject = subject.rpartition("/")[2]
-    names = (subject, *OLD_NAMES.get(subject, ())) if traits.subject == "tool_name" else (subject,)
+    names = _names_of_subject(traits.subject, payload)
     chosen, unjudged = {}, []
     for hook in hooks:
         if not occasion.is_in(hook.scope) or (traits.subject and not _matches(hook.matcher, names)):
             continue
-        fires = not hook.condition or (
-            traits.subject == "tool_name" and conditions.fires(hook.condition, names, payload, root)
-        )
+        fires: bool | None = True
+        if hook.condition:
+            fires = traits.subject == "tool_name" and conditions.fires(hook.condition, names, payload, root)
         if fires is None:
             unjudged.append(hook.condition)
         if fires is not False:
             # Copies run once, with the last one's timeout.
             chosen[_origin(hook), hook.command, hook.args, hook.condition] = hook
     return Selection(tuple(chosen.values()), tuple(unjudged))
+
+
+def _names_of_subject(field: str, payload: Object) -> tuple[str, ...]:
+    """All that a matcher is held against."""
+    subject = text_at(payload, field)
+    if field == "file_path":
+        return (subject.rpartition("/")[2],)
+    if field == "tool_name":
+        return (subject, *OLD_NAMES.get(subject, ()))
+    return (subject,)
 
 
 def _matches(matcher: str, names: Sequence[str]) -> bool:

@@ -87,7 +87,7 @@ def _needs_approval(command: Command, patterns: Sequence[str], call: Call) -> bo
         return False
     if any(word.expands for word in words):
         return False
-    return not any(globs.matches_any_command(pattern, _of(command)) for pattern in patterns)
+    return not any(globs.matches_any_command(pattern, _spellings_of(command)) for pattern in patterns)
 
 
 def _stays_inside(command: Command, call: Call) -> bool:
@@ -117,7 +117,7 @@ def _may_be_protected(command: Command, call: Call) -> bool:
 def _spellings(text: str) -> frozenset[str]:
     """All that the client holds a deny rule against."""
     script = commands.split(text)
-    spellings = {spelling for command in script.commands for spelling in _of(command)}
+    spellings = {spelling for command in script.commands for spelling in _spellings_of(command)}
     if len(script.commands) > 1:
         spellings.add(text.strip())
     return frozenset(spellings)
@@ -134,7 +134,7 @@ def _possible_spellings(text: str) -> frozenset[str]:
     return frozenset(spellings - {""})
 
 
-def _of(command: Command) -> Iterator[str]:
+def _spellings_of(command: Command) -> Iterator[str]:
     yield " ".join(word.written for word in (*command.assignments, *command.words))
     for words in command.layers():
         yield " ".join(word.written for word in words)

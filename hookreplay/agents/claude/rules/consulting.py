@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from hookreplay.agents.claude import commands, settings
+from hookreplay.agents.claude import commands, tools
 from hookreplay.agents.claude.rules import bash, operands, paths
 from hookreplay.agents.claude.rules.call import Call
 from hookreplay.agents.model import Permission, Ruling
@@ -29,14 +29,14 @@ def consult(
 ) -> tuple[Ruling, ...]:
     """Rules are held against the input that the hooks leave. Some refuse a call earlier, as the model gave it."""
     original = Call.of(payload, root)
-    on_original = list(_Judge(original).rulings(permissions))
+    on_original = list(_RuleMatcher(original).rulings(permissions))
     refusals = tuple(ruling for ruling in on_original if ruling.precedes_hooks)
     if any(ruling.is_certain for ruling in refusals) or list(rewrites) == [None]:
         return tuple(on_original)
     outcomes = []
     for rewrite in rewrites:
         call = replace(original, input=rewrite) if isinstance(rewrite, dict) else original
-        outcomes.append([replace(ruling, precedes_hooks=False) for ruling in _Judge(call).rulings(permissions)])
+        outcomes.append([replace(ruling, precedes_hooks=False) for ruling in _RuleMatcher(call).rulings(permissions)])
     by_id = {ruling.id: ruling for ruling in refusals}
     for rulings in outcomes:
         for ruling in rulings:
@@ -46,22 +46,22 @@ def consult(
     return tuple(by_id.values())
 
 
-class _Judge:
+class _RuleMatcher:
     """Holds rules against one call."""
 
     def __init__(self, call: Call) -> None:
-        new_names = [new for new, olds in settings.OLD_NAMES.items() if call.tool in olds]
         self._call = call
-        self._tool = new_names[0] if new_names else call.tool
+        self._tool = tools.current_name(call.tool)
         self._command = text_at(call.input, "command")
 
     def rulings(self, permissions: Sequence[Permission]) -> Iterator[Ruling]:
         allowing = self._allowing_the_command(permissions)
         for permission in permissions:
-            if self._tool == permission.tool == "Bash" and permission.rule.verdict == "allow":
-                applies = (allowing[permission.pattern] or None) if permission.pattern in allowing else False
-            else:
-                applies = self._applies(permission)
+            if self._tool == "Bash" and _allows_commands(permission):
+                if permission.pattern in allowing:
+                    yield self._ruling(permission, is_certain=allowing[permission.pattern])
+                continue
+            applies = self._applies(permission)
             if applies is not False:
                 yield self._ruling(permission, is_certain=bool(applies))
 
@@ -75,12 +75,14 @@ class _Judge:
     def _allowing_the_command(self, permissions: Sequence[Permission]) -> dict[str, bool]:
         if self._tool != "Bash":
             return {}
-        allowed = [entry.pattern for entry in permissions if entry.tool == "Bash" and entry.rule.verdict == "allow"]
+        allowed = [permission.pattern for permission in permissions if _allows_commands(permission)]
         return bash.allowing(allowed, self._call, self._command) if allowed else {}
 
     def _applies(self, permission: Permission) -> bool | None:
         if not permission.pattern:
             return self._by_name(permission)
+        if permission.tool in ("Read", "Edit") and self._tool == "Bash":
+            return self._by_operands(permission)
         if permission.tool in ("Read", "Edit"):
             return self._by_path(permission)
         if permission.tool == "Bash" and self._tool == "Monitor":
@@ -105,15 +107,21 @@ class _Judge:
             return None
         return True
 
+    def _by_operands(self, permission: Permission) -> bool | None:
+        """A rule for paths, against the files that a shell command names."""
+        verdict = permission.rule.verdict
+        if verdict == "ask":
+            return False
+        if commands.split(self._command).word_count >= commands.MOST_WORDS:
+            return None
+        if verdict == "block":
+            return operands.denies(permission, self._operands)
+        if permission.tool == "Edit" and operands.may_allow(permission, self._operands):
+            return None
+        return False
+
     def _by_path(self, permission: Permission) -> bool | None:
         verdict = permission.rule.verdict
-        if self._tool == "Bash":
-            if verdict != "ask" and commands.split(self._command).word_count >= commands.MOST_WORDS:
-                return None
-            if verdict == "block":
-                return operands.denies(permission, self._operands)
-            may_allow = verdict == "allow" and permission.tool == "Edit"
-            return None if may_allow and operands.may_allow(permission, self._operands) else False
         if self._tool in ("Read", *_SEARCHERS):
             # What may be edited may be read.
             concerns = permission.tool == "Read" or verdict == "allow"
@@ -168,6 +176,11 @@ class _Judge:
     @cached_property
     def _operands(self) -> list[operands.Operand]:
         return operands.operands_of(self._call, self._command)
+
+
+def _allows_commands(permission: Permission) -> bool:
+    """Such rules are judged together, since each may allow one part of a command."""
+    return permission.tool == "Bash" and permission.rule.verdict == "allow"
 
 
 def _is_in_domain(pattern: str, url: str) -> bool | None:

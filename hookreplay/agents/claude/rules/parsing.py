@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import xxhash
 
-from hookreplay.agents.claude import loading, settings
+from hookreplay.agents.claude import loading, tools
 from hookreplay.agents.claude.events import PRE
 from hookreplay.agents.entries import variables
 from hookreplay.agents.model import Config, Permission, Rule, Verdict
@@ -15,7 +15,6 @@ from hookreplay.support.secrets import Redactor, by_digest, is_secret_name
 _LISTS: dict[str, Verdict] = {"deny": "block", "ask": "ask", "allow": "allow"}
 _RULE = re.compile(r"(?P<tool>[^\s()]+)(?:\((?P<pattern>.+)\))?", re.DOTALL)
 _WITH_PATHS = ("Read", "Edit")
-_NEW_NAMES = {old: new for new, olds in settings.OLD_NAMES.items() for old in olds}
 
 
 def permissions_in(configs: Sequence[Config]) -> tuple[Permission, ...]:
@@ -48,11 +47,11 @@ def _in_list(config: Config, list_name: str, redactor: Redactor) -> Iterator[Per
             exceptions[tool] = (pattern[1:], *exceptions.get(tool, ()))
             continue
         excepted = exceptions.get(tool, ()) if pattern else ()
-        is_users = config.is_users and pattern.startswith("/")
-        meaning = ascii([list_name, tool, pattern, excepted, is_users])
+        in_users_folder = config.is_users and pattern.startswith("/")
+        meaning = ascii([list_name, tool, pattern, excepted, in_users_folder])
         name = f"{list_name} {redactor.text(found[0])}"
         rule = Rule(name, xxhash.xxh64_hexdigest(meaning.encode()), _LISTS[list_name])
-        permissions.append(Permission(rule, PRE, tool, pattern, excepted, is_users, _matcher(tool, pattern)))
+        permissions.append(Permission(rule, PRE, tool, pattern, excepted, in_users_folder, _matcher(tool, pattern)))
     yield from reversed(permissions)
 
 
@@ -60,7 +59,7 @@ def _tool(name: str) -> str:
     is_whole_server = name.startswith("mcp__") and name.count("__") == 1 and "*" not in name
     if is_whole_server:
         return f"{name}__*"
-    return _NEW_NAMES.get(name, name)
+    return tools.current_name(name)
 
 
 def _pattern(tool: str, written: str) -> str:

@@ -18,7 +18,7 @@ def covers(permission: Permission, path: str, call: Call) -> bool | None:
         return _is_below("/", pattern[1:], path)
     if pattern.startswith("~/"):
         return _is_in_home(pattern[1:], path, call)
-    if permission.is_users:
+    if permission.starts_in_users_folder:
         return _is_in_home(f"/.claude{pattern}", path, call)
     if pattern.startswith("/"):
         return _is_below(call.root, pattern, path)
