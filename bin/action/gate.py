@@ -1,0 +1,243 @@
+"""The GitHub action's second half: what a bare `hookreplay` does, against the base of the pull request or push."""
+
+import json
+import os
+import secrets
+import sys
+import tempfile
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hookreplay.agents import agent_named
+from hookreplay.check import checking, formats
+from hookreplay.check.request import read_request
+from hookreplay.cli.main import main
+from hookreplay.cli.outputs import Outputs
+from hookreplay.cli.terminal import say
+from hookreplay.config import Config, read_config
+from hookreplay.errors import HookreplayError, NoHooks, describe
+from hookreplay.gate import suites
+from hookreplay.gate.choosing import usual_corpus
+from hookreplay.options import Options, listed
+from hookreplay.plan.sides import read_side
+from hookreplay.report.formats.words import safe
+from hookreplay.support.jsonvalue import Object
+from hookreplay.system import git
+from hookreplay.system.scratch import scratch_folder
+
+HERE = Path()
+NAME_THE_BASE = "name the commit to compare with in the action's `base` input"
+
+
+class Base:
+    """The commit that the job's change is measured from. It is fetched only once a side asks for it."""
+
+    def __init__(self, given: str | None) -> None:
+        self._given = given
+        self._event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+        # A scheduled run's event may name no repository. Such a run is always on the default branch.
+        repository = self._event.get("repository", {})
+        self._default_branch = repository.get("default_branch") or os.environ["GITHUB_REF_NAME"]
+
+    def is_meant_by(self, ref: str) -> bool:
+        """On a laptop these name the hooks before an edit. In a job they are missing, or are the edit itself."""
+        name = ref.removeprefix("refs/heads/").removeprefix("refs/remotes/").removeprefix("origin/")
+        return name in ("HEAD", self._default_branch, os.environ.get("GITHUB_BASE_REF"))
+
+    @cached_property
+    def commit(self) -> str:
+        head = fetched("HEAD")
+        base = self._find(head)
+        if base == head:
+            raise HookreplayError(f"the base is the commit that is checked out, which proves nothing; {NAME_THE_BASE}")
+        return base
+
+    def _find(self, head: str) -> str:
+        if self._given:
+            return fetched(self._given)
+        if "pull_request" in self._event:
+            return self._of_pull_request(head)
+        if "merge_group" in self._event:
+            return fetched(self._event["merge_group"]["base_sha"])
+        if os.environ["GITHUB_REF"] != f"refs/heads/{self._default_branch}":
+            # Not the commit before the push: a second push would then turn a red branch green.
+            return merge_base(head, fetched(f"origin/{self._default_branch}"))
+        # The push that creates a branch has zeros here.
+        before = self._event.get("before", "")
+        if not before.strip("0"):
+            raise HookreplayError(f"this event has no earlier commit on {self._default_branch}; {NAME_THE_BASE}")
+        return fetched(before)
+
+    def _of_pull_request(self, head: str) -> str:
+        request = self._event["pull_request"]
+        if head == request["head"]["sha"]:
+            return merge_base(head, fetched(request["base"]["sha"]))
+        parents = parents_of(head)
+        if parents[1:] == [request["head"]["sha"]]:
+            # GitHub's trial merge. The event's own base may be older than the commit that was merged into.
+            return fetched(parents[0])
+        raise HookreplayError(
+            f"the checkout is neither the pull request nor its merge; check one of them out, or {NAME_THE_BASE}"
+        )
+
+
+def fetched(ref: str) -> str:
+    """The ref's commit, which is fetched if the checkout lacks it."""
+    if git.top_of(HERE.resolve()) is None:
+        raise HookreplayError("there is no git repository here; run actions/checkout first, with git installed")
+    for name in (ref, f"origin/{ref}"):
+        if git.is_ref(HERE.resolve(), f"{name}^{{commit}}"):
+            return commit_of(name)
+    # A depth would cut a whole history short, for the job's later steps too.
+    depth = ["--depth=1"] if is_shallow() else []
+    fetch(depth, [ref.removeprefix("origin/")])
+    return commit_of("FETCH_HEAD")
+
+
+def merge_base(head: str, other: str) -> str:
+    if is_shallow():
+        fetch(["--unshallow"], [head, other])
+    try:
+        return git.run(HERE, "merge-base", head, other).strip()
+    except HookreplayError:
+        raise HookreplayError(f"{head} and {other} have no commit in common; {NAME_THE_BASE}") from None
+
+
+def fetch(flags: list[str], refs: list[str]) -> None:
+    try:
+        git.run(HERE, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *flags, "--", "origin", *refs)
+    except git.Untrusted:
+        raise
+    except HookreplayError as error:
+        raise HookreplayError(
+            f"cannot fetch {' and '.join(refs)} ({error}); if it exists, give actions/checkout `fetch-depth: 0`"
+        ) from None
+
+
+def commit_of(ref: str) -> str:
+    return git.run(HERE, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").strip()
+
+
+def parents_of(commit: str) -> list[str]:
+    """From the commit's own text, since a shallow clone hides them from `git log`."""
+    header = git.run(HERE, "cat-file", "commit", commit).partition("\n\n")[0]
+    return [line.removeprefix("parent ") for line in header.split("\n") if line.startswith("parent ")]
+
+
+def is_shallow() -> bool:
+    return git.run(HERE, "rev-parse", "--is-shallow-repository").strip() == "true"
+
+
+def suites_of(config: Config, flags: Object) -> dict[str, Options]:
+    """Unlike a bare call, this never leaves the search out for want of a sandbox: nobody reads a green job's log."""
+    if not config.leaves_sides_open(flags):
+        return config.options(flags, needs_dispatcher=True)
+    folder = config.defaults.get("cwd", ".")
+    usual = {"fleet": "git:HEAD", "dispatcher": folder, "search": True, **usual_corpus(folder)}
+    return config.options(usual | config.defaults | flags, needs_dispatcher=True)
+
+
+def names_the_base(value: str, base: Base) -> bool:
+    return value.startswith("git:") and base.is_meant_by(value.split(":")[1])
+
+
+def pinned(value: str, base: Base | None = None) -> str:
+    """A side's value, with a commit that the checkout has in place of its git ref."""
+    if not value.startswith("git:"):
+        return value
+    ref, colon, path = value.removeprefix("git:").partition(":")
+    commit = base.commit if base and base.is_meant_by(ref) else fetched(ref)
+    return f"git:{commit}{colon}{path}"
+
+
+def with_pinned_sides(options: Options, base: Base) -> Options:
+    fleet = [pinned(value, base) for value in listed(options.fleet)]
+    dispatcher = [pinned(value) for value in listed(options.dispatcher)]
+    return replace(options, fleet=fleet, dispatcher=dispatcher)
+
+
+def has_first_hooks(options: Options, base: Base) -> bool:
+    """Whether the fleet is the base alone, and that declares no hooks. One that cannot be read may well have some."""
+    fleet = listed(options.fleet)
+    if len(fleet) != 1 or not names_the_base(fleet[0], base):
+        return False
+    side = pinned(fleet[0], base)
+    agent = agent_named(options.agent) if options.agent else None
+    with scratch_folder() as scratch:
+        try:
+            read_side("fleet", [side], options.project, scratch, agent)
+        except HookreplayError as error:
+            return isinstance(error, NoHooks)
+    return False
+
+
+def compare(options_by_suite: dict[str, Options], config: Config) -> int:
+    report = suites.run(options_by_suite, config.acceptances)
+    # Outside the workspace, where a later step could commit or publish them.
+    folder = Path(tempfile.mkdtemp(prefix="hookreplay-reports.", dir=os.environ["RUNNER_TEMP"]))
+    paths = {"json_out": folder / "report.json", "html": folder / "report.html", "report": folder / "report.md"}
+    Outputs({flag: str(path) for flag, path in paths.items()}).write(report)
+    append("GITHUB_OUTPUT", f"reports={folder}")
+    append("GITHUB_STEP_SUMMARY", paths["report"].read_text(encoding="utf-8"))
+    append("GITHUB_STEP_SUMMARY", "This run's artifact has `report.html`, and `report.json` for `hookreplay accept`.")
+    return report.exit_code
+
+
+def check_alone(flags: Object) -> int:
+    check_flags = {name: value for name, value in flags.items() if name != "search"}
+    report = checking.check(read_request((), check_flags))
+    lines = list(formats.as_lines(report))
+    heading = "The base has no hooks, so nothing was compared. `hookreplay check` ran instead."
+    say([heading, *lines])
+    summarise(heading, lines)
+    return report.exit_code
+
+
+def summarise(heading: str, lines: Iterable[str]) -> None:
+    """The lines are indented, so that Markdown shows them as text."""
+    block = [f"    {line}" for line in click.unstyle("\n".join(lines)).splitlines()]
+    append("GITHUB_STEP_SUMMARY", "\n".join(["## hookreplay", "", heading, "", *block]))
+
+
+def append(variable: str, text: str) -> None:
+    with open(os.environ[variable], "a", encoding="utf-8", errors="backslashreplace") as file:
+        file.write(f"{text}\n")
+
+
+def run(base: Base, flags: Object) -> int:
+    config = read_config()
+    options_by_suite = suites_of(config, flags)
+    if all(has_first_hooks(options, base) for options in options_by_suite.values()):
+        return check_alone(flags)
+    return compare({name: with_pinned_sides(options, base) for name, options in options_by_suite.items()}, config)
+
+
+@click.command()
+@click.option("--base", envvar="INPUT_BASE")
+@click.option("--search", envvar="INPUT_SEARCH", type=bool, default=None)
+@click.option("--budget", envvar="INPUT_BUDGET", type=int)
+@click.option("--sandbox", envvar="INPUT_SANDBOX", type=bool, default=None)
+def gate(base: str | None, **inputs: Any) -> int:
+    """An input that the workflow leaves out is an empty variable, which click reads as None."""
+    flags = {name: value for name, value in inputs.items() if value is not None}
+    # The runner obeys lines such as `::add-mask::` in a step's output, and the report quotes what hooks print.
+    token = secrets.token_hex()
+    say([f"::stop-commands::{token}"])
+    try:
+        return run(Base(base), flags)
+    except (HookreplayError, OSError) as error:
+        cause = safe(describe(error)).replace("pass --no-sandbox", "give the action `sandbox: false`")
+        say([f"hookreplay: {cause}"])
+        summarise("**Not checked.**", [cause])
+        return 2
+    finally:
+        say([f"::{token}::"])
+
+
+if __name__ == "__main__":
+    sys.exit(main(gate))

@@ -1,0 +1,252 @@
+"""The GitHub action's steps, run as a runner would on a shallow clone, and the hooks for pre-commit."""
+
+import json
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from hookreplay.agents import AGENTS
+from lab import BIN, REPOSITORY, blocks, needs_sandbox, on, pre
+
+ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
+STEPS = {step.get("id"): step for step in ACTION["runs"]["steps"]}
+PRE_COMMIT_HOOKS = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+GUARD = on("frobnicate", blocks("::error::not that"))
+# One event and no packs, to keep the replays short.
+SMALL = 'payload-dir = "corpus"\npack = []\n'
+
+
+class Job:
+    """The lab's project is the repository on GitHub, and `workspace` the job's checkout of it."""
+
+    def __init__(self, lab, monkeypatch):
+        self.lab, self.monkeypatch = lab, monkeypatch
+        self.temp = lab.home / "work/_temp"
+        self.workspace = lab.home / "work/project"
+        self.summary, self.output = self.temp / "summary", self.temp / "output"
+        self.temp.mkdir(parents=True)
+        lab.write("corpus/a.json", pre("frobnicate"))
+        lab.write("hookreplay.toml", SMALL)
+
+    def commit(self, hook=None, note=""):
+        if hook:
+            self.lab.settings(".claude/settings.json", hook, matcher="Bash")
+        self.lab.write("notes", note)
+        self.lab.commit()
+        return self.head()
+
+    def head(self):
+        return self.lab.git("-C", self.lab.project, "rev-parse", "HEAD").strip()
+
+    def check_out(self, commit, depth=("--depth=1",)):
+        """As actions/checkout does: one commit, and no branch."""
+        shutil.rmtree(self.workspace, ignore_errors=True)
+        self.lab.git("init", "-q", self.workspace)
+        self.git("remote", "add", "origin", self.lab.project.as_uri())
+        self.git("fetch", "-q", "--no-tags", *depth, "origin", commit)
+        self.git("checkout", "-q", "FETCH_HEAD")
+
+    def git(self, *arguments):
+        return self.lab.git("-C", self.workspace, *arguments).strip()
+
+    def announce(self, event, ref="refs/heads/main"):
+        (self.temp / "event.json").write_text(json.dumps({"repository": {"default_branch": "main"}, **event}))
+        self.summary.write_text("")
+        self.output.write_text("")
+        variables = {
+            "GITHUB_ACTION_PATH": REPOSITORY,
+            "GITHUB_EVENT_PATH": self.temp / "event.json",
+            "GITHUB_OUTPUT": self.output,
+            "GITHUB_REF": ref,
+            "GITHUB_STEP_SUMMARY": self.summary,
+            "RUNNER_TEMP": self.temp,
+        }
+        for name, value in variables.items():
+            self.monkeypatch.setenv(name, str(value))
+
+    def step(self, name, values, **variables):
+        """`values` has what the step's `${{ }}` stand for."""
+        env = os.environ | variables
+        for variable, expression in STEPS[name]["env"].items():
+            env[variable] = str(values.get(expression.strip("${ }"), ""))
+        command = [shutil.which("bash"), "-eo", "pipefail", "-c", STEPS[name]["run"]]
+        return subprocess.run(command, cwd=self.workspace, env=env, capture_output=True, text=True)
+
+    def gate(self, **inputs):
+        values = {f"inputs.{name}": value for name, value in inputs.items()}
+        return self.step("gate", {"steps.install.outputs.venv": sys.prefix, **values})
+
+    def reports(self):
+        return Path(self.output.read_text().strip().removeprefix("reports="))
+
+
+@pytest.fixture
+def job(lab, monkeypatch):
+    return Job(lab, monkeypatch)
+
+
+@pytest.fixture
+def script():
+    return SimpleNamespace(**runpy.run_path(str(REPOSITORY / "bin/action/gate.py")))
+
+
+def pull_request(base, head):
+    return {"pull_request": {"base": {"sha": base}, "head": {"sha": head}}}
+
+
+@needs_sandbox
+def test_a_pull_request_that_drops_a_rule_fails_and_leaves_a_summary_and_reports(job, lab):
+    first = job.commit(GUARD)
+    lab.git("checkout", "-qb", "topic")
+    head = job.commit(on("twiddle", blocks()))
+    lab.git("checkout", "-q", "--detach", "main")
+    lab.git("merge", "-q", "--no-ff", "topic")
+    job.check_out(job.head())
+    job.announce(pull_request(first, head), "refs/pull/1/merge")
+    done = job.gate(budget=10)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert "no longer blocked" in job.summary.read_text().lower()
+    assert "frobnicate" in (job.reports() / "report.html").read_text()
+    # No recording has this word, so only the search can have tried it.
+    assert "twiddle" in json.dumps(json.loads((job.reports() / "report.json").read_text())["rows"])
+    assert re.fullmatch(r"::stop-commands::(\w+)\n.*::error::.*\n::\1::\n", done.stdout, re.DOTALL)
+    assert job.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_each_kind_of_event_finds_its_base_from_a_shallow_clone(job, lab, script, monkeypatch):
+    fork = job.commit(GUARD)
+    lab.git("tag", "v1")
+    lab.git("checkout", "-qb", "topic")
+    first_push = job.commit("true")
+    head = job.commit("exit 0")
+    lab.git("checkout", "-q", "main")
+    second = job.commit(note="2")
+    tip = job.commit(note="3")
+    lab.git("checkout", "-q", "--detach")
+    lab.git("merge", "-q", "--no-ff", "topic")
+    merge = job.head()
+
+    def base_of(commit, event, ref="refs/heads/main", given=None, **keywords):
+        monkeypatch.chdir(lab.project)
+        job.check_out(commit, **keywords)
+        job.announce(event, ref)
+        monkeypatch.chdir(job.workspace)
+        try:
+            return script.Base(given).commit
+        except script.HookreplayError as error:
+            return str(error)
+
+    assert base_of(merge, pull_request(second, head)) == tip
+    assert base_of(head, pull_request(tip, head)) == fork
+    assert base_of(merge, {"merge_group": {"base_sha": tip}}) == tip
+    assert base_of(tip, {"before": fork}) == fork
+    assert base_of(head, {"before": first_push}, "refs/heads/topic") == fork
+    assert base_of(tip, {}, given="v1") == fork
+    assert base_of(head, {}, given="main", depth=()) == tip
+    assert job.git("rev-parse", "--is-shallow-repository") == "false"
+    # What pull_request_target checks out.
+    assert "neither the pull request nor its merge" in base_of(tip, pull_request(second, head))
+    assert "proves nothing" in base_of(tip, {}, given="main")
+    assert "no earlier commit" in base_of(fork, {"before": "0" * 40})
+    assert "cannot fetch" in base_of(tip, {"before": "1" * 40})
+
+
+def run_in_process(job, script, commit, before, *arguments):
+    job.check_out(commit)
+    job.announce({"before": before})
+    job.monkeypatch.chdir(job.workspace)
+    return script.gate.main(list(arguments), standalone_mode=False)
+
+
+def test_a_suite_that_names_the_default_branch_gets_the_base_and_not_the_pushed_commit(job, lab, script):
+    suites = '[suites.new]\nfleet = "git:origin/main"\n[suites.old]\nfleet = "git:v1:.claude/settings.json"\n'
+    lab.write("hookreplay.toml", f'{SMALL}dispatcher = "."\n{suites}')
+    before = job.commit(GUARD)
+    lab.git("tag", "v1")
+    assert run_in_process(job, script, job.commit("true"), before) == 1
+    report = json.loads((job.reports() / "report.json").read_text())
+    assert [row["status"] for row in report["rows"]] == ["mismatch", "mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("old_settings", "said"),
+    [("{}", "`hookreplay check` ran instead"), ('{"hooks": ', "Not checked")],
+)
+def test_first_hooks_are_checked_alone_but_a_base_that_cannot_be_read_is_not_taken_for_empty(
+    job, lab, script, old_settings, said
+):
+    lab.write(".claude/settings.json", old_settings)
+    before = job.commit()
+    status = run_in_process(job, script, job.commit("./missing.sh"), before, "--sandbox=false")
+    assert status == (1 if old_settings == "{}" else 2)
+    assert said in job.summary.read_text() and job.output.read_text() == ""
+
+
+def test_without_a_sandbox_the_job_fails_until_the_workflow_says_what_to_do(job, lab, script, monkeypatch):
+    tools = lab.root / "tools"
+    lab.write(tools / "bwrap", "#!/bin/sh\nexit 1\n")
+    monkeypatch.setenv("PATH", f"{tools}:{os.environ['PATH']}")
+    before = job.commit(GUARD)
+    head = job.commit(note="harmless")
+    assert run_in_process(job, script, head, before) == 2
+    assert "`sandbox: false`" in job.summary.read_text()
+    assert script.gate.main(["--search=false"], standalone_mode=False) == 0
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "sandbox", "is_changed"),
+    [
+        ("Linux", "github-hosted", "", True),
+        ("Linux", "github-hosted", "false", False),
+        ("Linux", "self-hosted", "", False),
+        ("macOS", "github-hosted", "", False),
+    ],
+)
+def test_only_a_linux_runner_that_is_thrown_away_is_changed(job, lab, system, machine, sandbox, is_changed):
+    # PATH holds only these stand-ins, so nothing on this machine is installed or set.
+    tools, log = lab.root / "tools", lab.root / "log"
+    lab.write(tools / "id", "#!/bin/sh\necho 1001\n")
+    lab.write(tools / "sudo", f'#!/bin/sh\necho "$*" >>{log}\n')
+    lab.write(tools / "mktemp", f"#!/bin/sh\necho {tools}\n")
+    lab.write(tools / "bin/python", f'#!/bin/sh\necho "$*" >>{log}\n')
+    (tools / "bash").symlink_to(shutil.which("bash"))
+    job.workspace.mkdir()
+    job.announce({})
+    values = {"steps.python.outputs.python-path": tools / "bin/python", "inputs.sandbox": sandbox}
+    done = job.step("install", values, PATH=str(tools), RUNNER_OS=system, RUNNER_ENVIRONMENT=machine)
+    assert done.returncode == 0, done.stderr
+    calls = log.read_text()
+    assert f" {REPOSITORY}\n" in calls and job.output.read_text() == f"venv={tools}\n"
+    assert ("bubblewrap" in calls, "apparmor_restrict_unprivileged_userns=0" in calls) == (is_changed, is_changed)
+
+
+def test_no_input_is_written_into_a_script():
+    for step in ACTION["runs"]["steps"]:
+        assert "${{" not in step.get("run", "")
+
+
+@pytest.mark.parametrize("hook", PRE_COMMIT_HOOKS, ids=lambda hook: hook["id"])
+def test_pre_commit_is_set_off_by_every_agents_settings_and_by_no_ordinary_file(hook):
+    names = ["hookreplay.toml", "baseline.jsonl", ".claude/hooks/guard.py", "plugins/a/hooks/guard.sh"]
+    for agent in AGENTS.values():
+        names += filter(None, [*agent.project_files, agent.plugin_file, agent.plugin_manifest])
+    assert [name for name in names if not re.search(hook["files"], name)] == []
+    assert not any(re.search(hook["files"], name) for name in ("README.md", "src/webhooks/a.py"))
+
+
+def test_under_pre_commit_hooks_get_the_users_python_and_not_that_of_pre_commit(lab):
+    lab.write(lab.root / "tools/python3", f"#!/bin/sh\n{blocks('the users own')}\n")
+    lab.record(pre())
+    env = os.environ | {"VIRTUAL_ENV": sys.prefix, "PATH": f"{BIN}:{lab.root / 'tools'}:{os.environ['PATH']}"}
+    flags = ["--payload-dir", lab.payloads, "--fleet", "python3 -c pass", "--dispatcher", blocks("the users own")]
+    done = subprocess.run([*shlex.split(PRE_COMMIT_HOOKS[1]["entry"]), *flags], env=env, capture_output=True)
+    assert done.returncode == 0, done.stdout
