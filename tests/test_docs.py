@@ -45,6 +45,10 @@ def test_the_guide_works_from_start_to_finish(lab):
         done = subprocess.run(command, shell=True, capture_output=True, text=True)
         assert done.returncode == command.endswith("# exit 1"), (command, done.stdout, done.stderr)
     assert "1 accepted" in done.stdout and not (lab.project / "fleet").exists()
+    lab.write(
+        "hookreplay.toml", blocks_of("docs/migration.md", "toml")[0] + (lab.project / "hookreplay.toml").read_text()
+    )
+    assert "1 accepted" in lab.cli().stdout
 
 
 def test_the_example_suites_are_valid_and_the_example_baseline_line_is_read(lab):
@@ -61,7 +65,7 @@ def test_links_between_the_pages_lead_somewhere():
             headings = re.findall(
                 r"^#+ (.*)", (page.parent / (file or page.name)).read_text(errors="replace"), re.MULTILINE
             )
-            anchors = [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
+            anchors = [heading.lower().replace(" ", "-").replace("'", "").replace(".", "") for heading in headings]
             assert not anchor or anchor in anchors, (page, anchor)
 
 
