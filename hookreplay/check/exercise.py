@@ -125,11 +125,10 @@ class Exercise:
                 self.records.add(taken, visit.take(step), origin_of(step))
                 self.records.count(origin_of(step))
 
-    def _observe(self, attempt: Attempt, observation: Observation) -> bool:
+    def _observe(self, attempt: Attempt, observation: Observation) -> None:
         if observation.step.runs_a_hook:
             self.records.add([observation.step], observation.results[FLEET], "search")
             self.records.count("search")
-        return False
 
     def _shows_again(self, worker: Worker, advice: Advice, sighting: Sighting) -> bool:
         """It may take the events before it, which costs more to try."""

@@ -33,6 +33,9 @@ class Acceptor:
         self._used.update(fitting)
         return replace(row, status="accepted", why=fitting[0].acceptance.why)
 
+    def covering(self, row: Row) -> list[Acceptance]:
+        return [cover.acceptance for cover in self._covers if cover.holds(row)]
+
     def warnings(self, *, saw_all: bool) -> Iterator[Notice]:
         """Only a replay that `saw_all` events can tell that an acceptance is unused."""
         for cover in self._covers:
@@ -91,7 +94,7 @@ def acceptance_of(report: Report, name: str, why: str, matching: str | None = No
             raise HookreplayError(f"--matching is for a group; that of row {index} is {report.rows[index].group}")
         return acceptance_of_rows(report, [index], why)
     rows = [report.rows[index] for group in groups for index in group.rows]
-    acceptance = Acceptance(groups[0].id, why.strip(), words.group_name(groups[0]))
+    acceptance = Acceptance(groups[0].id, why.strip(), words.group_name(groups[0]), sources=_sources(rows))
     if matching is not None:
         return _by_pattern(replace(acceptance, matching=matching), rows)
     acceptance = replace(acceptance, changes=_changes(rows))
@@ -104,7 +107,8 @@ def acceptance_of_rows(report: Report, indexes: Sequence[int], why: str) -> Acce
     """For some rows of one group. It covers their change on their events alone, whatever changed."""
     rows = [report.rows[index] for index in indexes]
     group = next(group for group in report.groups if indexes[0] in group.rows)
-    return Acceptance(group.id, why.strip(), words.group_name(group), events=_events(rows), changes=_changes(rows))
+    acceptance = Acceptance(group.id, why.strip(), words.group_name(group), sources=_sources(rows))
+    return replace(acceptance, events=_events(rows), changes=_changes(rows))
 
 
 def _row_named(report: Report, name: str) -> int:
@@ -166,6 +170,10 @@ def _verdict_change(row: Row) -> str:
             where = f" in {difference.hook}" if difference.hook else ""
             changes.append(f"{difference.field} {difference.fleet} → {difference.dispatcher}{where}")
     return f"{row.event}: {', '.join(changes)}"
+
+
+def _sources(rows: Sequence[Row]) -> tuple[str, ...]:
+    return tuple(sorted({row.found.sources_id for row in rows if row.found}))
 
 
 def _events(rows: Sequence[Row]) -> tuple[Listed, ...]:

@@ -73,6 +73,8 @@ class Found:
     source_text: str = ""
     shard: str = ""
     """The shard whose search found it."""
+    sources_id: str = ""
+    """A fingerprint of both sides' hooks on such an event."""
 
 
 @dataclass(frozen=True)
@@ -195,6 +197,8 @@ class Acceptance:
     verdicts: tuple[str, ...] = ()
     """With `matching`: the changes of verdict that are covered in any group, since reasons vary with the event."""
     suites: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    """Of found rows. While the hooks are still these, a search folds like events into an accepted one."""
 
 
 @dataclass(frozen=True)

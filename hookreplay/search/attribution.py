@@ -60,14 +60,18 @@ def _reworded(change: Change, study: Study) -> Lead | None:
 
 def _is_met(lead: Lead, pieces: list[str], words: frozenset[str]) -> bool:
     if lead.clue.kind == "number":
-        return any(
-            word.isdigit() and lead.clue.text.isdigit() and abs(int(word) - int(lead.clue.text)) <= 1 for word in words
-        )
+        return not words.isdisjoint(_numbers_around(lead.clue.text))
     if lead.clue.kind == "example" or lead.words.isdisjoint(words):
         return False
     if lead.counterpart:
         return any(map(lead.tells_apart, pieces))
     return any(map(lead.fits, pieces))
+
+
+def _numbers_around(text: str) -> list[str]:
+    if not re.fullmatch("[0-9]{1,18}", text):
+        return []
+    return [str(int(text) + step) for step in (-1, 0, 1)]
 
 
 def _pieces(texts: list[str]) -> Iterator[str]:

@@ -1,11 +1,12 @@
 """What a report says of how a search came to a row."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from hookreplay.corpus.payload import fields_of, summary_of
 from hookreplay.report.model import Found, Written
 from hookreplay.search.drafts import Trial, deliveries_of
-from hookreplay.search.exploring import Suspect
+from hookreplay.search.suspects import Suspect
 
 # A minified source is one line.
 _LONGEST_SOURCE_LINE = 300
@@ -14,11 +15,13 @@ _LONGEST_SOURCE_LINE = 300
 def found_by(suspect: Suspect, shown: Callable[[str], str]) -> Found:
     """`shown` makes a text fit for a report."""
     events = tuple(_written(suspect.trial, shown))
+    found = Found(events, sources_id=suspect.target.study.sources_id)
     if suspect.cause is None:
-        return Found(events)
+        return found
     lead = suspect.cause.lead
     source = shown(f"{lead.clue.file}:{lead.clue.line}")
-    return Found(events, source, lead.role, shown(lead.source_line)[:_LONGEST_SOURCE_LINE])
+    source_text = shown(lead.source_line)[:_LONGEST_SOURCE_LINE]
+    return replace(found, source=source, source_side=lead.role, source_text=source_text)
 
 
 def _written(trial: Trial, shown: Callable[[str], str]) -> Iterator[Written]:

@@ -39,20 +39,19 @@ class Grower:
     def __init__(self, prober: Prober) -> None:
         self._prober = prober
         self._cases: dict[str, list[Case]] = defaultdict(list)
-        """By a hook's name. None of them fires yet, since the ordinary answer may come last."""
+        """By a hook's name."""
         self.failures: dict[str, str] = {}
         """By a hook's name: how it first failed."""
 
-    def observe(self, attempt: Attempt, observation: Observation) -> bool:
+    def observe(self, attempt: Attempt, observation: Observation) -> None:
         """As the explorer's observer."""
         trial = attempt.trial[: observation.position + 1]
         target = attempt.targets[observation.position]
         for _, hook, said in observation.answers(target.study, trial[-1].texts):
             if not said.has_failed:
-                self._cases[hook].append(Case(trial, target, said, fires=False))
+                self._cases[hook].append(Case(trial, target, said))
         for hook, failure in observation.failures():
             self.failures.setdefault(hook, failure)
-        return False
 
     def harvests(self, pool: Pool, on_progress: Callable[[int, int], None]) -> Iterator[Harvest]:
         """For each hook that worked on any event."""
@@ -61,27 +60,28 @@ class Grower:
             yield self._harvest(pool, hook)
 
     def _harvest(self, pool: Pool, hook: str) -> Harvest:
-        ordinary = {id(case.target): case for case in self._cases[hook] if case.trial == (case.target.plain,)}
-        usual = {target: case.said for target, case in ordinary.items()}
-        cases = [replace(case, fires=case.said != usual.get(id(case.target), Said())) for case in self._cases[hook]]
-        chosen = rules.one_for_each_rule(cases)
-        quiet = [case for case in cases if not case.fires and len(case.trial) == 1]
-        firing = []
+        cases = self._cases[hook]
+        ordinary = [case for case in cases if case.trial == (case.target.plain,)]
+        usual_answers = {case.target: case.said for case in ordinary}
+
+        def fires(case: Case) -> bool:
+            return case.said != usual_answers.get(case.target, Said())
+
+        chosen = rules.one_for_each_rule(filter(fires, cases))
+        # What a hook says to everything is a rule too.
+        firing = [case for case in ordinary if case.said.speaks]
         for shrunk, tries in pool.map(partial(self._shrunk, hook), chosen[:_MOST_SHRUNK]):
             firing += shrunk
-            quiet += [case for case in tries if case.said == usual.get(id(case.target), Said())]
-        # What a hook says to everything is a rule too.
-        firing = rules.distinct([*(case for case in ordinary.values() if case.said.speaks), *firing])
-        kept_firing = _fitting(firing, MOST_EVENTS)
-        passing = [*rules.exceptions(kept_firing, quiet), *rules.near_misses(kept_firing, quiet)]
-        passing = [case for case in rules.distinct(passing or ordinary.values()) if case not in kept_firing]
-        kept_passing = _fitting(passing, MOST_EVENTS - sum(len(case.trial) for case in kept_firing))
+            cases += tries
+        firing = rules.distinct(firing)
+        kept = _fitting(firing, MOST_EVENTS)
+        quiet = [case for case in cases if not fires(case) and len(case.trial) == 1]
         return Harvest(
             hook=hook,
-            firing=[case.trial for case in kept_firing],
-            passing=[case.trial for case in kept_passing],
-            left_out=len(firing) - len(kept_firing) + len(chosen[_MOST_SHRUNK:]),
-            speaks=any(case.said.speaks for case in kept_firing),
+            firing=[case.trial for case in kept],
+            passing=[case.trial for case in _beside(kept, quiet)],
+            left_out=len(firing) - len(kept) + len(chosen[_MOST_SHRUNK:]),
+            speaks=any(case.said.speaks for case in kept),
         )
 
     def _shrunk(self, hook: str, worker: Worker, case: Case) -> tuple[list[Case], list[Case]]:
@@ -91,12 +91,12 @@ class Grower:
         def still_fires(trial: Trial) -> bool:
             said = self._said(worker, hook, case.target, trial, cold=False)
             if said:
-                tries.append(Case(trial, case.target, said, fires=False))
-            return bool(said and said.is_like(case.said))
+                tries.append(Case(trial, case.target, said))
+            return bool(said and said.still_says(case.said))
 
         trial = Shrinker(case.trial, case.target.plain, still_fires).shrunk()
         said = self._said(worker, hook, case.target, trial, cold=True)
-        if said is None or not said.is_like(case.said):
+        if said is None or not said.still_says(case.said):
             return [], tries
         return [replace(case, trial=trial)], tries
 
@@ -108,6 +108,13 @@ class Grower:
                 if name == hook and observation.position == len(trial) - 1:
                     return said
         return None
+
+
+def _beside(kept: list[Case], quiet: list[Case]) -> list[Case]:
+    """The exceptions and near misses for which there is room. A silent hook gets one event."""
+    passing = [*rules.exceptions(kept, quiet), *rules.near_misses(kept, quiet)] or quiet[:1]
+    room = MOST_EVENTS - sum(len(case.trial) for case in kept)
+    return _fitting([case for case in rules.distinct(passing) if case not in kept], room)
 
 
 def _fitting(cases: list[Case], room: int) -> list[Case]:

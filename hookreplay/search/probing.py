@@ -43,7 +43,7 @@ class Said:
     has_failed: bool = False
     gist: Gist = Gist()
 
-    def is_like(self, other: "Said") -> bool:
+    def still_says(self, other: "Said") -> bool:
         """A shorter event is echoed in fewer words, so it may show more of the other words."""
         if replace(self, gist=other.gist) != other or self.gist.messages != other.gist.messages:
             return False
@@ -105,7 +105,7 @@ class Change:
     decision: str
     gist: Gist
 
-    def is_like(self, other: "Change") -> bool:
+    def is_same_change(self, other: "Change") -> bool:
         """A shorter event is echoed in fewer words, so the other words do not count."""
         same_kind = (self.field, self.hooks, self.decision) == (other.field, other.hooks, other.decision)
         return same_kind and self.gist.messages == other.gist.messages

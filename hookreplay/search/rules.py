@@ -29,8 +29,6 @@ class Case:
     trial: Trial
     target: Target
     said: Said
-    fires: bool
-    """Whether that is something else than the hook says to the most ordinary event of the kind."""
 
     @cached_property
     def text(self) -> str:
@@ -57,12 +55,12 @@ class Case:
         return frozenset(met)
 
 
-def one_for_each_rule(cases: Iterable[Case]) -> list[Case]:
-    """For each answer and each part, the firing case that meets the least else. Every answer's comes first."""
-    by_answer: dict[tuple[int, Said], Case] = {}
+def one_for_each_rule(firing: Iterable[Case]) -> list[Case]:
+    """For each answer and each part, the case that meets the least else. Every answer's comes first."""
+    by_answer: dict[tuple[Target, Said], Case] = {}
     by_part: dict[Part, Case] = {}
-    for case in sorted((case for case in cases if case.fires), key=_company):
-        by_answer.setdefault((id(case.target), case.said), case)
+    for case in sorted(firing, key=_company):
+        by_answer.setdefault((case.target, case.said), case)
         for part in sorted(case.parts, key=_place):
             by_part.setdefault(part, case)
     # Where there is no room for all, each pattern gets its first case before any gets its second.

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from hookreplay.compare.model import FIELDS
+from hookreplay.report.acceptance import Acceptor
 from hookreplay.report.model import Row
 from hookreplay.run.pool import Pool
 from hookreplay.run.worker import Worker
 from hookreplay.search.attribution import cause_of
 from hookreplay.search.drafts import Trial, oddity
-from hookreplay.search.exploring import Suspect
 from hookreplay.search.probing import Prober
 from hookreplay.search.shrinking import Shrinker
-from hookreplay.search.words import words_of
+from hookreplay.search.suspects import Suspect
 
 # A wave's findings spare the next waves their like. Its size is fixed, so that --jobs changes nothing.
 _WAVE = 4
@@ -22,7 +22,7 @@ _WAVE = 4
 _MOST_EXAMINED = 40
 # Accepted ones come on top, so that they never keep a new difference out.
 _MOST_ACCEPTED = 200
-# Of one verdict's change in one hook. A change in logic shows on every rule, and a few tell it well enough.
+# Of one sort. A change in logic shows on every rule, and a few events tell it well enough.
 _MOST_WITHOUT_CAUSE = 4
 
 
@@ -32,18 +32,26 @@ class Finding:
 
     suspect: Suspect
     row: Row
+    is_settled: bool
+    """Whether it was accepted while the sides' sources were as they are now."""
 
     @property
     def is_open_mismatch(self) -> bool:
         return self.row.status == "mismatch" and not self.suspect.is_accepted
 
+    def may_hide(self, other: Suspect) -> bool:
+        """After a further edit, an event that is like an accepted one can differ for a new reason."""
+        return self.is_settled or other.is_accepted or not self.suspect.is_accepted
+
 
 @dataclass(frozen=True)
 class Sifter:
+    """Confirms and shrinks suspects, until those that are left are like a finding."""
+
     prober: Prober
     confirmed: Callable[[Worker, Trial], Row | None]
     """The row of the trial's last event if it still does not match, in a fresh world and with noise ruled out."""
-    is_accepted: Callable[[Row], bool]
+    acceptor: Acceptor
 
     def findings(
         self, pool: Pool, suspects: Iterable[Suspect], on_progress: Callable[[int, int], None]
@@ -56,82 +64,69 @@ class Sifter:
             on_progress(examined, examined + min(len(waiting), _MOST_EXAMINED))
             wave, waiting = waiting[:_WAVE], waiting[_WAVE:]
             examined += len(wave)
-            for finding in filter(None, pool.map(self._examine, wave)):
+            for finding in filter(None, pool.map(self._examine_group, wave)):
                 accepted += finding.suspect.is_accepted
                 if not _is_shown(finding.suspect, found):
-                    found = [other for other in found if not _stands_for(finding.suspect, other.suspect)]
+                    found = [other for other in found if not _is_shown(other.suspect, [finding])]
                     found.append(finding)
             waiting = [suspect for suspect in waiting if not _is_shown(suspect, found)]
         unexamined = sum(not suspect.is_accepted for suspect in waiting)
         return sorted(found, key=lambda finding: _gravity(finding.suspect)), unexamined
 
-    def _examine(self, worker: Worker, suspect: Suspect) -> Finding | None:
-        trial = suspect.trial
+    def _examine_group(self, worker: Worker, first: Suspect) -> Finding | None:
+        for suspect in (first, *first.spares):
+            finding = self._finding(worker, suspect, suspect.trial)
+            # What shows again when it is merely probed was noise, which the earlier events will not change.
+            if finding is None and suspect.neighbours and not self._shows(worker, suspect, suspect.trial):
+                finding = self._finding(worker, suspect, (*suspect.neighbours, *suspect.trial))
+            if finding:
+                return self._shrunk(worker, finding)
+        return None
+
+    def _finding(self, worker: Worker, suspect: Suspect, trial: Trial) -> Finding | None:
         row = self.confirmed(worker, trial)
-        if row is None and suspect.neighbours and not self._shows(worker, suspect, trial):
-            trial = (*suspect.neighbours, *trial)
-            row = self.confirmed(worker, trial)
         if row is None:
             return None
+        study = suspect.target.study
+        cause = None if row.obstacle else cause_of(trial[-1], suspect.change, study)
+        acceptances = self.acceptor.covering(row)
+        is_settled = any(study.sources_id in acceptance.sources for acceptance in acceptances)
+        return Finding(replace(suspect, trial=trial, cause=cause, is_accepted=bool(acceptances)), row, is_settled)
+
+    def _shrunk(self, worker: Worker, finding: Finding) -> Finding:
+        suspect = finding.suspect
         # An acceptance fits the event as it is. With a stall, each try would take the whole time limit.
-        if not (self.is_accepted(row) or suspect.has_stalled):
-            shrunk = Shrinker(trial, suspect.target.plain, partial(self._shows, worker, suspect)).shrunk()
-            # To the shrinker, noise looks like the difference that it is to keep.
-            shrunk_row = self.confirmed(worker, shrunk) if shrunk != trial else None
-            if shrunk_row:
-                trial, row = shrunk, shrunk_row
-        cause = None if row.obstacle else cause_of(trial[-1], suspect.change, suspect.target.study)
-        return Finding(replace(suspect, trial=trial, cause=cause, is_accepted=self.is_accepted(row)), row)
+        if suspect.is_accepted or suspect.has_stalled:
+            return finding
+        trial = Shrinker(suspect.trial, suspect.target.plain, partial(self._shows, worker, suspect)).shrunk()
+        if trial == suspect.trial:
+            return finding
+        # To the shrinker, noise looks like the difference that it is to keep.
+        shorter = self._finding(worker, suspect, trial)
+        if shorter and shorter.may_hide(suspect):
+            return shorter
+        return finding
 
     def _shows(self, worker: Worker, suspect: Suspect, trial: Trial) -> bool:
         [observations] = self.prober.probe(worker, [trial])
         for observation in observations:
             if observation.position == len(trial) - 1 and observation.judgement.status != "match":
                 change = observation.change(suspect.target.study, trial[-1].texts)
-                if change.is_like(suspect.change):
+                if change.is_same_change(suspect.change):
                     return True
         return False
 
 
 def _is_shown(suspect: Suspect, findings: Sequence[Finding]) -> bool:
-    if suspect.has_stalled and not any(finding.suspect.has_stalled for finding in findings):
-        return False
-    found = [finding.suspect for finding in findings]
-    if any(_stands_for(other, suspect) for other in found):
+    shown = [finding.suspect for finding in findings if finding.may_hide(suspect)]
+    if suspect.has_stalled:
+        shown = [other for other in shown if other.has_stalled]
+    if any(other.stands_for(suspect) for other in shown):
         return True
     if suspect.cause:
         return False
-    alike = [other for other in found if not other.cause and _kind(other) == _kind(suspect)]
+    alike = [other for other in shown if not other.cause and other.sort == suspect.sort]
     return len(alike) >= _MOST_WITHOUT_CAUSE
-
-
-def _stands_for(finding: Suspect, other: Suspect) -> bool:
-    """Whether the other has the same change on the same words, and more."""
-    if not finding.change.is_like(other.change) or finding.trial[-1].event != other.trial[-1].event:
-        return False
-    same_cause = bool(finding.cause and other.cause and finding.cause.key == other.cause.key)
-    if finding.target.kind != other.target.kind or finding.trial[-1].action.tool != other.trial[-1].action.tool:
-        # As where a matcher has lost two tools.
-        return same_cause
-    return same_cause or _own_words(finding) <= _own_words(other)
-
-
-def _own_words(suspect: Suspect) -> set[str]:
-    """Those that the most ordinary event of its kind lacks."""
-    ordinary = suspect.target.plain.texts
-    return set(words_of(" ".join(text for text in suspect.trial[-1].texts if text not in ordinary)))
-
-
-def _kind(suspect: Suspect) -> tuple[object, ...]:
-    change = suspect.change
-    return (
-        suspect.trial[-1].event,
-        suspect.target.kind,
-        change.field,
-        change.hooks,
-        change.decision,
-        suspect.is_accepted,
-    )
 
 
 def _gravity(suspect: Suspect) -> int:
@@ -141,11 +136,11 @@ def _gravity(suspect: Suspect) -> int:
 
 
 def _in_turns(suspects: Iterable[Suspect]) -> list[Suspect]:
-    """Each kind of change gets its first suspect examined before any gets its second."""
-    seen = Counter[tuple[object, ...]]()
+    """Each sort and each line of the source gets its first suspect examined before any gets its second."""
+    seen = Counter[object]()
     ranked = []
     for suspect in sorted(suspects, key=lambda suspect: (not suspect.cause, oddity(suspect.trial))):
-        kind = (_kind(suspect), suspect.cause and suspect.cause.lead.clue.text)
-        ranked.append(((seen[kind], _gravity(suspect)), suspect))
-        seen[kind] += 1
+        line = (suspect.sort, suspect.cause and suspect.cause.lead.clue.text)
+        ranked.append(((seen[line], _gravity(suspect)), suspect))
+        seen[line] += 1
     return [suspect for _, suspect in sorted(ranked, key=lambda pair: pair[0])]

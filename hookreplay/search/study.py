@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import xxhash
+
 from hookreplay.agents.model import Hook
 from hookreplay.search.clues import Clue
 from hookreplay.search.mining.sources import mine
@@ -79,6 +81,13 @@ class Study:
         settings = [[_settings(hook) for hook, _ in pairs] for pairs in hooks.values()]
         texts = list(self._texts.values())
         self.differs = len(hooks) == 1 or settings[0] != settings[1] or texts[0] != texts[1]
+        sources = [
+            [reach.command, *(source.text for source in reach.sources)]
+            for pairs in hooks.values()
+            for _, reach in pairs
+        ]
+        self.sources_id = xxhash.xxh64_hexdigest(ascii([settings, sources]).encode())
+        """The same on every machine, until either side's hooks are edited."""
         self.asks_branch = bool(_ASKS_BRANCH.search(self.code))
         self.asks_changes = bool(_ASKS_CHANGES.search(self.code))
         self.asks_files = bool(_ASKS_FILES.search(self.code))
@@ -126,7 +135,7 @@ class Study:
         lines = {name: text.split("\n") for name, text in self._texts[role].items()}
         nearness = {name: _nearness(lines[name], self._texts.get(other_role, {}).get(name)) for name in lines}
         for clue in self._clues[role]:
-            file_lines = lines.get(clue.file, [])
+            file_lines = lines.get(clue.file, [clue.text])
             source_line = "".join(file_lines[clue.line - 1 : clue.line]).strip()
             if _value(clue) in in_other:
                 weight = nearness.get(clue.file, {}).get(clue.line, 1)

@@ -1,7 +1,8 @@
 """Where a search can aim: each kind of action, on each event, that selects a hook on either side."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hookreplay.agents.actions import Action, Choices, Kind
@@ -50,7 +51,7 @@ _READS = {
     "stop": r"last_assistant_message|stop_hook_active",
 }
 _TOOL_NAME = re.compile(r"mcp_\w[\w-]*|[A-Z][a-z]+(?:[A-Z][a-z]+)+")
-# Each further name takes a share of the budget, and a matcher rarely lists more.
+# Of the names that both sides have. Each takes a share of the budget, and a matcher rarely lists more.
 _MOST_NAMES = 12
 # The shares of the budget, against a target whose hooks differ and read its kind of action.
 _SHARE_IF_SAME = 0.03
@@ -60,8 +61,10 @@ _SHARE_IF_UNNAMED_EVENT = 0.02
 _SHARES = {"shell": 3.0, "other": 0.2, "tool": 0.3}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Target:
+    """One kind of action on one event, with the hooks that it selects."""
+
     plain: Draft
     """The most ordinary event of its kind."""
     choices: Choices
@@ -123,12 +126,12 @@ class TargetFinder:
 
     def _variants(self, plain: Draft, choices: Choices) -> Iterator[Draft]:
         yield plain
-        names = self._matched_names(plain)
+        names = self._names(self._matched_names, plain)
         if plain.action.kind == "tool":
-            for name in [*names, *self._tools_in_code(plain)][:_MOST_NAMES]:
+            for name in dict.fromkeys([*names, *self._names(self._tools_in_code, plain)]):
                 yield plain.with_action(tool=name)
         elif plain.action.kind == "subagent":
-            for name in self._subagents_in_rules(plain)[:_MOST_NAMES]:
+            for name in self._names(self._subagents_in_rules, plain):
                 yield plain.with_action(arguments={"subagent_type": name})
         elif plain.action.kind in ("other", "stop"):
             for key, values in choices.fields.items():
@@ -136,34 +139,38 @@ class TargetFinder:
                 for value in (*values, *(names if is_text else ())):
                     yield plain.with_action(fields={key: value})
 
-    def _matched_names(self, plain: Draft) -> list[str]:
+    def _names(self, named_by: Callable[[Side, Draft], list[str]], plain: Draft) -> list[str]:
+        """All that just one side has, and some that both have."""
+        sides_naming = Counter[str]()
+        for side in self._sides:
+            sides_naming.update(list(dict.fromkeys(named_by(side, plain))))
+        unshared = [name for name, count in sides_naming.items() if count < len(self._sides)]
+        shared = [name for name, count in sides_naming.items() if count == len(self._sides)]
+        return unshared + shared[:_MOST_NAMES]
+
+    def _matched_names(self, side: Side, plain: Draft) -> list[str]:
         """Those that the event's matchers name, and that no other kind of action has for its tool."""
         names: list[str] = []
-        for side in self._sides:
-            for hook in self._on_event(side, plain):
-                pattern = read_pattern(Clue(re.sub(r" *, *", "|", hook.matcher), "pattern", "", 0, "javascript"))
-                names += [name.strip() for name in pattern.samples()] if pattern else []
-        shape = shape_of(plain.agent)
+        for hook in self._on_event(side, plain):
+            pattern = read_pattern(Clue(re.sub(r" *, *", "|", hook.matcher), "pattern", "", 0, "javascript"))
+            if pattern:
+                names += [name.strip() for name in pattern.samples()]
         taken = {""}
-        for kind in set(shape.kinds(plain.event)) - {"tool"}:
+        for kind in set(shape_of(plain.agent).kinds(plain.event)) - {"tool"}:
             taken.add(replace(plain, action=_PLAIN_ACTIONS[kind]).tool)
-        return [name for name in dict.fromkeys(names) if name not in taken][:_MOST_NAMES]
+        return [name for name in names if name not in taken]
 
-    def _subagents_in_rules(self, plain: Draft) -> list[str]:
-        names = []
-        for side in self._sides:
-            permissions = self._planner.permissions(side, plain.agent, plain.event)
-            names += [entry.pattern for entry in permissions if entry.tool == plain.tool and entry.pattern]
-        return list(dict.fromkeys(names))
+    def _subagents_in_rules(self, side: Side, plain: Draft) -> list[str]:
+        permissions = self._planner.permissions(side, plain.agent, plain.event)
+        return [entry.pattern for entry in permissions if entry.tool == plain.tool and entry.pattern]
 
-    def _tools_in_code(self, plain: Draft) -> list[str]:
-        names = []
-        for side in self._sides:
-            for hook in self._on_event(side, plain):
-                for clue in mine(self._stage.blueprints[side.role].tracer.reach(hook)).clues:
-                    pattern = read_pattern(clue) if clue.kind == "pattern" and "mcp_" in clue.text else None
-                    names += pattern.samples() if pattern else [clue.text]
-        names = [name for name in dict.fromkeys(names) if _TOOL_NAME.fullmatch(name)]
+    def _tools_in_code(self, side: Side, plain: Draft) -> list[str]:
+        texts = []
+        for hook in self._on_event(side, plain):
+            for clue in mine(self._stage.blueprints[side.role].tracer.reach(hook)).clues:
+                pattern = read_pattern(clue) if clue.kind == "pattern" and "mcp_" in clue.text else None
+                texts += pattern.samples() if pattern else [clue.text]
+        names = filter(_TOOL_NAME.fullmatch, texts)
         return [name for name in names if name not in plain.agent.events and not name.endswith(("Error", "Exception"))]
 
     def _on_event(self, side: Side, draft: Draft) -> list[Hook]:

@@ -21,6 +21,7 @@ from hookreplay.search.drafts import deliveries_of
 from hookreplay.search.exploring import Explorer
 from hookreplay.search.probing import Observation
 from hookreplay.search.sifting import Finding, Sifter
+from hookreplay.search.suspects import Suspects
 from hookreplay.search.writing.writer import Attempt
 from hookreplay.support.notices import notice
 
@@ -42,15 +43,17 @@ class _DifferenceSearch:
         self._run = run
         self._searcher = searcher
         self._acceptor = Acceptor(acceptances)
+        self._suspects = Suspects()
         self._tally = Tally(run.heading)
         self._escape_watch = EscapeWatch(run.stage, [], run.suite.world_options.payload_dir)
 
     def search(self, pool: Pool) -> Search | None:
         """None if its warm runs cannot be trusted."""
         confirmer = Confirmer(self._run, pool, self._searcher.prober)
-        explorer = self._searcher.explore(pool, self._count)
-        sifter = Sifter(self._searcher.prober, confirmer.row, self._is_accepted)
-        findings, unexamined = sifter.findings(pool, explorer.suspects.values(), self._run.progress_of("shrinking"))
+        explorer = self._searcher.explore(pool, self._observe)
+        sifter = Sifter(self._searcher.prober, confirmer.row, self._acceptor)
+        suspects = self._suspects.one_of_each_group()
+        findings, unexamined = sifter.findings(pool, suspects, self._run.progress_of("shrinking"))
         if not confirmer.upholds(explorer):
             return None
         return self._concluded(explorer, findings, unexamined)
@@ -81,16 +84,13 @@ class _DifferenceSearch:
             problems=tuple(map(self._run.shown, problems)),
         )
 
-    def _count(self, attempt: Attempt, observation: Observation) -> bool:
-        """As the explorer's observer."""
+    def _observe(self, attempt: Attempt, observation: Observation) -> None:
         results = observation.results
         row = self._run.ledger.row(observation.step, observation.judgement, results[FLEET], results[DISPATCHER])
         self._tally.add(row)
         self._escape_watch.add(observation.step)
-        return self._is_accepted(row)
-
-    def _is_accepted(self, row: Row) -> bool:
-        return self._acceptor.applied(row).status == "accepted"
+        if not row.match:
+            self._suspects.add(attempt, observation, is_accepted=bool(self._acceptor.covering(row)))
 
     def _row(self, finding: Finding, leak: Obstacle | None) -> Row:
         row = replace(finding.row, origin="search", found=found_by(finding.suspect, self._run.shown))

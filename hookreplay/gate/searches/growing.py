@@ -49,8 +49,9 @@ def grow(destination: Path, options: Options, progress: Progress | None = None) 
     with scratch_folder() as scratch:
         suite = plan_suite("", options, scratch, fleet_alone=True)
         only, skip = ({name.lower() for name in names_in(names)} for names in (options.only, options.skip))
-        for name in sorted((only | skip) - suite.names):
-            raise HookreplayError(f"{name} is no hook or event of the fleet")
+        unknown = sorted((only | skip) - suite.names)
+        if unknown:
+            raise HookreplayError(f"{unknown[0]} is no hook or event of the fleet")
         run = SuiteRun(suite.narrowed(only, skip, other_suites_left_out=False), progress)
         searcher = Searcher(run, fleet_alone=True)
         with open_pool(run.stage, suite.run_options) as pool:
@@ -78,6 +79,7 @@ def grow(destination: Path, options: Options, progress: Progress | None = None) 
 
 
 def _explored(run: SuiteRun, pool: Pool, searcher: Searcher) -> tuple[Explorer, Grower]:
+    """Again, whenever a hook turns out to need cold starts."""
     while True:
         grower = Grower(searcher.prober)
         explorer = searcher.explore(pool, grower.observe)

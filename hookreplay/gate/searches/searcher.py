@@ -44,7 +44,7 @@ class Searcher:
 
 def stalls(explorer: Explorer) -> Iterator[str]:
     if explorer.has_given_up:
-        hooks = ", ".join(sorted(set(explorer.stalled)))
+        hooks = ", ".join(sorted(set[str]().union(*explorer.stalls)))
         yield (
             f"the search stopped after {explorer.tried} events, since {hooks} often took over {PATIENCE:g} s; "
             "--skip leaves a hook out"
@@ -52,7 +52,7 @@ def stalls(explorer: Explorer) -> Iterator[str]:
 
 
 def _unread(targets: Sequence[Target]) -> Iterator[Notice]:
-    for study in {id(target.study): target.study for target in targets}.values():
+    for study in dict.fromkeys(target.study for target in targets):
         for name, cause in study.unread:
             yield notice("source-unread", name, cause)
         for place in study.slow_patterns():

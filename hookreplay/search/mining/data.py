@@ -6,8 +6,8 @@ import tomllib
 
 import yaml
 
+from hookreplay.search.mining.collector import Collector, Inline
 from hookreplay.search.mining.escapes import unescape
-from hookreplay.search.mining.findings import Findings, Inline
 
 _JSON_TOKEN = re.compile(rb'("(?:[^"\\\n]|\\.)*+")(\s*:)?|(?<![\w.])(-?\d{1,15}(?:\.\d+)?)|//.*')
 _QUOTED = re.compile(rb""""((?:[^"\\\n]|\\.){1,1000}+)"|'((?:[^'\\\n]|\\.){1,1000}+)'|`([^`\n]{1,1000})`""")
@@ -19,41 +19,41 @@ _SETTING = re.compile(r"(?:export\s+)?[\w.-]+\s*=\s*(.+)")
 _DEEPEST_YAML = 50
 
 
-def read_json(findings: Findings) -> None:
+def read_json(collector: Collector) -> None:
     """Token by token, which keeps the lines, and minds neither comments nor depth."""
-    for token in _JSON_TOKEN.finditer(findings.data):
+    for token in _JSON_TOKEN.finditer(collector.data):
         if token[3]:
-            findings.number(float(token[3]), token.start())
+            collector.number(float(token[3]), token.start())
         elif token[1]:
             try:
-                findings.value(json.loads(token[1], strict=False), token.start(), "pcre")
+                collector.value(json.loads(token[1], strict=False), token.start(), "pcre")
             except ValueError:
-                findings.unread = "some of it could not be parsed"
+                collector.unread = "some of it could not be parsed"
 
 
-def read_yaml(findings: Findings) -> None:
+def read_yaml(collector: Collector) -> None:
     """As events, so that no alias is expanded and no tag is acted on."""
     depth = 0
     try:
-        for event in yaml.parse(findings.data, Loader=yaml.BaseLoader):
+        for event in yaml.parse(collector.data, Loader=yaml.BaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > _DEEPEST_YAML:
-                findings.unread = "nested too deeply"
+                collector.unread = "nested too deeply"
                 break
             if isinstance(event, yaml.ScalarEvent) and event.start_mark:
-                _note_scalar(findings, event.value.rstrip("\n"), findings.start_of(event.start_mark.line + 1))
+                _note_scalar(collector, event.value.rstrip("\n"), collector.start_of(event.start_mark.line + 1))
     except (yaml.YAMLError, ValueError):
-        findings.unread = "some of it could not be parsed"
-        read_lines(findings)
-    _read_comments(findings)
+        collector.unread = "some of it could not be parsed"
+        read_lines(collector)
+    _read_comments(collector)
 
 
-def read_toml(findings: Findings) -> None:
+def read_toml(collector: Collector) -> None:
     try:
-        pending: list[object] = [tomllib.loads(findings.data.decode())]
+        pending: list[object] = [tomllib.loads(collector.data.decode())]
     except (ValueError, RecursionError):
-        findings.unread = "some of it could not be parsed"
-        read_quoted(findings)
+        collector.unread = "some of it could not be parsed"
+        read_quoted(collector)
         return
     offset = 0
     while pending:
@@ -66,45 +66,45 @@ def read_toml(findings: Findings) -> None:
             # The parser keeps no positions, so the value is looked for as it may be written.
             text = str(value)
             spellings = (text.encode(), json.dumps(text, ensure_ascii=False).encode())
-            offset = max(offset, *(findings.data.find(spelling, offset) for spelling in spellings))
-            _note_scalar(findings, text, offset)
-    _read_comments(findings)
+            offset = max(offset, *(collector.data.find(spelling, offset) for spelling in spellings))
+            _note_scalar(collector, text, offset)
+    _read_comments(collector)
 
 
-def read_lines(findings: Findings) -> None:
+def read_lines(collector: Collector) -> None:
     """A rule to a line."""
-    for number, line in enumerate(findings.data.decode().split("\n"), 1):
+    for number, line in enumerate(collector.data.decode().split("\n"), 1):
         rule = line.strip()
         if not rule.startswith("#"):
-            _note_scalar(findings, rule, findings.start_of(number))
+            _note_scalar(collector, rule, collector.start_of(number))
             setting = _SETTING.fullmatch(rule)
             if setting:
-                _note_scalar(findings, setting[1].strip("\"'"), findings.start_of(number))
-    _read_comments(findings)
+                _note_scalar(collector, setting[1].strip("\"'"), collector.start_of(number))
+    _read_comments(collector)
 
 
-def read_prose(findings: Findings) -> None:
-    text = findings.data.decode()
+def read_prose(collector: Collector) -> None:
+    text = collector.data.decode()
     frontmatter = _FRONTMATTER.match(text)
     if frontmatter:
-        findings.inline.append(Inline("yaml", frontmatter[1], frontmatter.start(1)))
-    findings.prose(text, 0)
+        collector.inline.append(Inline("yaml", frontmatter[1], frontmatter.start(1)))
+    collector.prose(text, 0)
 
 
-def read_quoted(findings: Findings) -> None:
+def read_quoted(collector: Collector) -> None:
     """For a language with no reader of its own."""
-    for quoted in _QUOTED.finditer(findings.data):
+    for quoted in _QUOTED.finditer(collector.data):
         text = quoted[0][1:-1].decode("utf-8", "replace")
-        findings.value(unescape(text) if quoted[1] else text, quoted.start(), "pcre")
+        collector.value(unescape(text) if quoted[1] else text, quoted.start(), "pcre")
 
 
-def _note_scalar(findings: Findings, text: str, offset: int) -> None:
+def _note_scalar(collector: Collector, text: str, offset: int) -> None:
     if _NUMBER.fullmatch(text):
-        findings.number(float(text), offset)
+        collector.number(float(text), offset)
     else:
-        findings.value(text, offset, "pcre")
+        collector.value(text, offset, "pcre")
 
 
-def _read_comments(findings: Findings) -> None:
-    for comment in _COMMENT_LINE.finditer(findings.data):
-        findings.prose(comment[0].decode(), comment.start())
+def _read_comments(collector: Collector) -> None:
+    for comment in _COMMENT_LINE.finditer(collector.data):
+        collector.prose(comment[0].decode(), comment.start())

@@ -67,7 +67,7 @@ class ExpressionReader(Reader):
         for node in nodes:
             number = self._number(node, 0)
             if number is not None:
-                self.findings.number(number, node.start_byte)
+                self.collector.number(number, node.start_byte)
 
     def note_sum(self, node: Node) -> None:
         """The whole of `a + b + c`, and not also `a + b`."""

@@ -4,9 +4,9 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
+from hookreplay.search.mining.collector import Collector
 from hookreplay.search.mining.escapes import unescape
 from hookreplay.search.mining.expressions import ExpressionReader, parts_of
-from hookreplay.search.mining.findings import Findings
 from hookreplay.search.mining.reader import Branch, joined
 
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "===", "!=", "!==")
@@ -15,12 +15,12 @@ _LOOP_METHODS = ("some", "every", "find", "filter", "map", "forEach")
 _NO_CLUES = ("use strict", "utf8", "utf-8")
 
 
-def read(findings: Findings) -> None:
-    _JavaScriptReader(findings, tree_sitter_javascript.language()).read()
+def read(collector: Collector) -> None:
+    _JavaScriptReader(collector, tree_sitter_javascript.language()).read()
 
 
-def read_typescript(findings: Findings) -> None:
-    _JavaScriptReader(findings, tree_sitter_typescript.language_typescript()).read()
+def read_typescript(collector: Collector) -> None:
+    _JavaScriptReader(collector, tree_sitter_typescript.language_typescript()).read()
 
 
 class _JavaScriptReader(ExpressionReader):
@@ -45,7 +45,7 @@ class _JavaScriptReader(ExpressionReader):
                 self.note_value(node)
             case "regex":
                 flags = self.field(node, "flags")
-                self.findings.pattern(self.field(node, "pattern"), node.start_byte, "javascript", flags)
+                self.collector.pattern(self.field(node, "pattern"), node.start_byte, "javascript", flags)
             case "binary_expression" if self.field(node, "operator") == "+":
                 self.note_sum(node)
             case "binary_expression" if self.field(node, "operator") in (*_COMPARISONS, *_DEFAULTS):

@@ -5,9 +5,9 @@ import re
 import tree_sitter_python
 from tree_sitter import Node
 
+from hookreplay.search.mining.collector import HOLE, Collector
 from hookreplay.search.mining.escapes import unescape
 from hookreplay.search.mining.expressions import ExpressionReader, parts_of
-from hookreplay.search.mining.findings import HOLE, Findings
 from hookreplay.search.mining.reader import Branch, joined
 
 _REGEX_CALL = re.compile(r"_?(?:re|regex)\.(?:compile|search|match|fullmatch|findall|finditer|subn?|split)")
@@ -19,8 +19,8 @@ _COLLECTIONS = ("set", "frozenset", "tuple", "list", "sorted")
 _NO_CLUES = ("__main__", "utf-8", "utf8")
 
 
-def read(findings: Findings) -> None:
-    _PythonReader(findings, tree_sitter_python.language()).read()
+def read(collector: Collector) -> None:
+    _PythonReader(collector, tree_sitter_python.language()).read()
 
 
 class _PythonReader(ExpressionReader):
@@ -38,7 +38,7 @@ class _PythonReader(ExpressionReader):
                 docstring = node.named_children[0]
                 self.used.add(docstring.id)
                 start = docstring.children[0].end_byte
-                self.findings.prose(self.between(start, docstring.children[-1].start_byte), start)
+                self.collector.prose(self.between(start, docstring.children[-1].start_byte), start)
             case "string" if self.text(node).strip("\"'") not in _NO_CLUES:
                 self.note_value(node)
             case "concatenated_string":

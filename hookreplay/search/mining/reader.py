@@ -11,7 +11,7 @@ from itertools import islice, product
 from tree_sitter import Language, Node, Parser
 
 from hookreplay.search.clues import Clue, Dialect
-from hookreplay.search.mining.findings import HOLE, LONGEST_CLUE, Findings
+from hookreplay.search.mining.collector import HOLE, LONGEST_CLUE, Collector
 
 # A constant built from others is a few steps deep. The bound also ends a name that is defined by itself.
 _DEEPEST_VALUE = 12
@@ -60,8 +60,8 @@ class Reader(ABC):
     dialect: Dialect
     name_type = "identifier"
 
-    def __init__(self, findings: Findings, grammar: object) -> None:
-        self.findings = findings
+    def __init__(self, collector: Collector, grammar: object) -> None:
+        self.collector = collector
         self.bindings: dict[str, list[Node]] = {}
         self.used: set[int] = set()
         """Strings whose use has been seen, so that it need not be guessed."""
@@ -97,12 +97,12 @@ class Reader(ABC):
             self.bind(node)
         for node in nodes:
             if node.type == "comment":
-                self.findings.prose(self.text(node), node.start_byte)
+                self.collector.prose(self.text(node), node.start_byte)
             elif node.id not in self.used:
                 self.visit(node)
         self._find_conditions(nodes)
         if root.has_error:
-            self.findings.unread = self.findings.unread or "some of it could not be parsed"
+            self.collector.unread = self.collector.unread or "some of it could not be parsed"
 
     def text(self, node: Node | None) -> str:
         if node is None:
@@ -110,7 +110,7 @@ class Reader(ABC):
         return self.between(node.start_byte, node.end_byte)
 
     def between(self, start: int, end: int) -> str:
-        return self.findings.data[start:end].decode("utf-8", "replace")
+        return self.collector.data[start:end].decode("utf-8", "replace")
 
     def field(self, node: Node, name: str) -> str:
         return self.text(node.child_by_field_name(name))
@@ -122,7 +122,7 @@ class Reader(ABC):
     def can_go_on(self, depth: int) -> bool:
         self._steps += 1
         if self._steps > _MOST_STEPS:
-            self.findings.unread = "too many names to resolve"
+            self.collector.unread = "too many names to resolve"
         return depth <= _DEEPEST_VALUE and self._steps <= _MOST_STEPS
 
     def values(self, node: Node | None, depth: int = 0) -> list[str]:
@@ -144,11 +144,11 @@ class Reader(ABC):
     def note_pattern(self, node: Node, dialect: Dialect, flags: str = "") -> None:
         self.used.add(node.id)
         for value in self.values(node):
-            self.findings.pattern(value, node.start_byte, dialect, flags)
+            self.collector.pattern(value, node.start_byte, dialect, flags)
 
     def note_value(self, node: Node) -> None:
         for value in self.values(node):
-            self.findings.value(value, node.start_byte, self.dialect)
+            self.collector.value(value, node.start_byte, self.dialect)
 
     def only_leaves(self, block: Node | None) -> bool:
         """Whether the block ends by leaving the program, the function or the loop's turn."""
@@ -162,15 +162,15 @@ class Reader(ABC):
 
         def chunk_at(offset: int, _point: object) -> bytes:
             if time.monotonic() > deadline:
-                self.findings.unread = "too slow to parse"
+                self.collector.unread = "too slow to parse"
                 return b""
             end = offset + _CHUNK_BYTES
-            return self.findings.data[offset:end]
+            return self.collector.data[offset:end]
 
         return Parser(Language(self._grammar)).parse(chunk_at).root_node
 
     def _find_conditions(self, nodes: list[Node]) -> None:
-        self.findings.clues.sort(key=lambda found: found[0])
+        self.collector.clues.sort(key=lambda found: found[0])
         # For each branch around the node: where its body starts and ends, and what holds there.
         around: list[tuple[range, list[list[Clue]]]] = []
         end_of_test = 0
@@ -186,7 +186,7 @@ class Reader(ABC):
             tested = [clues for clues in map(self._alternatives, conjuncts) if clues]
             holding = (outer + tested)[-_MOST_CONJUNCTS:]
             if tested and len(holding) > 1:
-                self.findings.conditions += map(list, islice(product(*holding), _MOST_COMBINATIONS))
+                self.collector.conditions += map(list, islice(product(*holding), _MOST_COMBINATIONS))
             if branch.body is not None:
                 start = node.end_byte if branch.leaves_unless else end_of_test
                 around.append((range(start, branch.body.end_byte), holding))
@@ -213,7 +213,7 @@ class Reader(ABC):
         return patterns or [clue for clue in clues if clue.text not in _TRUTH_VALUES]
 
     def _clues_within(self, node: Node) -> list[Clue]:
-        clues = self.findings.clues
+        clues = self.collector.clues
         first = bisect_left(clues, node.start_byte, key=lambda found: found[0])
         nearby = clues[first : first + _MOST_VALUES]
         within = [clue for offset, clue in nearby if offset < node.end_byte and offset not in self.keys]

@@ -8,8 +8,8 @@ import tree_sitter_bash
 from tree_sitter import Node
 
 from hookreplay.search.mining import tools
+from hookreplay.search.mining.collector import HOLE, Collector, Inline
 from hookreplay.search.mining.escapes import unescape
-from hookreplay.search.mining.findings import HOLE, Findings, Inline
 from hookreplay.search.mining.reader import Branch, Reader, descendants, joined
 
 _STRINGS = ("string", "raw_string", "ansi_c_string")
@@ -29,8 +29,8 @@ _GLOB_SIGNS = re.compile(r"[*?\[\]\\]")
 _NUMERIC_TESTS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge", "<", "<=", ">", ">=")
 
 
-def read(findings: Findings) -> None:
-    _ShellReader(findings, tree_sitter_bash.language()).read()
+def read(collector: Collector) -> None:
+    _ShellReader(collector, tree_sitter_bash.language()).read()
 
 
 class _ShellReader(Reader):
@@ -57,9 +57,9 @@ class _ShellReader(Reader):
             case "redirected_statement":
                 self._visit_heredoc(node)
             case "heredoc_body":
-                first_line = self.findings.line_at(node.start_byte)
+                first_line = self.collector.line_at(node.start_byte)
                 for number, line in enumerate(self.text(node).split("\n"), first_line):
-                    self.findings.value(_VARIABLE.sub(HOLE, line), self.findings.start_of(number), self.dialect)
+                    self.collector.value(_VARIABLE.sub(HOLE, line), self.collector.start_of(number), self.dialect)
             case "binary_expression":
                 self._visit_test(node)
             case "case_item":
@@ -74,7 +74,7 @@ class _ShellReader(Reader):
                 trimming = _TRIMMING.fullmatch(self.text(node))
                 if trimming:
                     for glob in self._pattern_values(trimming[1] or trimming[2], is_regex=False):
-                        self.findings.pattern(glob, node.start_byte, "glob")
+                        self.collector.pattern(glob, node.start_byte, "glob")
 
     def _note_word(self, word: Node) -> None:
         if word.type in ("array", "comment", "binary_expression"):
@@ -83,9 +83,9 @@ class _ShellReader(Reader):
         for value in self.values(word):
             product = _PRODUCT.fullmatch(value)
             if product:
-                self.findings.number(math.prod(map(int, product[1].split("*"))), word.start_byte)
+                self.collector.number(math.prod(map(int, product[1].split("*"))), word.start_byte)
             else:
-                self.findings.value(value, word.start_byte, self.dialect)
+                self.collector.value(value, word.start_byte, self.dialect)
 
     def _mark_used(self, word: Node) -> None:
         parts = word.named_children if word.type == "concatenation" else []
@@ -95,7 +95,7 @@ class _ShellReader(Reader):
         name = posixpath.basename(self.field(command, "name").strip("\"'"))
         words = command.children_by_field_name("argument")
         arguments = [tools.Argument(self.values(word), word.start_byte) for word in words]
-        understood = tools.read_call(self.findings, name, arguments)
+        understood = tools.read_call(self.collector, name, arguments)
         for word in words:
             if word.start_byte in understood:
                 self._mark_used(word)
@@ -111,7 +111,7 @@ class _ShellReader(Reader):
             language = next(filter(None, map(tools.language_run_by, last_command.split())), "")
             if language:
                 self.used.add(bodies[0].id)
-                self.findings.inline.append(Inline(language, self.text(bodies[0]), bodies[0].start_byte))
+                self.collector.inline.append(Inline(language, self.text(bodies[0]), bodies[0].start_byte))
 
     def _visit_test(self, test: Node) -> None:
         operator = self.field(test, "operator")
@@ -119,11 +119,11 @@ class _ShellReader(Reader):
         if not right or operator not in ("=~", "==", "=", "!=", *_NUMERIC_TESTS):
             return
         start = right[0].start_byte
-        word = _TESTED_WORD.match(self.findings.data, start)
+        word = _TESTED_WORD.match(self.collector.data, start)
         end = word.end() if word else start
         if right[0].type == "regex":
             end = max(end, right[0].end_byte)
-        is_glob = b"*" in re.sub(_QUOTED_PIECE, b"", self.findings.data[start:end])
+        is_glob = b"*" in re.sub(_QUOTED_PIECE, b"", self.collector.data[start:end])
         if operator == "=~" or is_glob:
             self.used.update(part.id for side in right for part in descendants(side) if part.start_byte < end)
             self._note_unquoted_pattern(start, end, is_regex=operator == "=~")
@@ -140,7 +140,7 @@ class _ShellReader(Reader):
             start = before.start_byte
         has_more = True
         while has_more:
-            word = _CASE_WORD.match(self.findings.data, start)
+            word = _CASE_WORD.match(self.collector.data, start)
             if word is None:
                 return
             self._note_unquoted_pattern(word.start(1), word.end(1), is_regex=False)
@@ -150,11 +150,11 @@ class _ShellReader(Reader):
     def _note_unquoted_pattern(self, start: int, end: int, is_regex: bool) -> None:
         for pattern in self._pattern_values(self.between(start, end), is_regex):
             if is_regex:
-                self.findings.pattern(pattern, start, "ere")
+                self.collector.pattern(pattern, start, "ere")
             elif not _GLOB_SIGNS.search(pattern) and "(" not in pattern:
-                self.findings.literal(pattern, start)
+                self.collector.literal(pattern, start)
             elif pattern.strip(f"*{HOLE}"):
-                self.findings.pattern(pattern, start, "glob")
+                self.collector.pattern(pattern, start, "glob")
 
     def _pattern_values(self, written: str, is_regex: bool) -> list[str]:
         """In the shell's own patterns, what is quoted stands for itself."""
@@ -255,7 +255,7 @@ class _ShellReader(Reader):
         """The grammar reads `a =~ b && c =~ d` as `((a =~ b) && c) =~ d`, or as `(a =~ (b && c)) =~ d`."""
         if test.type != "binary_expression" or self.field(test, "operator") == "||":
             return False
-        return self.findings.data.find(b" && ", test.start_byte, test.end_byte) >= 0
+        return self.collector.data.find(b" && ", test.start_byte, test.end_byte) >= 0
 
     def _is_and(self, node: Node) -> bool:
         return node.type in ("list", "binary_expression") and any(part.type == "&&" for part in node.children)

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from hookreplay.search.clues import Clue, Mined
 from hookreplay.search.mining import data, javascript, python, shell, tools
-from hookreplay.search.mining.findings import HOLE, UNKNOWN_NAME, Findings
+from hookreplay.search.mining.collector import HOLE, UNKNOWN_NAME, Collector
 from hookreplay.world.contents.reach import Reach, Source
 
-_READERS: dict[str, Callable[[Findings], None]] = {
+_READERS: dict[str, Callable[[Collector], None]] = {
     "python": python.read,
     "javascript": javascript.read,
     "typescript": javascript.read_typescript,
@@ -82,39 +82,39 @@ def _mine_text(file: str, text: str, language: str) -> Mined:
         reason = "minified, so only its quoted strings were read"
     if len(text) > _MOST_CHARACTERS:
         reason = f"only its first {_MOST_CHARACTERS:,} characters were read"
-    findings = _read(file, text[:_MOST_CHARACTERS].replace("\r\n", "\n"), language, depth=0)
-    reason = reason or findings.unread
-    return Mined(_distinct_clues(findings), ((file, reason),) if reason else ())
+    collector = _read(file, text[:_MOST_CHARACTERS].replace("\r\n", "\n"), language, depth=0)
+    reason = reason or collector.unread
+    return Mined(_distinct_clues(collector), ((file, reason),) if reason else ())
 
 
-def _read(file: str, text: str, language: str, depth: int) -> Findings:
-    findings = Findings(file, text)
-    _READERS[language](findings)
+def _read(file: str, text: str, language: str, depth: int) -> Collector:
+    collector = Collector(file, text)
+    _READERS[language](collector)
     if language == "other":
-        findings.unread = "in a language of which only the quoted strings are read"
-    for inline in findings.inline:
+        collector.unread = "in a language of which only the quoted strings are read"
+    for inline in collector.inline:
         if depth == _DEEPEST_INLINE:
-            findings.unread = "nested too deeply"
+            collector.unread = "nested too deeply"
             break
         # What the shell fills in becomes a name, which keeps the code's syntax whole.
         inner = _read(file, inline.text.replace(HOLE, UNKNOWN_NAME), inline.language, depth + 1)
-        lines_before = findings.line_at(inline.offset) - 1
-        findings.clues += [(inline.offset, _moved(clue, lines_before)) for _, clue in inner.clues]
-        findings.conditions += [[_moved(clue, lines_before) for clue in clues] for clues in inner.conditions]
-        findings.unread = findings.unread or inner.unread
-    return findings
+        lines_before = collector.line_at(inline.offset) - 1
+        collector.clues += [(inline.offset, _moved(clue, lines_before)) for _, clue in inner.clues]
+        collector.conditions += [[_moved(clue, lines_before) for clue in clues] for clues in inner.conditions]
+        collector.unread = collector.unread or inner.unread
+    return collector
 
 
 def _moved(clue: Clue, lines: int) -> Clue:
     return replace(clue, line=clue.line + lines)
 
 
-def _distinct_clues(findings: Findings) -> tuple[Clue, ...]:
+def _distinct_clues(collector: Collector) -> tuple[Clue, ...]:
     """A clue comes once for each condition that it is part of, or else once."""
-    conditions = dict.fromkeys(tuple(dict.fromkeys(clues)) for clues in findings.conditions)
+    conditions = dict.fromkeys(tuple(dict.fromkeys(clues)) for clues in collector.conditions)
     joint = [clues for clues in conditions if len(clues) > 1]
     in_conditions = {clue for clues in joint for clue in clues}
-    distinct = list(dict.fromkeys(clue for _, clue in findings.clues if clue not in in_conditions))
+    distinct = list(dict.fromkeys(clue for _, clue in collector.clues if clue not in in_conditions))
     for number, clues in enumerate(joint, 1):
         distinct += [replace(clue, condition=number) for clue in clues]
     return tuple(sorted(distinct, key=lambda clue: clue.line))

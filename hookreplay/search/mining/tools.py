@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from hookreplay.search.clues import Dialect
+from hookreplay.search.mining.collector import HOLE, Collector, Inline
 from hookreplay.search.mining.escapes import unescape
-from hookreplay.search.mining.findings import HOLE, Findings, Inline
 
 _INTERPRETERS = {
     "python": re.compile(r"python[\d.]*|pypy3?|\$\{?\w*py(?:thon)?3?(?:_\w+)?\}?", re.IGNORECASE),
@@ -58,43 +58,43 @@ def language_run_by(program: str) -> str:
     return next((language for language, names in _INTERPRETERS.items() if names.fullmatch(name)), "")
 
 
-def read_call(findings: Findings, name: str, arguments: list[Argument]) -> set[int]:
+def read_call(collector: Collector, name: str, arguments: list[Argument]) -> set[int]:
     """Gives the offsets of the arguments that were understood."""
     words = [name, *(argument.values[0] for argument in arguments)]
     # The tool may come after a wrapper, as in `timeout 5 python3` or `git grep`.
     for position, word in enumerate(words[:1] if name in ("echo", "printf") else words):
-        understood = _read_tool(findings, word, arguments[position:])
+        understood = _read_tool(collector, word, arguments[position:])
         if understood:
             return {argument.offset for argument in understood}
     return set()
 
 
-def _read_tool(findings: Findings, name: str, arguments: list[Argument]) -> list[Argument]:
+def _read_tool(collector: Collector, name: str, arguments: list[Argument]) -> list[Argument]:
     if name in _GREPS:
         letters, programs = _split(arguments, with_value="ABCmf", program_option="e")
         for program in programs:
-            _read_grep(findings, program, _GREPS[name], letters)
+            _read_grep(collector, program, _GREPS[name], letters)
         return programs
     if name in ("sed", "gsed"):
         letters, programs = _split(arguments, with_value="f", program_option="e")
         for program in programs:
             for found in _SED_PATTERN.finditer(program.values[0]):
-                findings.pattern(found[3], program.offset, "ere" if {"E", "r"} & set(letters) else "bre")
+                collector.pattern(found[3], program.offset, "ere" if {"E", "r"} & set(letters) else "bre")
         return programs
     if name in ("awk", "gawk", "mawk"):
-        return _inline(findings, "awk", _split(arguments, with_value="Fvf")[1])
+        return _inline(collector, "awk", _split(arguments, with_value="Fvf")[1])
     if name in ("jq", "gojq", "jaq"):
-        return _inline(findings, "jq", _split(arguments, with_value="f")[1])
+        return _inline(collector, "jq", _split(arguments, with_value="f")[1])
     language = language_run_by(name)
     if language:
         for option, code in pairwise(arguments):
             if _CODE_OPTION.fullmatch(option.values[0]) and not code.values[0].startswith("-"):
-                return _inline(findings, language, [code])
+                return _inline(collector, language, [code])
     return []
 
 
-def _inline(findings: Findings, language: str, programs: list[Argument]) -> list[Argument]:
-    findings.inline += [Inline(language, program.values[0], program.offset) for program in programs]
+def _inline(collector: Collector, language: str, programs: list[Argument]) -> list[Argument]:
+    collector.inline += [Inline(language, program.values[0], program.offset) for program in programs]
     return programs
 
 
@@ -122,37 +122,37 @@ def _split(arguments: list[Argument], with_value: str, program_option: str = "")
     return letters, given or operands[:1]
 
 
-def _read_grep(findings: Findings, patterns: Argument, dialect: Dialect, letters: str) -> None:
+def _read_grep(collector: Collector, patterns: Argument, dialect: Dialect, letters: str) -> None:
     for letter in letters:
         dialect = _GREP_DIALECTS.get(letter, dialect)
     opening, closing = (r"\(", r"\)") if dialect == "bre" else ("(", ")")
     for pattern in "\n".join(patterns.values).split("\n"):
         if not dialect or not pattern.strip(HOLE):
-            findings.literal(pattern, patterns.offset)
+            collector.literal(pattern, patterns.offset)
             continue
         if "x" in letters:
             pattern = f"^{opening}{pattern}{closing}$"
         elif "w" in letters:
             pattern = rf"\b{opening}{pattern}{closing}\b"
-        findings.pattern(pattern, patterns.offset, dialect, "i" if "i" in letters else "")
+        collector.pattern(pattern, patterns.offset, dialect, "i" if "i" in letters else "")
 
 
-def read_awk(findings: Findings) -> None:
-    for token in _AWK_TOKEN.finditer(findings.data.decode()):
+def read_awk(collector: Collector) -> None:
+    for token in _AWK_TOKEN.finditer(collector.data.decode()):
         if token["pattern"]:
-            findings.pattern(token["pattern"], token.start("pattern"), "ere")
+            collector.pattern(token["pattern"], token.start("pattern"), "ere")
         elif token["string"]:
-            findings.value(unescape(token["string"]), token.start(), "ere")
+            collector.value(unescape(token["string"]), token.start(), "ere")
         elif token["number"]:
-            findings.number(int(token["number"]), token.start())
+            collector.number(int(token["number"]), token.start())
 
 
-def read_jq(findings: Findings) -> None:
-    for token in _JQ_TOKEN.finditer(findings.data.decode()):
+def read_jq(collector: Collector) -> None:
+    for token in _JQ_TOKEN.finditer(collector.data.decode()):
         string = unescape(_JQ_INTERPOLATION.sub(HOLE, token["string"] or ""))
         if token["number"]:
-            findings.number(int(token["number"]), token.start())
+            collector.number(int(token["number"]), token.start())
         elif token["call"]:
-            findings.pattern(string, token.start(), "pcre", token["flags"] or "")
+            collector.pattern(string, token.start(), "pcre", token["flags"] or "")
         else:
-            findings.value(string, token.start(), "pcre")
+            collector.value(string, token.start(), "pcre")

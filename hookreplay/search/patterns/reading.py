@@ -13,7 +13,7 @@ from hookreplay.search.clues import Clue
 from hookreplay.search.patterns import globs, perl_like, posix
 from hookreplay.search.patterns.plans import Plan, count_branches, matching_plans, missing_plans
 from hookreplay.search.patterns.tree import Node, parse, unrolled_size
-from hookreplay.search.patterns.writing import Writer
+from hookreplay.search.patterns.writing import SampleWriter
 
 MOST_SAMPLES = 64
 MOST_SAMPLES_OF_A_WORD_LIST = 256
@@ -91,7 +91,7 @@ class ReadPattern:
         for _ in range(_REPAIRS):
             if self.is_slow:
                 break
-            text = Writer(Plan(), chance).write(self._root)
+            text = SampleWriter(Plan(), chance).write(self._root)
             if self.finds(text):
                 return text
         return chance.choice(self._samples or [""])
@@ -115,14 +115,14 @@ class ReadPattern:
 
     def _attempts(self, plan: Plan) -> Iterator[str]:
         """Texts for a plan, each less ordinary than the one before."""
-        yield self._write(Writer(plan))
-        text = self._write(Writer(plan, writes_looks=True))
+        yield self._write(SampleWriter(plan))
+        text = self._write(SampleWriter(plan, writes_looks=True))
         yield from (text, text + "s", text + " notes", "my" + text, "my" + text + "s")
         chance = random.Random(0)
         for _ in range(_REPAIRS):
-            yield self._write(Writer(plan, chance))
+            yield self._write(SampleWriter(plan, chance))
 
-    def _write(self, writer: Writer) -> str:
+    def _write(self, writer: SampleWriter) -> str:
         text = writer.write(self._root)
         self._writing_steps += writer.steps
         return text
@@ -131,14 +131,14 @@ class ReadPattern:
     def _near_misses(self) -> list[str]:
         if not self._samples:
             return []
-        needs_looks = not self.finds(self._write(Writer(Plan())))
+        needs_looks = not self.finds(self._write(SampleWriter(Plan())))
         last_step = self._writing_steps + _MOST_WRITING_STEPS
         # Ranks take turns, so that a pattern with many anchors still shows a dropped word.
         by_rank: dict[int, list[str]] = {}
         for plan in missing_plans(self._root):
             texts = by_rank.setdefault(plan.rank, [])
             if len(texts) < MOST_NEAR_MISSES * _PLANS_PER_TEXT and self._writing_steps < last_step:
-                texts.append(self._write(Writer(plan, writes_looks=needs_looks)))
+                texts.append(self._write(SampleWriter(plan, writes_looks=needs_looks)))
         ordinary = self._samples[0]
         kinds = [*by_rank.values(), [ordinary.swapcase(), ordinary.capitalize(), ordinary[:-1]]]
         misses = [[text for text in texts if text.strip() and not self.finds(text)] for texts in kinds]

@@ -23,7 +23,7 @@ class _Gap:
 
 
 @dataclass
-class Writer:
+class SampleWriter:
     """Writes one text. What the plan leaves open is the most ordinary choice or, given `chance`, a random one."""
 
     plan: Plan

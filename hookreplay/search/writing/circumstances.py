@@ -21,7 +21,7 @@ _NUMBERS_TRIED = 12
 _LONGEST_TEXT = 200_000
 _MEASURES = re.compile(r"\blen\(|\.length\b|\bwc\b|\$\{#|\blength\b")
 
-Change = Callable[[Draft, random.Random], Draft]
+Alteration = Callable[[Draft, random.Random], Draft]
 
 
 class Circumstances:
@@ -47,7 +47,7 @@ class Circumstances:
             (self._measures, self._with_long_text),
             ("cwd" in study.code, self._in_a_folder),
         )
-        self.changes: list[Change] = [change for is_wanted, change in wanted if is_wanted]
+        self.changes: list[Alteration] = [change for is_wanted, change in wanted if is_wanted]
 
     def each_of(self, draft: Draft) -> Iterator[Draft]:
         """The draft in each of the few circumstances that are always worth a try."""

@@ -120,7 +120,7 @@ class Pen:
         for lead in edited[:_MOST_FILTERED_PATTERNS]:
             telling = [text for text in dict.fromkeys(self._texts_near(lead, chance)) if lead.tells_apart(text)]
             for index, text in enumerate(telling[:_TELLING_TEXTS_KEPT]):
-                yield Phrase(text, _TELLING_PROMISE / (1 + index / 2), lead)
+                yield Phrase(text, _TELLING_PROMISE / (1 + index / 2))
 
     def _texts_near(self, lead: Lead, chance: random.Random) -> Iterator[str]:
         pattern = read_pattern(lead.clue)

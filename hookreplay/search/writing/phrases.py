@@ -38,7 +38,6 @@ _LARGEST_NUMBER = 10**9
 class Phrase:
     text: str
     weight: float
-    lead: Lead | None = None
 
     @property
     def is_one_word(self) -> bool:
@@ -92,10 +91,10 @@ def _single_phrases(leads: Sequence[Lead]) -> Iterator[Phrase]:
     for lead in leads:
         text = lead.clue.text
         if lead.clue.kind == "example":
-            yield Phrase(text, lead.weight, lead)
+            yield Phrase(text, lead.weight)
         elif lead.clue.kind == "literal" and not _PROTOCOL.fullmatch(text) and len(text.split()) <= _MOST_WORDS:
             share = _SENTENCE_SHARE if _SENTENCE.search(text.strip()) else _LITERAL_SHARE
-            yield Phrase(text, lead.weight * share, lead)
+            yield Phrase(text, lead.weight * share)
         elif lead.clue.kind == "pattern":
             yield from _samples(lead)
 
@@ -107,7 +106,7 @@ def _samples(lead: Lead) -> Iterator[Phrase]:
     for texts, share in ((pattern.samples(), 1), (pattern.near_misses(), _NEAR_MISS_SHARE)):
         for index, text in enumerate(texts):
             # Every pattern gets its first sample in before any gets its tenth.
-            yield Phrase(text, lead.weight * share / (1 + index / 4), lead)
+            yield Phrase(text, lead.weight * share / (1 + index / 4))
 
 
 def _joined_phrases(leads: Sequence[Lead]) -> Iterator[Phrase]:
@@ -123,7 +122,7 @@ def _joined_phrases(leads: Sequence[Lead]) -> Iterator[Phrase]:
         for group in groups if len(parts) > 1 else ():
             for index in range(max(map(len, group))):
                 text = " ".join(texts[index % len(texts)].strip() for texts in group)
-                yield Phrase(text, weightiest.weight / (1 + index / 4), weightiest)
+                yield Phrase(text, weightiest.weight / (1 + index / 4))
 
 
 def _texts(lead: Lead) -> list[str]:
@@ -136,7 +135,7 @@ def _texts(lead: Lead) -> list[str]:
 def _as_path(phrase: Phrase) -> Phrase:
     """A bare word can name a folder, but far more often it is something else."""
     weight = phrase.weight if phrase.looks_like_path else phrase.weight / 4
-    return Phrase(phrase.text.strip(), weight, phrase.lead)
+    return Phrase(phrase.text.strip(), weight)
 
 
 def _numbers(leads: Sequence[Lead]) -> list[int]:

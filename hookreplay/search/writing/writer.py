@@ -15,6 +15,9 @@ from hookreplay.search.writing.phrases import Vocabulary
 _PLANNED_SHARE = 0.45
 _FROM_SEED_SHARE = 0.6
 _HISTORY_SHARE = 0.04
+# Of the histories: those that only repeat an event; and of the others, those that stay on one file.
+_REPEAT_SHARE = 0.2
+_SAME_FILE_SHARE = 0.7
 # A guard that echoes its event gives a new answer every time, and must not fill the memory with seeds.
 _MOST_SEEDS = 300
 # After so many repeats in a row, the targets have nothing new to give.
@@ -31,6 +34,8 @@ class Attempt:
 
     trial: Trial
     targets: tuple[Target, ...]
+    neighbours: Trial = ()
+    """Once it has been run: the events that its world had seen before."""
 
 
 class Writer:
@@ -40,14 +45,14 @@ class Writer:
         self, targets: Sequence[Target], known: Sequence[Action], budget: int, seed: int, shard: tuple[int, int]
     ) -> None:
         """`known` are the actions of the corpus and the packs. `shard` is its number, from 1, and their count."""
-        vocabularies = {id(target.study): Vocabulary(target.study) for target in _one_for_each_study(targets)}
-        self._pens = {id(target): Pen(target, vocabularies[id(target.study)], known) for target in targets}
+        vocabularies = {study: Vocabulary(study) for study in dict.fromkeys(target.study for target in targets)}
+        self._pens = {target: Pen(target, vocabularies[target.study], known) for target in targets}
         self._targets = targets
         index, count = shard
         # Every shard makes the same plan, and takes its own part of it.
         self._planned = deque(self._plan(random.Random(seed), budget)[index - 1 :: count])
         self._chance = random.Random(f"{seed} {index}/{count}")
-        self._seeds: dict[int, list[Draft]] = {id(target): [] for target in targets}
+        self._seeds: dict[Target, list[Draft]] = {target: [] for target in targets}
         self._written: set[str] = set()
         self._has_answers = False
 
@@ -71,18 +76,19 @@ class Writer:
 
     def learn(self, target: Target, draft: Draft) -> None:
         """The draft got an answer that none before it got, so others like it may too."""
-        seeds = self._seeds[id(target)]
+        seeds = self._seeds[target]
         if len(seeds) < _MOST_SEEDS:
             seeds.append(draft)
-        if len(seeds) <= _SEEDS_FOLLOWED_UP:
-            pen = self._pens[id(target)]
-            follow_ups = [Attempt((other,), (target,)) for other in pen.circumstances.each_of(draft)]
-            if draft != target.plain:
-                combined = pen.combined(draft, _PHRASES_COMBINED // len(seeds))
-                follow_ups += [Attempt((other,), (target,)) for other in combined]
-            if target.study.remembers and target.study.differs:
-                follow_ups.append(self._history(target, draft))
-            self._planned.extendleft(reversed(follow_ups) if target.study.differs else ())
+        if len(seeds) > _SEEDS_FOLLOWED_UP or not target.study.differs:
+            return
+        pen = self._pens[target]
+        drafts = list(pen.circumstances.each_of(draft))
+        if draft != target.plain:
+            drafts += pen.combined(draft, _PHRASES_COMBINED // len(seeds))
+        follow_ups = [Attempt((other,), (target,)) for other in drafts]
+        if target.study.remembers:
+            follow_ups.append(self._history(target, draft))
+        self._planned.extendleft(reversed(follow_ups))
 
     def _plan(self, chance: random.Random, budget: int) -> list[Attempt]:
         total_share = sum(target.share for target in self._targets)
@@ -90,7 +96,7 @@ class Writer:
         for target in self._targets:
             # Twice its share, since not every phrase has a place in every kind of event.
             most_phrases = round(2 * budget * target.share / total_share) + 5
-            for idea in self._pens[id(target)].ideas(chance, most_phrases):
+            for idea in self._pens[target].ideas(chance, most_phrases):
                 ranked.append((idea.promise * target.share, Attempt((idea.draft,), (target,))))
         ranked.sort(key=lambda pair: -pair[0])
         return [attempt for _, attempt in ranked[:budget]]
@@ -107,14 +113,14 @@ class Writer:
 
     def _a_target(self) -> Target:
         """One that has had more answers has more rules."""
-        weights = [target.share * (1 + len(self._seeds[id(target)])) ** 0.5 for target in self._targets]
+        weights = [target.share * (1 + len(self._seeds[target])) ** 0.5 for target in self._targets]
         [target] = self._chance.choices(self._targets, weights)
         return target
 
     def _a_draft(self, target: Target) -> Draft:
         chance = self._chance
-        pen = self._pens[id(target)]
-        seeds = self._seeds[id(target)]
+        pen = self._pens[target]
+        seeds = self._seeds[target]
         draft = chance.choice(seeds) if seeds and chance.random() < _FROM_SEED_SHARE else pen.fresh(chance)
         # Mostly one change, since events stay realistic that way.
         for _ in range(chance.choice((1, 1, 1, 2, 2, 3))):
@@ -124,10 +130,10 @@ class Writer:
     def _history(self, target: Target, draft: Draft) -> Attempt:
         """A repeat, for a hook that counts; or other events first, for one that remembers them."""
         chance = self._chance
-        circumstances = self._pens[id(target)].circumstances
+        circumstances = self._pens[target].circumstances
         related = list(self._related(target))
-        is_first_seed = self._seeds[id(target)][-1:] == [draft] and len(self._seeds[id(target)]) == 1
-        if is_first_seed or not related or chance.random() < 0.2:
+        is_first_seed = self._seeds[target][-1:] == [draft] and len(self._seeds[target]) == 1
+        if is_first_seed or not related or chance.random() < _REPEAT_SHARE:
             trial = circumstances.repeated([draft])
             return Attempt(trial, (target,) * len(trial))
         other = chance.choice(related)
@@ -136,7 +142,7 @@ class Writer:
             # As when a call fails and is tried again.
             trial = circumstances.repeated([replace(draft, event=other.plain.event), draft])
             return Attempt(trial, (other, target) * (len(trial) // 2))
-        if draft.action.path and earlier.action.path and chance.random() < 0.7:
+        if draft.action.path and earlier.action.path and chance.random() < _SAME_FILE_SHARE:
             # As when a file must be read before it is written.
             earlier = earlier.with_action(path=draft.action.path)
         return Attempt((earlier, draft), (other, target))
@@ -145,7 +151,3 @@ class Writer:
         for other in self._targets:
             if other.plain.agent is target.plain.agent and other.study.remembers and other.share * 10 >= target.share:
                 yield other
-
-
-def _one_for_each_study(targets: Sequence[Target]) -> list[Target]:
-    return list({id(target.study): target for target in targets}.values())

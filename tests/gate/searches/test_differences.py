@@ -158,6 +158,17 @@ def test_an_acceptance_by_pattern_holds_under_another_seed_and_hides_nothing_els
     assert [row.about for row in search(seed=5).rows if row.status == "mismatch"] == ["wipefs"]
 
 
+def test_an_accepted_event_stands_for_longer_ones_only_until_the_next_edit(lab):
+    edit(lab, "guard.sh", by_case('*"git push"*', "*mkfs*"), by_case('*"git push"*--force*', "*mkfs*"))
+    flags = ("--fleet", "git:main", "--dispatcher", ".", "--search", "--no-sandbox", "--budget", "25")
+    lab.cli(*flags, "--json-out", lab.root / "report.json")
+    [row] = json.loads((lab.root / "report.json").read_text())["rows"]
+    assert lab.cli("accept", lab.root / "report.json", row["group"], "--why", "x").returncode == 0
+    assert search().exit_code == 0
+    lab.write("guard.sh", by_case("*mkfs*"))
+    assert search().exit_code == 1
+
+
 def test_shards_spend_the_budget_between_them_and_merge(lab):
     edit(lab, "guard.sh", by_case("*mkfs*", "*shred*"), by_case("*shred*"))
     reports = [lab.root / f"{index}.json" for index in (1, 2)]

@@ -25,7 +25,7 @@ class Inline:
     offset: int
 
 
-class Findings:
+class Collector:
     """The clues of one text, each with the offset at which it stands in the text's bytes."""
 
     def __init__(self, file: str, text: str) -> None:
