@@ -24,6 +24,8 @@ _MOST_SEEDS = 300
 _MOST_REPEATS = 200
 # So many of a target's first seeds are tried in other circumstances, with more words, and repeated.
 _SEEDS_FOLLOWED_UP = 3
+# Of an ordinary event's repeats: below the texts that a changed pattern calls for, and above all others.
+_REPEAT_PROMISE = 18
 # With the first seed. Later ones get fewer.
 _PHRASES_COMBINED = 24
 
@@ -98,6 +100,9 @@ class Writer:
             most_phrases = round(2 * budget * target.share / total_share) + 5
             for idea in self._pens[target].ideas(chance, most_phrases):
                 ranked.append((idea.promise * target.share, Attempt((idea.draft,), (target,))))
+            if target.study.remembers:
+                repeats = self._pens[target].circumstances.repeated([target.plain])
+                ranked.append((_REPEAT_PROMISE * target.share, Attempt(repeats, (target,) * len(repeats))))
         ranked.sort(key=lambda pair: -pair[0])
         return [attempt for _, attempt in ranked[:budget]]
 
