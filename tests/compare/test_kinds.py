@@ -5,7 +5,7 @@ import time
 import pytest
 
 from hookreplay.agents.model import Answer, Run
-from hookreplay.compare import noise
+from hookreplay.compare import noise, values
 from hookreplay.compare.placeholders import same_text, same_value
 from hookreplay.model.result import Result
 from lab import statuses
@@ -59,3 +59,15 @@ def test_a_shuffle_matches_another_order_and_never_other_words(lab):
     for names, status in (("e d c b a", "match"), ("v w x y z", "mismatch")):
         (lab.root / "count").write_text("")
         assert statuses(lab.pair(fleet, f"echo branches: {names}")) == [status]
+
+
+def test_one_changed_word_shows_among_thousands_of_noisy_ones():
+    def log(took):
+        return [f"step {number} took {took} ms" for number in range(2000)]
+
+    template = merged("\n".join(log(1)), "\n".join(log(2))).answers[0].context
+    changed = [*log(3)[:-1], "step 1999 took 3 s"]
+    assert same_text(template, "\n".join(log(3))) and not same_text(template, "\n".join(changed))
+    for lines, differences in ((log(3), 0), (changed, 1)):
+        in_another_order = {"log": "\n".join(reversed(lines))}
+        assert len(list(values.in_files({"log": template}, in_another_order, in_any_order=True))) == differences
