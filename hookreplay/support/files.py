@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 import xxhash
-from filelock import FileLock, Timeout
 
 from hookreplay.errors import HookreplayError
 from hookreplay.support import limits
@@ -132,6 +131,9 @@ def check_writable(path: Path) -> None:
 
 @contextmanager
 def locked(lock: Path) -> Iterator[None]:
+    # It is slow to import, and a plain replay locks nothing.
+    from filelock import FileLock, Timeout
+
     try:
         with FileLock(lock, timeout=_LOCK_WAIT, mode=0o600, poll_interval=_LOCK_POLL):
             yield

@@ -4,7 +4,9 @@ import os
 import stat
 import threading
 import time
+from collections import defaultdict
 from contextlib import suppress
+from operator import attrgetter
 
 from hookreplay.support.limits import MIB
 from hookreplay.world.contents.layout import WORLD, Layout, Node
@@ -15,6 +17,7 @@ Stamp = tuple[int, ...]
 A plain tuple, because a scan makes one for every file in the world.
 """
 
+_FILE_STAMP = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns")
 _ABSENT = 0
 """The mode of an entry that is not there."""
 _MOUNT_POINT_MODE = 0o755
@@ -35,7 +38,8 @@ class World:
     def __init__(self, root: str) -> None:
         self.root = root
         self.layout: Layout = {}
-        self._stamps: dict[str, Stamp] = {}
+        # By folder and then by name, so that one comparison clears a whole folder. The root's place is empty.
+        self._stamps: dict[str, dict[str, Stamp]] = defaultdict(dict)
         # None from a reset until the scan that ends the turn.
         self._changes: dict[str, int] | None = {}
         # By the ids of two layouts: the places in which they differ.
@@ -74,7 +78,8 @@ class World:
     def _remove(self, stale: list[str], changes: dict[str, int], layout: Layout, lasting: frozenset[str]) -> None:
         """Clears the stale places, but for the folders that the layout has too."""
         for place in reversed(stale):
-            mode_when_made = self._stamps.pop(place, (_ABSENT,))[0]
+            folder, _, name = place.rpartition("/")
+            mode_when_made = self._stamps.get(folder, {}).pop(name, (_ABSENT,))[0]
             mode = changes.get(place, mode_when_made)
             if stat.S_ISDIR(mode):
                 if place in lasting:
@@ -90,7 +95,8 @@ class World:
                 # The real file may have gone since the layout was made.
                 with suppress(FileNotFoundError, PermissionError):
                     status = self._create(f"{self.root}/{place}", layout[place])
-                    self._stamps[place] = _stamp(status)
+                    folder, _, name = place.rpartition("/")
+                    self._stamps[folder][name] = _stamp(status)
 
     def _switch_to(self, layout: Layout) -> set[str]:
         """The places in which `layout` differs from the present one. Worked out once, as the sides alternate."""
@@ -109,26 +115,33 @@ class World:
         pending = []
         if os.path.isdir(self.root):
             pending.append("")
-        changes = {}
-        seen = []
-        stamps = self._stamps
+        changes: dict[str, int] = {}
+        unseen = dict(self._stamps)
         with _ONE_AT_A_TIME:
             while pending:
                 folder = pending.pop()
-                for name, status in _listing(f"{self.root}/{folder}"):
-                    place = folder + name
-                    mode = status.st_mode
-                    seen.append(place)
-                    if stat.S_ISDIR(mode):
-                        pending.append(f"{place}/")
-                    if stamps.get(place) != _stamp(status):
-                        changes[place] = mode
-                        if stat.S_ISDIR(mode):
-                            # A hook may have closed the folder to us.
-                            os.chmod(f"{self.root}/{place}", mode | stat.S_IRWXU)
-        # With nothing changed and the same count, nothing can be missing.
-        if changes or len(seen) != len(stamps):
-            changes |= dict.fromkeys(stamps.keys() - seen, _ABSENT)
+                found = _file_stamps_in(f"{self.root}/{folder}")
+                for name, stamp in found.items():
+                    if stat.S_ISDIR(stamp[0]):
+                        found[name] = stamp[:1]
+                        pending.append(os.path.join(folder, name))
+                made = unseen.pop(folder, {})
+                if found != made:
+                    changes |= self._changes_in(folder, made, found)
+        for folder, made in unseen.items():
+            changes |= self._changes_in(folder, made, {})
+        return changes
+
+    def _changes_in(self, folder: str, made: dict[str, Stamp], found: dict[str, Stamp]) -> dict[str, int]:
+        changes = {}
+        for name in made.keys() - found.keys():
+            changes[os.path.join(folder, name)] = _ABSENT
+        for name, stamp in found.items() - made.items():
+            place, mode = os.path.join(folder, name), stamp[0]
+            changes[place] = mode
+            if stat.S_ISDIR(mode):
+                # A hook may have closed the folder to us.
+                os.chmod(f"{self.root}/{place}", mode | stat.S_IRWXU)
         return changes
 
     def _create(self, path: str, node: Node) -> os.stat_result:
@@ -152,14 +165,14 @@ def _stamp(status: os.stat_result) -> Stamp:
     if stat.S_ISDIR(mode):
         # Its size and times follow its entries, which have stamps of their own.
         return (mode,)
-    return (mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return _FILE_STAMP(status)
 
 
-def _listing(folder: str) -> list[tuple[str, os.stat_result]]:
+def _file_stamps_in(folder: str) -> dict[str, Stamp]:
     """Through a descriptor, so that the kernel does not walk the folder's path again for each entry."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        return [(name, os.lstat(name, dir_fd=descriptor)) for name in os.listdir(descriptor)]
+        return {name: _FILE_STAMP(os.lstat(name, dir_fd=descriptor)) for name in os.listdir(descriptor)}
     finally:
         os.close(descriptor)
 
