@@ -135,6 +135,8 @@ def _about_isolation(run: Run, reach: Reach, error: str, withheld: Collection[st
     for name in withheld:
         if name in output:
             return Advice("may-fail", f"the hook fails without {name}, which is kept from it", f"pass --env {name}")
+    if _SLIP.search(error) or _NOT_IN_DASH.search(error):
+        return None
     fetcher = _FETCHER.search(reach.command)
     could_not_fetch = fetcher and run.cannot_start and _dependency(output) != fetcher[0]
     if could_not_fetch or _OFFLINE.search(output):

@@ -74,7 +74,7 @@ def test_a_hook_that_cannot_start_or_crashes_is_a_fault_with_its_cause(lab):
 
 @pytest.mark.skipif(not os.path.realpath("/bin/sh").endswith("dash"), reason="/bin/sh takes bash syntax")
 def test_bash_syntax_in_a_command_is_named_as_that(lab):
-    assert_finds(lab, [("Setup", "init", "[[ -e x ]] || exit 0", "needs-bash")])
+    assert_finds(lab, [("Setup", "init", "if [[ x =~ (a|b) ]]; then npx tsc; fi", "needs-bash")])
 
 
 def test_output_that_the_agent_drops_is_a_fault_unless_it_is_also_given_rightly(lab):
