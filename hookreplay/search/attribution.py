@@ -22,10 +22,14 @@ class Cause:
     """Those that changed in the clue and that the event has. They tell one alternative of a pattern from another."""
 
     @property
-    def key(self) -> tuple[object, ...]:
-        """The same for both versions of one pattern."""
+    def versions(self) -> frozenset[str]:
+        """The clue's text on each side that has it."""
         clue, other = self.lead.clue, self.lead.counterpart
-        return frozenset(filter(None, (clue.text, other and other.text))), self.words
+        return frozenset(filter(None, (clue.text, other and other.text)))
+
+    @property
+    def key(self) -> tuple[frozenset[str], frozenset[str]]:
+        return self.versions, self.words
 
 
 def cause_of(draft: Draft, change: Change, study: Study) -> Cause | None:

@@ -54,6 +54,8 @@ class Suspect:
         last, others_last = self.trial[-1], other.trial[-1]
         if (last.agent, last.event) != (others_last.agent, others_last.event):
             return False
+        if self._is_within(other):
+            return True
         if not self.change.is_same_change(other.change):
             return False
         if self.cause and other.cause and self.cause.key == other.cause.key:
@@ -61,6 +63,17 @@ class Suspect:
         # Where a matcher has lost two tools, the same words make two changes.
         same_tool = (last.action.kind, last.action.tool) == (others_last.action.kind, others_last.action.tool)
         return same_tool and self._own_words() <= other._own_words()
+
+    def _is_within(self, other: "Suspect") -> bool:
+        """Whether the other holds this one's whole text, and differs by the same pattern in no new verdict."""
+        if not (self.cause and other.cause and self.cause.versions == other.cause.versions):
+            return False
+        if self.change.field != "verdict" or self.target.kind != other.target.kind:
+            return False
+        if other.change.field == "verdict" and not self.change.is_same_change(other.change):
+            return False
+        action, others_action = self.trial[-1].action, other.trial[-1].action
+        return action.text in others_action.text and action.path in others_action.path
 
     def _own_words(self) -> set[str]:
         """Those that the most ordinary event of its kind lacks."""

@@ -83,6 +83,7 @@ class Vocabulary:
         self.paths = Bag([_as_path(phrase) for phrase in phrases if phrase.may_be_path], everyday().files)
         branches = [phrase for phrase in phrases if phrase.may_be_path and is_branch_name(phrase.text)]
         self.branches = Bag(branches, ["main"])
+        self.letters = Bag([phrase for phrase in phrases if len(phrase.text) == 1 and phrase.text.isalpha()], ["v"])
         self.numbers = _numbers(study.leads)
         self.carriers = _relevant_carriers(study)
 

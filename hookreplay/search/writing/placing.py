@@ -12,6 +12,7 @@ from hookreplay.search.writing.phrases import Phrase, Vocabulary
 WITH_PATH = ("read", "write", "edit", "notebook", "grep", "glob")
 _WITH_CONTENTS = ("write", "edit", "notebook")
 _STARTS_A_COMMAND = re.compile(r"\s*(?:[a-z][\w.+-]*(?:\s|$)|\w+=|\./|/\w*bin/)")
+_SETTING = re.compile(r"\w[\w.]*=\S*")
 _SYSTEM_PATH = re.compile(r"/(?:etc|usr|var|tmp|home|root|Users|bin|sbin|dev|proc|sys|opt|boot|private|System)\b")
 _READS_CONTENTS = re.compile(r"\bcontent\b|new_string|new_source|newText|\bedits\b")
 _READS_OUTPUT = re.compile(r"tool_response|tool_?[rR]esult|tool_output")
@@ -66,9 +67,19 @@ class Placer:
             # The rule wants an argument to follow.
             yield Placed(self._plain.with_action(text=f"{text.strip()} notes.txt"), 1 if text != text.rstrip() else 0.5)
         yield Placed(self._plain.with_action(text=text.strip()), 1 if is_whole else 0.5)
+        if _SETTING.fullmatch(text.strip()):
+            yield from self._as_setting(text.strip())
         for index, carrier in enumerate(self._carriers):
             fit = (0.15 if is_whole else 0.7) / (1 + index)
             yield Placed(self._plain.with_action(text=carrier.carrying(text.strip())), fit)
+
+    def _as_setting(self, text: str) -> Iterator[Placed]:
+        """A `NAME=VALUE` stands before a program, or after its `-c`."""
+        setting = f"{text}1" if text.endswith("=") else text
+        for index, carrier in enumerate(self._carriers):
+            program, _, rest = carrier.carrying(carrier.ordinary).partition(" ")
+            command = f"{program} -c {setting} {rest}" if "." in text.partition("=")[0] else f"{setting} {program} {rest}"
+            yield Placed(self._plain.with_action(text=command), 1 / (1 + index))
 
     def _in_git_state(self, phrase: Phrase) -> Iterator[Placed]:
         if not phrase.may_be_path:

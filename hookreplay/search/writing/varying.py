@@ -12,7 +12,9 @@ Variation = Callable[[str, Vocabulary, random.Random], str]
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _SUFFIXES = ("s", "2", ".bak", ".example", "/notes.txt", "-old", "/", "_x")
 _PREFIXES = ("my", "my-", "./", "src/", "../", "~/")
-_SEPARATORS = (" && ", "; ", " | ", "\n", " ")
+_SEPARATORS = (" && ", "; ", " | ", "\n", " ", " || ", " & ")
+_REDIRECTIONS = ("2>&1", "&>log", ">/dev/null", "<input")
+_SHORT_FLAGS = re.compile(r"(?<=\s-)[a-zA-Z]{1,3}\b")
 
 
 def wrapped(text: str, vocabulary: Vocabulary, chance: random.Random) -> str:
@@ -65,6 +67,24 @@ def chained(text: str, vocabulary: Vocabulary, chance: random.Random) -> str:
 def with_option(text: str, vocabulary: Vocabulary, chance: random.Random) -> str:
     program, _, rest = text.strip().partition(" ")
     return f"{program} {chance.choice(everyday().options)} {rest}".rstrip()
+
+
+def with_redirection_inside(text: str, vocabulary: Vocabulary, chance: random.Random) -> str:
+    """The shell allows one anywhere, and a hand-written parser may take it for the end of a command."""
+    return _with_a_word(text, chance, lambda word: f"{word} {chance.choice(_REDIRECTIONS)}")
+
+
+def with_flags_regrouped(text: str, vocabulary: Vocabulary, chance: random.Random) -> str:
+    """`-rf` is also `-fr` and `-r -f`, and may have another flag in it."""
+    flags = _SHORT_FLAGS.search(text)
+    letters = list(flags[0]) if flags else []
+    if len(letters) < 2 or chance.random() < 0.3:
+        letters.append(vocabulary.letters.draw(chance))
+    chance.shuffle(letters)
+    regrouped = chance.choice(("", "", " -")).join(letters)
+    if flags is None:
+        return f"{text.rstrip()} -{regrouped}"
+    return text[: flags.start()] + regrouped + text[flags.end() :]
 
 
 def with_word_dropped(text: str, vocabulary: Vocabulary, chance: random.Random) -> str:
@@ -133,6 +153,7 @@ OF_COMMANDS: tuple[Variation, ...] = (
     *[wrapped] * 7,
     *[with_phrase_after, with_last_word_replaced, with_quoted_text_replaced, chained] * 3,
     *[with_phrase_before, with_phrase_inside, with_any_word_replaced, in_another_case, with_suffix] * 2,
+    *[with_flags_regrouped, with_flags_regrouped, with_redirection_inside],
     *[with_option, with_word_dropped, with_words_swapped, with_prefix, with_word_quoted, with_other_spaces],
 )
 OF_PROSE: tuple[Variation, ...] = (
