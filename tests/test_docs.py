@@ -26,14 +26,22 @@ def keep_telling_events(folder):
             path.unlink()
 
 
-def test_the_readme_passes_the_faithful_dispatcher_and_shows_real_output_for_the_faulty_one(lab):
+def test_the_readme_shows_what_a_search_finds_in_the_sample_edit(lab):
+    shutil.copytree(REPOSITORY / "samples/guard", lab.project, dirs_exist_ok=True)
+    lab.commit()
+    lab.git("apply", REPOSITORY / "samples/guard-edit.diff")
+    done = lab.cli("--fleet", "git:main", "--dispatcher", ".", "--search", "--no-sandbox", "--budget", "12")
+    printed = {line.partition("  (row")[0] for line in (lab.git("diff") + done.stdout).splitlines()}
+    promised = {line.partition("  (row")[0] for line in blocks_of("README.md", "text")[0].splitlines()}
+    assert promised - {"…", "$ hookreplay"} <= printed
+
+
+def test_the_readme_passes_the_faithful_dispatcher_and_fails_the_faulty_one(lab):
     shutil.copytree(REPOSITORY / "samples", lab.project / "samples")
-    faithful = commands_of("README.md")[0].removeprefix("bin/")
+    faithful = commands_of("README.md")[-1].removeprefix("bin/")
     assert subprocess.run(faithful, shell=True, capture_output=True).returncode == 0
     faulty = subprocess.run(faithful.replace("dispatcher.json", "faulty.json"), shell=True, capture_output=True)
-    shown = faulty.stdout.decode().splitlines()
-    assert faulty.returncode == 1 and sum("(group " in line for line in shown) == 6
-    assert set(blocks_of("README.md", "text")[0].splitlines()) - {"…"} <= set(shown)
+    assert faulty.returncode == 1 and faulty.stdout.count(b"(group ") == 6
 
 
 def test_the_guide_works_from_start_to_finish(lab):
