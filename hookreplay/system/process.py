@@ -149,6 +149,9 @@ class _Child:
         self._streams = Streams(stdin, stdout, stderr)
 
     def start(self, starter: Starter) -> None:
+        # First, since a fork can be quicker than we are, and some hooks take an empty stdin for no payload.
+        os.set_blocking(self._stdin, False)
+        self._feed()
         try:
             self._process = starter(self._request, self._streams)
         except (OSError, ValueError) as error:
@@ -160,8 +163,6 @@ class _Child:
         self._exit_signal = self._process.exit_signal
         if self._exit_signal >= 0:
             self._watch(self._exit_signal, select.POLLIN)
-        os.set_blocking(self._stdin, False)
-        self._feed()
 
     def is_running(self) -> bool:
         if self._process is None:

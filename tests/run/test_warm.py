@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import sys
 from contextlib import contextmanager
 from dataclasses import replace
@@ -193,3 +194,19 @@ def test_a_sample_of_the_matches_is_run_cold(lab):
     warm, cold = lab.gate(*flags), lab.gate(*flags, "--no-warm")
     assert (warm.returncode, cold.returncode) == (1, 1)
     assert "ran cold throughout" in warm.stdout and "ran cold" not in cold.stdout
+
+
+def test_a_hook_that_does_not_wait_for_its_stdin_finds_the_payload_there(lab, monkeypatch):
+    fork = Server.fork
+
+    def fork_and_fall_behind(server, request, streams):
+        started = fork(server, request, streams)
+        select.select([started.exit_signal], [], [], 10)
+        return started
+
+    monkeypatch.setattr(Server, "fork", fork_and_fall_behind)
+    lab.write("hook.py", "import select, sys\nprint(bool(select.select([sys.stdin], [], [], 0)[0]))\n")
+    with turns(lab, f"{PYTHON} hook.py") as take:
+        warm = take("a")
+    assert warm.warm_hooks
+    assert outputs(warm) == ["True"]
