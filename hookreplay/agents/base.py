@@ -38,6 +38,8 @@ class Agent(ABC):
     plugin_file = ""
     plugin_manifest = ""
     """Its `hooks` key can hold a plugin's hooks, or name their file."""
+    needed_manifest = ""
+    """Without this file, the agent does not load a folder that was made as another agent's plugin."""
     allows_comments = False
     vocabulary = Vocabulary()
     counts_milliseconds = False

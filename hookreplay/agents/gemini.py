@@ -56,6 +56,7 @@ class Gemini(Agent):
     events = _EVENTS
     folders = (".gemini", "gemini-cli")
     project_files = (".gemini/settings.json",)
+    needed_manifest = "gemini-extension.json"
     allows_comments = True
     counts_milliseconds = True
     identity = r"GEMINI_(CLI.*|PROJECT_DIR|CWD|SESSION_ID|PLANS_DIR)"

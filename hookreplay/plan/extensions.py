@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hookreplay.agents import AGENTS, DEFAULT
+from hookreplay.agents.base import Agent
 from hookreplay.agents.claude import loading
 from hookreplay.agents.claude.scopes import AGENT, MAIN_AGENT, SKILL
 from hookreplay.agents.model import Config, Plugin
@@ -43,11 +44,12 @@ class Extensions:
         plugin = replace(self._plugin(folder), is_project=is_project)
         declared = (plugin.manifest or {}).get("hooks")
         usual = [agent.plugin_file for agent in AGENTS.values() if agent.plugin_file]
+        ignored_by = _agents_lacking_a_manifest(folder) if plugin.manifest is not None else ()
         for file in _files_among(folder, [*usual, *as_list(declared)]):
-            yield Source(self._hooks_file(file, folder, plugin))
+            yield Source(self._hooks_file(file, folder, plugin), ignored_by=ignored_by)
         for hooks in _objects_among(as_list(declared)):
             config = self._plugin_config(folder / DEFAULT.plugin_manifest, _wrapped(hooks), folder, plugin)
-            yield Source(config, is_extra=isinstance(declared, list))
+            yield Source(config, is_extra=isinstance(declared, list), ignored_by=ignored_by)
         if plugin.manifest is not None:
             for config in self._parts(folder, plugin):
                 yield Source(config, DEFAULT, is_extra=True)
@@ -181,6 +183,11 @@ class Extensions:
 
     def _shown(self, file: Path) -> str:
         return f"{self._name}{file.relative_to(self._folder)}"
+
+
+def _agents_lacking_a_manifest(folder: Path) -> tuple[Agent, ...]:
+    needing = [agent for agent in AGENTS.values() if agent.needed_manifest]
+    return tuple(agent for agent in needing if not (folder / agent.needed_manifest).is_file())
 
 
 def _markdown_in(folder: Path) -> list[Path]:

@@ -31,8 +31,12 @@ class Source:
 
     Old baselines were saved without these.
     """
+    ignored_by: tuple[Agent, ...] = ()
+    """For a plugin's file: the agents that do not load its folder."""
 
     def serves(self, agent: Agent) -> bool:
+        if agent in self.ignored_by:
+            return False
         return self.owner in (None, agent) or agent in self.borrowers
 
 
