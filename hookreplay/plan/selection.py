@@ -38,6 +38,8 @@ def narrowed(plan: Plan, only: Collection[str], skip: Collection[str]) -> Plan:
     # This comes before hooks are skipped: one that only shares its events with a skipped one is not excused.
     plan = _excusing(plan, {*skip, *(candidates - _all_names(wanted))})
     steps = tuple(step for step in wanted if _names(step).isdisjoint(skip))
+    if len(steps) == len(plan.steps):
+        return plan
     return replace(plan, steps=steps, notices=(*plan.notices, notice("filtered")))
 
 
