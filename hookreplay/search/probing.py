@@ -1,7 +1,7 @@
 """Running trials through the sides, and saying briefly what came of each event."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from hookreplay.agents.model import Answer, Run, Verdict
 from hookreplay.compare.criteria import Criteria
@@ -31,6 +31,11 @@ class Gist:
     """The source's own sentences in it."""
     other_words: frozenset[str] = frozenset()
     """The source's other words in it, such as a rule's name."""
+    echoes: frozenset[str] = field(default=frozenset(), compare=False)
+    """The source's sentences in it that the event holds too, so that it may or may not have meant them."""
+
+    def may_say_all_of(self, other: "Gist") -> bool:
+        return other.messages <= self.messages | self.echoes
 
 
 @dataclass(frozen=True)
@@ -108,7 +113,14 @@ class Change:
     def is_same_change(self, other: "Change") -> bool:
         """A shorter event is echoed in fewer words, so the other words do not count."""
         same_kind = (self.field, self.hooks, self.decision) == (other.field, other.hooks, other.decision)
-        return same_kind and self.gist.messages == other.gist.messages
+        return same_kind and self.gist.may_say_all_of(other.gist) and other.gist.may_say_all_of(self.gist)
+
+    def accounts_for(self, other: "Change") -> bool:
+        """Where a second rule catches what a changed one lets go, the verdict stays and only the reason differs."""
+        is_covered_up = (self.field, other.field, other.decision) == ("verdict", "reason", "altered")
+        if is_covered_up and self.hooks == other.hooks:
+            return other.gist.may_say_all_of(self.gist)
+        return self.is_same_change(other)
 
 
 @dataclass(frozen=True)
@@ -158,11 +170,12 @@ def gist_of(said: str, study: Study, texts: Sequence[str]) -> Gist:
     said = said[:_READ_CHARACTERS]
     if not said.strip():
         return Gist()
-    # A string that the event holds may be there only as an echo.
-    messages = [message for message in study.messages if message in said and not any(message in text for text in texts)]
+    sentences = [message for message in study.messages if message in said]
+    echoes = frozenset(sentence for sentence in sentences if any(sentence in text for text in texts))
+    messages = [sentence for sentence in sentences if sentence not in echoes]
     explained = words_of(" ".join((*messages, *texts))[: 2 * _READ_CHARACTERS])
     others = study.words.intersection(words_of(said)).difference(explained)
-    return Gist(frozenset(messages), frozenset(word for word in others if not word.isdigit()))
+    return Gist(frozenset(messages), frozenset(word for word in others if not word.isdigit()), echoes)
 
 
 def _all_said(run: Run, answer: Answer) -> str:

@@ -56,10 +56,10 @@ class Suspect:
             return False
         if self._is_within(other):
             return True
+        if self.cause and other.cause and self.cause.key == other.cause.key:
+            return self.change.accounts_for(other.change)
         if not self.change.is_same_change(other.change):
             return False
-        if self.cause and other.cause and self.cause.key == other.cause.key:
-            return True
         # Where a matcher has lost two tools, the same words make two changes.
         same_tool = (last.action.kind, last.action.tool) == (others_last.action.kind, others_last.action.tool)
         return same_tool and self._own_words() <= other._own_words()
