@@ -18,6 +18,7 @@ from hookreplay.agents.reading import NESTED, trimmed
 from hookreplay.agents.shapes import shape_of
 from hookreplay.support.jsonvalue import Object, object_at, parse_object, text_at
 
+_DECISION_KEYS = ("permissionDecision", "permission", "decision", "behavior")
 _REFUSALS = ("deny", "block", "ask")
 _GUARDED_MOMENTS = ("before", "permission", "prompt", "stop", "subagent-stop")
 _OBJECT_ON_A_LINE = re.compile(r"^[ \t]*(?=\{)", re.MULTILINE)
@@ -76,6 +77,7 @@ def _about_answer(agent: Agent, hook: Hook, occasion: Occasion, run: Run, answer
         yield Advice("output-ignored", f"the hook's {_NOUNS[field]} is lost: {why}", fix)
     if not lost:
         yield from _about_exit_code(agent, hook, occasion, run, answer)
+        yield from _about_misplaced(agent, event, run, answer)
         yield from _about_leftovers(agent, event, run, answer)
 
 
@@ -100,6 +102,23 @@ def _about_exit_code(agent: Agent, hook: Hook, occasion: Occasion, run: Run, ans
         elif trimmed(run.stdout):
             message = f"the hook blocks, but {agent.title} takes the reason from stderr, so the model is not told why"
             yield Advice("reason-lost", message, "print the reason on stderr")
+
+
+def _about_misplaced(agent: Agent, event: str, run: Run, answer: Answer) -> Iterator[Advice]:
+    """A sound answer, in a place where the agent does not look for it."""
+    nested = object_at(parse_object(trimmed(run.stdout)), NESTED)
+    if nested.get("continue") is False and not _has_refused(answer):
+        message = f"the hook's `continue: false` is lost: {agent.title} does not read it inside `{NESTED}`"
+        yield Advice("output-ignored", message, "move it to the top level")
+    elif text_at(nested, "systemMessage") and not answer.message:
+        message = f"{agent.title} does not read `systemMessage` inside `{NESTED}`, so the user is not told"
+        yield Advice("output-unused", message, "move it to the top level")
+    if run.exit_code != 0 or answer.speaks or not _is_guarded(agent, event):
+        return
+    # It may be a log of what the hook would have done, so this is no fault.
+    if _asked_for(parse_object(trimmed(run.stderr)) or {}):
+        message = f"the hook prints an answer on stderr, where {agent.title} does not look for one"
+        yield Advice("output-unused", message, "if it is meant for the agent, print it on stdout")
 
 
 def _about_leftovers(agent: Agent, event: str, run: Run, answer: Answer) -> Iterator[Advice]:
@@ -139,11 +158,9 @@ def _asked_for(output: Object) -> list[str]:
     nested = object_at(output, NESTED)
     fields = []
     holders = (output, nested, object_at(nested, "decision"))
-    decisions = [
-        text_at(holder, key)
-        for holder in holders
-        for key in ("permissionDecision", "permission", "decision", "behavior")
-    ]
+    decisions = []
+    for holder in holders:
+        decisions += [text_at(holder, key) for key in _DECISION_KEYS]
     if any(decision in _REFUSALS for decision in decisions):
         fields.append("verdict")
     if any(text_at(holder, "additionalContext", "additional_context").strip() for holder in holders):
@@ -153,9 +170,12 @@ def _asked_for(output: Object) -> list[str]:
     return fields
 
 
+def _has_refused(answer: Answer) -> bool:
+    return answer.verdict in ("block", "ask", "defer") or answer.halt
+
+
 def _is_taken(field: str, answer: Answer) -> bool:
-    has_refused = answer.verdict in ("block", "ask", "defer") or answer.halt
-    if answer.unjudged_output or has_refused:
+    if answer.unjudged_output or _has_refused(answer):
         return True
     if field == "context":
         # As plain text, the model gets it within all the rest. An answer can also go async by itself.

@@ -3,6 +3,7 @@
 import difflib
 
 from hookreplay.advice.codes import Advice
+from hookreplay.advice.conditions import about_condition
 from hookreplay.advice.matchers import about_matcher
 from hookreplay.agents import AGENTS
 from hookreplay.agents.base import Agent
@@ -19,7 +20,7 @@ _SHORTEST_MEANT = 0.06
 
 def why_idle(agent: Agent, hook: Hook) -> Advice | None:
     """Why the agent may not run the hook where its author expects that."""
-    return _about_event(agent, hook.event) or about_matcher(agent, hook)
+    return _about_event(agent, hook.event) or about_condition(agent, hook) or about_matcher(agent, hook)
 
 
 def about_timeout(agent: Agent, hook: Hook) -> Advice | None:

@@ -65,6 +65,40 @@ def test_a_sound_matcher_gets_no_advice(agent, event, matcher):
     assert why_idle(AGENTS[agent], Hook("true", event=event, matcher=matcher)) is None
 
 
+@pytest.mark.parametrize(
+    ("matcher", "condition", "fix"),
+    [
+        ("Bash", "git push*", "one tool's whole name"),
+        ("Bash", "Bash(git push*", "one tool's whole name"),
+        ("", "Bash|Write", "one tool's whole name"),
+        ("Bash", "Bash(git *)|Bash(gh *)", "one rule"),
+        ("Bash", "bash(git *)", "write `Bash`"),
+        ("Edit|Write", "Bash(git *)", "leaves out Bash"),
+        ("Write", "Write(*.{py,ts})", "braces"),
+        ("", "mcp__demo", "`mcp__demo__.*`"),
+        ("bash", "Bash(git *)", "write `Bash`"),
+    ],
+)
+def test_an_if_that_no_call_meets_is_a_fault(matcher, condition, fix):
+    advice = why_idle(AGENTS["claude"], Hook("true", event=PRE, matcher=matcher, condition=condition))
+    assert advice.code == "dead-matcher" and fix in advice.fix
+
+
+@pytest.mark.parametrize(
+    ("matcher", "condition"),
+    [
+        ("Bash", "Bash(echo $(date) {a,b} | tee *)"),
+        ("Edit|Write", "Write(src/**)"),
+        ("Agent", "Task(Explore)"),
+        ("Task", "Agent"),
+        ("mcp__.*", "mcp__demo__save_note"),
+        ("", "Teleport(x)"),
+    ],
+)
+def test_a_sound_if_gets_no_advice(matcher, condition):
+    assert why_idle(AGENTS["claude"], Hook("true", event=PRE, matcher=matcher, condition=condition)) is None
+
+
 def test_a_timeout_is_in_the_wrong_unit_only_where_nobody_could_mean_it():
     def fix(agent, seconds):
         advice = about_timeout(AGENTS[agent], Hook("true", timeout=seconds))

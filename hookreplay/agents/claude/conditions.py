@@ -12,8 +12,8 @@ from hookreplay.agents.claude import commands
 from hookreplay.support import globs
 from hookreplay.support.jsonvalue import Object, object_at, text_at
 
-_RULE = re.compile(r"(?P<tool>[^(]+)(?:\((?P<pattern>.*)\))?", re.DOTALL)
-_FILE_TOOLS = ("Read", "Write", "Edit", "NotebookEdit")
+RULE = re.compile(r"(?P<tool>[^(]+)(?:\((?P<pattern>.*)\))?", re.DOTALL)
+FILE_TOOLS = ("Read", "Write", "Edit", "NotebookEdit")
 # `git`, `git*` or `git *`, but not `git push *`.
 _PROGRAM_ONLY = re.compile(r"[^\s*]+( ?\*)?")
 # A rule fires on a program within these. That it fires on no other was not observed.
@@ -24,7 +24,7 @@ _UNKNOWN_VARIABLE = re.compile(r"\$(?!HOME\b|')")
 
 def fires(condition: str, tool_names: Sequence[str], payload: Object, root: str) -> bool | None:
     """Whether the hook runs for this tool call, in the project at `root`. None if the rule cannot be judged."""
-    rule = _RULE.fullmatch(condition)
+    rule = RULE.fullmatch(condition)
     if not rule or rule["tool"] not in tool_names:
         return False
     tool, pattern = rule["tool"], rule["pattern"]
@@ -36,7 +36,7 @@ def fires(condition: str, tool_names: Sequence[str], payload: Object, root: str)
         return _command_fires(pattern, text_at(tool_input, "command"))
     path = text_at(tool_input, "file_path", "notebook_path")
     # Patterns that start from HOME, or are negated, are not modelled.
-    if tool in _FILE_TOOLS and path and not pattern.startswith(("~", "!")):
+    if tool in FILE_TOOLS and path and not pattern.startswith(("~", "!")):
         absolute_path = posixpath.normpath(posixpath.join(root, path))
         return _path_fires(pattern, absolute_path, root)
     return None
