@@ -150,6 +150,22 @@ def test_a_skills_matcher_that_no_longer_fits_loses_the_block(lab):
     assert statuses(lab.replay("old", "new")) == ["match", "mismatch"]
 
 
+@pytest.mark.parametrize(
+    ("more", "overrides", "status"),
+    [
+        ("disable-model-invocation: true\n", {}, "unchecked"),
+        ("", {"ship": "off"}, "unchecked"),
+        ("disable-model-invocation: false\n", {"ship": "on", "other": "off"}, "match"),
+    ],
+)
+def test_a_skill_that_may_no_longer_be_called_does_not_vouch_for_its_hooks(lab, more, overrides, status):
+    lab.write("old/.claude/skills/ship/SKILL.md", markdown("ship", "exit 2"))
+    lab.write("new/.claude/skills/ship/SKILL.md", markdown("ship", "exit 2", more=more))
+    lab.write(f"new/{SETTINGS}", {"skillOverrides": overrides})
+    lab.record(use_of("ship"), pre())
+    assert statuses(lab.replay("old", "new")) == ["match", status]
+
+
 def test_an_unknown_key_that_differs_is_named_and_fails_required_coverage(lab):
     old = lab.settings("old.json", GUARD, same=1)
     new = lab.settings("new.json", {"command": GUARD, "retries": 2}, same=1, permissions={"denyy": ["Read"]})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hookreplay.agents.claude import loading, schemas
 from hookreplay.agents.claude.events import PERMISSION, PRE
+from hookreplay.agents.claude.scopes import SKILL
 from hookreplay.agents.entries import entries
 from hookreplay.agents.model import Config
 from hookreplay.agents.vocabulary import (
@@ -20,6 +21,9 @@ from hookreplay.support.jsonvalue import Object, object_at
 
 TOOL_LIMITS = ("tools", "disallowedTools", "permissionMode", "allowed-tools", "disallowed-tools")
 """The keys of frontmatter that decide which calls a subagent or a skill may make."""
+# With the value that each has if it is left out.
+_SKILL_SWITCHES = {"disable-model-invocation": False, "user-invocable": True}
+_HIDING_OVERRIDES = ("off", "user-invocable-only")
 _HTTP_LIMITS = ("allowedHttpHookUrls", "httpHookAllowedEnvVars")
 _PLUGIN_NEEDS = ("dependencies", "userConfig", "settings")
 _APPROVALS = """
@@ -52,8 +56,9 @@ def settings_in(configs: Sequence[Config]) -> Settings:
     kept, _ = loading.taken(configs)
     found = VOCABULARY.settings_in(_without_prose(config) for config in kept)
     found |= _plugins_elsewhere(configs, kept) | _http_limits(kept)
+    overrides = loading.merged(kept, "skillOverrides")
     for config in kept:
-        found |= _tool_limits(config) | _plugin_needs(config)
+        found |= _tool_limits(config) | _plugin_needs(config) | _skill_switches(config, overrides)
     for config in configs:
         if config.scope and config.unreadable:
             # The client's YAML parser may forgive more than ours.
@@ -115,6 +120,24 @@ def _tool_limits(config: Config) -> Settings:
                 value = [name.strip() for name in value.split(",")]
             concern = Concern((PRE, PERMISSION), scope=config.scope)
             found[f"`{key}` of {config.scope[0]}"] = Setting(digest_of([value]), concern)
+    return found
+
+
+def _skill_switches(config: Config, overrides: Object) -> Settings:
+    """These decide who may call a skill. A call that the client refuses loads none of the skill's hooks."""
+    names = [scope.removeprefix(SKILL) for scope in config.scope if scope.startswith(SKILL)]
+    if not names or not config.data.get("hooks"):
+        return {}
+    switches = {}
+    for name in names:
+        if overrides.get(name) in _HIDING_OVERRIDES:
+            switches[f"skillOverrides.{name}"] = overrides[name]
+    for key, usual in _SKILL_SWITCHES.items():
+        if config.data.get(key, usual) != usual:
+            switches[key] = config.data[key]
+    found = {}
+    for key, value in switches.items():
+        found[f"`{key}` of {config.scope[0]}"] = Setting(digest_of([value]), Concern(scope=config.scope))
     return found
 
 
