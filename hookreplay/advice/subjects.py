@@ -66,6 +66,15 @@ class Subjects:
                     yield full
 
 
+def tool_meant(agent: Agent, name: str) -> str:
+    """The agent's tool for which the name is a slip, or nothing."""
+    for event, form in shape_of(agent).forms.items():
+        if form.has_tool and "tool" in form.kinds and not form.has_free_subject:
+            meant = Subjects(agent, Hook("", event=event)).nearest(name)
+            return "" if meant == name else meant
+    return ""
+
+
 def _names_of(kind: Kind) -> set[str]:
     """In lower case: what each agent calls its tool for this kind of action."""
     calls = [shape_of(agent).call(Action(kind)) for agent in AGENTS.values() if agent is not GENERIC]

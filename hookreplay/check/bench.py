@@ -13,7 +13,7 @@ from hookreplay.errors import HookreplayError
 from hookreplay.gate import reading
 from hookreplay.model.result import FLEET
 from hookreplay.model.step import Step
-from hookreplay.options import Options, listed
+from hookreplay.options import Options, listed, names_in
 from hookreplay.plan.planner import Planner
 from hookreplay.plan.side import Side
 from hookreplay.plan.sides import read_side
@@ -26,11 +26,15 @@ from hookreplay.world.stage import Stage, set_stage
 
 @dataclass(frozen=True)
 class Bench:
+    """All that it takes to run the side's hooks: the planner selects them, and the pool runs them in worlds."""
+
     side: Side
     planner: Planner
     stage: Stage
     pool: Pool
     project: Path
+    skipped: frozenset[str]
+    """What `--skip` names, in lower case: hooks and codes."""
 
     @property
     def withheld(self) -> list[str]:
@@ -89,5 +93,6 @@ def open_bench(
     roots = {ROOT, *(step.root for step in recorded if step.root)}
     other_folders = {step.event.cwd for step in recorded if step.is_outside_the_project}
     stage = set_stage([side], reading.world_options(options, payload_dir), scratch, roots, other_folders)
+    skipped = frozenset(name.lower() for name in names_in(options.skip))
     with open_pool(stage, replace(reading.run_options(options), warm=True)) as pool:
-        yield Bench(side, planner, stage, pool, options.project)
+        yield Bench(side, planner, stage, pool, options.project, skipped)

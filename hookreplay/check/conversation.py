@@ -7,17 +7,18 @@ from typing import Any
 
 from hookreplay.agents.actions import ROOT, Action
 from hookreplay.agents.base import Agent
-from hookreplay.agents.model import STRENGTH, Effect, Run, Texts, Verdict
+from hookreplay.agents.model import STRENGTH, Effect, Hook, Run, Texts, Verdict
 from hookreplay.agents.shapes import shape_of
 from hookreplay.agents.shapes.base import Moment
 from hookreplay.check.bench import Bench
 from hookreplay.check.explaining import explanations
+from hookreplay.check.sightings import with_hooks
 from hookreplay.compare import effects, outputs
 from hookreplay.corpus.events import Event
 from hookreplay.corpus.journal import Delivery
 from hookreplay.corpus.payload import CONVERSATION_KEYS, cwd_of, fields_of
 from hookreplay.errors import HookreplayError
-from hookreplay.model.result import Result
+from hookreplay.model.result import FLEET, Result
 from hookreplay.model.step import Step
 from hookreplay.run.runner import Manner
 from hookreplay.run.worker import Worker
@@ -120,7 +121,8 @@ class Conversation:
         )
         self._events.append(Event.of(payload, delivery, len(self._events)))
         # Earlier events decide which skills are in use.
-        return self._bench.planner.steps(self._events)[-1]
+        step = self._bench.planner.steps(self._events)[-1]
+        return with_hooks(step, [hook for hook in step.hooks[FLEET] if hook.name.lower() not in self._bench.skipped])
 
     def _take(self, steps: Sequence[Step]) -> HookEffect:
         taken = []
@@ -154,12 +156,21 @@ def _failures(step: Step, result: Result, effect: Effect) -> list[str]:
     for run in result.runs:
         if run.cannot_start or run.crash or run.hidden_crash or run.stopped or run.signal:
             failures.append(f"{run.hook} {outputs.what(run)}")
+    for hook, answer in zip(step.hooks[FLEET], result.answers, strict=False):
+        if answer.speaks and _may_not_have_run(step, hook):
+            failures.append(f'hookreplay cannot tell whether `"if": "{hook.condition}"` lets {hook.name} run')
     for ruling in result.rulings:
         if not ruling.is_certain and STRENGTH[ruling.verdict] > STRENGTH[effect.verdict]:
             failures.append(f"hookreplay cannot tell whether the rule {ruling.name} applies")
     if step.not_replayed and effect.verdict != "block":
         failures.append(f"{step.agent.title} would also ask a {step.not_replayed[0]}, which cannot be run here")
     return failures
+
+
+def _may_not_have_run(step: Step, hook: Hook) -> bool:
+    """A hook whose `if` cannot be judged is run, though the agent might leave it out."""
+    selection = step.agent.select([hook], step.occasion, fields_of(step.event.payload), step.root)
+    return bool(selection.unjudged)
 
 
 def _joined(*several: Texts) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from hookreplay.advice.subjects import tool_meant
 from hookreplay.agents import agent_named
 from hookreplay.agents.actions import Action, Kind
 from hookreplay.agents.base import Agent
@@ -46,7 +47,7 @@ def _attempt(
         conversation = Conversation(bench, worker, agent, patience)
         try:
             if payload is None:
-                effect = conversation.act(_action(expected), expected.branch, expected.staged)
+                effect = conversation.act(_action(expected, agent), expected.branch, expected.staged)
             else:
                 effect = conversation.send(payload, {}, expected.branch, expected.staged)
         except NoSuchAction as refusal:
@@ -72,7 +73,7 @@ def _payload(expected: Expectation, folder: Path) -> Object | None:
     return payload
 
 
-def _action(expected: Expectation) -> Action:
+def _action(expected: Expectation, agent: Agent) -> Action:
     if expected.command is not None:
         return Action("shell", expected.command)
     if expected.prompt is not None:
@@ -80,10 +81,16 @@ def _action(expected: Expectation) -> Action:
     path = expected.path or ""
     if expected.tool.lower() in _KINDS:
         return Action(_KINDS[expected.tool.lower()], expected.content, path)
+    meant = tool_meant(agent, expected.tool)
+    if meant:
+        # No hook would run, which an expectation of "none" would take for a pass.
+        raise NoSuchAction(f"{agent.title} has no tool `{expected.tool}`; write `{meant}`")
     return Action("tool", expected.content, path, tool=expected.tool)
 
 
 def _is_met(expected: Expectation, effect: HookEffect) -> bool:
+    if effect.halt and expected.verdict in ("none", "allow"):
+        return False
     has_verdict = expected.verdict in (None, effect.verdict)
     return has_verdict and expected.reason in effect.reason and expected.context in effect.context
 
@@ -91,6 +98,8 @@ def _is_met(expected: Expectation, effect: HookEffect) -> bool:
 def _finding(expected: Expectation, number: int, agent: Agent, effect: HookEffect) -> Finding:
     wanted = _in_words(expected.verdict, expected.reason, expected.context, "containing ")
     got = _in_words(effect.verdict, effect.reason, effect.context)
+    if effect.halt:
+        got += ", and the turn ends"
     if effect.failures:
         got += f", but {'; '.join(effect.failures)}"
     ran = f"{', '.join(effect.hooks)} ran" if effect.hooks else "no hook ran"

@@ -35,12 +35,14 @@ class AgentHooks:
         self._start = start
         self._side = side
         self._flags = dict(flags or {})
-        self._allows_failures = self._flags.pop("allow_failures", False)
         self._conversation: Conversation | None = None
 
     def using(self, side: Values = (), **flags: Any) -> "AgentHooks":
-        """Other hooks, or other flags of `hookreplay check`, in another world. It also takes `allow_failures`."""
-        return AgentHooks(self._start, side, flags)
+        """Other hooks, or other flags of `hookreplay check`, in another world. It also takes `allow_failures`.
+
+        What is not given stays as it is here.
+        """
+        return AgentHooks(self._start, side or self._side, self._flags | flags)
 
     def command(self, command: str, *, branch: str = "", staged: Sequence[str] = ()) -> HookEffect:
         """The agent is about to run the shell command. It is never run."""
@@ -70,11 +72,12 @@ class AgentHooks:
 
     def _begun(self) -> Conversation:
         if self._conversation is None:
-            self._conversation = self._start(self._side, self._flags)
+            flags = {name: value for name, value in self._flags.items() if name != "allow_failures"}
+            self._conversation = self._start(self._side, flags)
         return self._conversation
 
     def _relied_on(self, effect: HookEffect) -> HookEffect:
-        if effect.failures and not self._allows_failures:
+        if effect.failures and not self._flags.get("allow_failures"):
             raise HookreplayError("; ".join(effect.failures))
         return effect
 

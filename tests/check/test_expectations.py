@@ -5,15 +5,15 @@ import sys
 import pytest
 
 import hookreplay
-from lab import adds, blocks, on
+from lab import adds, blocks, on, says
 
 SETTINGS = ".claude/settings.json"
 FAST = {"sandbox": False}
 
 
-def failures(lab, text):
+def failures(lab, text, **flags):
     lab.write("hookreplay.toml", text)
-    report = hookreplay.check_hooks(**FAST)
+    report = hookreplay.check_hooks(**FAST, **flags)
     return {finding.entry: finding for finding in report.findings if finding.code == "expectation"}
 
 
@@ -52,6 +52,28 @@ def test_expectations_go_through_the_real_settings_and_a_failure_says_what_happe
     assert "cannot start" in failed["expect[7]"].message
 
 
+def test_an_expectation_runs_no_skipped_hook_and_rests_on_no_halt_or_guess(lab):
+    groups = [
+        {"matcher": "NotebookEdit", "hooks": [{"type": "command", "command": "no-such-notifier"}]},
+        {"matcher": "Glob", "hooks": [{"type": "command", "command": says({"continue": False})}]},
+        {"matcher": "WebFetch", "hooks": [{"type": "command", "command": blocks(), "if": "WebFetch(domain:a.test)"}]},
+    ]
+    lab.write(SETTINGS, {"hooks": {"PreToolUse": groups}})
+    fetch = 'hook_event_name = "PreToolUse", tool_name = "WebFetch", tool_input = { url = "https://b.test/" }'
+    failed = failures(
+        lab,
+        f"""expect = [
+        {{ path = "a.ipynb", tool = "NotebookEdit", verdict = "none" }},
+        {{ path = "a", tool = "Glob", verdict = "none" }},
+        {{ payload = {{ {fetch} }}, verdict = "block" }},
+        ]""",
+        skip="no-such-notifier",
+    )
+    assert list(failed) == ["expect[1]", "expect[2]"]
+    assert "the turn ends" in failed["expect[1]"].message
+    assert "cannot tell" in failed["expect[2]"].message
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [
@@ -60,6 +82,7 @@ def test_expectations_go_through_the_real_settings_and_a_failure_says_what_happe
         ('path = "a", verdict = "none"', "needs a `tool`"),
         ('command = "ls", verdict = "deny"', "must be one of"),
         ('comand = "ls"', "command"),
+        ('path = "a", tool = "Wirte", verdict = "none"', "write `Write`"),
         ('payload = "gone.json", verdict = "none"', "is no file"),
         ('payload = "{}", verdict = "none"', "no `hook_event_name`"),
     ],
@@ -91,7 +114,7 @@ def test_each_kind_of_action(agent_hooks, pytestconfig):
 def test_a_broken_hook_is_no_block(agent_hooks):
     with pytest.raises(Exception, match="cannot start"):
         agent_hooks.using("broken.json").command("ls")
-    assert agent_hooks.using("broken.json", allow_failures=True).command("ls").verdict == "block"
+    assert agent_hooks.using("broken.json").using(allow_failures=True).command("ls").verdict == "block"
 """
 
 
