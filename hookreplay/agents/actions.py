@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 from hookreplay.support.jsonvalue import Object
 
-ROOT = "/home/user/project"
-"""Where the project is in a written event."""
+HOME = "/home/user"
+ROOT = f"{HOME}/project"
+"""Where the user's home and the project are in a written event."""
 
 Kind = Literal[
     "shell",  # text: the command

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from hookreplay.agents.actions import HOME
 from hookreplay.search.drafts import Draft
 from hookreplay.search.probing import Change
 from hookreplay.search.study import Lead, Study
@@ -83,5 +84,6 @@ def _pieces(texts: list[str]) -> Iterator[str]:
     for text in texts:
         yield text.lower()
         yield f"/{text}"
+        yield text.replace(f"{HOME}/", "~/")
         yield text.rpartition("/")[2]
         yield from map("".join, _PIECES.findall(text))

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import xxhash
 
+from hookreplay.agents import actions
 from hookreplay.model.step import Step
 from hookreplay.shim.names import safe_name
 from hookreplay.support.paths import PathMap, is_within
@@ -145,6 +146,9 @@ class WorldPaths:
         if cwd.startswith("/") and not is_known:
             digest = xxhash.xxh32_hexdigest(cwd.encode(errors="replace"))
             folders[cwd] = f"{self.root}/elsewhere/{digest}/{safe_name(os.path.basename(cwd.rstrip('/')))}"
+        if step.event.is_written and not step.meets_older_baseline:
+            # Or no written event would meet a rule about `~/.ssh`.
+            folders.setdefault(actions.HOME, self.home)
         return folders
 
 

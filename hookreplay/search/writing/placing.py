@@ -78,7 +78,9 @@ class Placer:
         setting = f"{text}1" if text.endswith("=") else text
         for index, carrier in enumerate(self._carriers):
             program, _, rest = carrier.carrying(carrier.ordinary).partition(" ")
-            command = f"{program} -c {setting} {rest}" if "." in text.partition("=")[0] else f"{setting} {program} {rest}"
+            command = (
+                f"{program} -c {setting} {rest}" if "." in text.partition("=")[0] else f"{setting} {program} {rest}"
+            )
             yield Placed(self._plain.with_action(text=command), 1 / (1 + index))
 
     def _in_git_state(self, phrase: Phrase) -> Iterator[Placed]:

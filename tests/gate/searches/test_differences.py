@@ -74,6 +74,15 @@ def test_each_of_several_seeded_edits_is_shown_once(lab, seed):
     assert sorted(found(search(seed=seed))) == sorted(expected)
 
 
+def test_a_lost_rule_about_a_folder_in_the_home_is_found(lab):
+    guard = "import os, sys\ntext = input()\nsys.exit(2 * any(os.path.expanduser(place) in text for place in {}))\n"
+    versions = guard.format(["~/.vault/", "~/.keys/"]), guard.format(["~/.vault/"])
+    edit(lab, "guard.py", *versions, f"{sys.executable} -S guard.py", matcher="Read")
+    [row] = search(budget=6).rows
+    assert "/home/user/.keys/" in row.about
+    assert (row.fleet.verdict, row.dispatcher.verdict, row.found.source) == ("block", "none", "guard.py:3")
+
+
 def test_a_rewrite_with_noise_passes_and_says_how_much_was_tried(lab):
     noisy = 'echo "refused by process $$" >&2; exit 2'
     old = by_case("*mkfs*", "*shred*").replace(REFUSE, noisy)
