@@ -218,6 +218,8 @@ class _Child:
             self._unsent = self._unsent[:0]
         if not self._unsent:
             self._close(self._stdin)
+            # The next descriptor that is opened may get its number.
+            self._stdin = -1
 
     def _watch(self, descriptor: int, events: int) -> None:
         self._open.add(descriptor)
