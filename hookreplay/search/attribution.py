@@ -26,7 +26,7 @@ class Cause:
     def versions(self) -> frozenset[str]:
         """The clue's text on each side that has it."""
         clue, other = self.lead.clue, self.lead.counterpart
-        return frozenset(filter(None, (clue.text, other and other.text)))
+        return frozenset([clue.text, other.text] if other else [clue.text])
 
     @property
     def key(self) -> tuple[frozenset[str], frozenset[str]]:
