@@ -27,7 +27,9 @@ class WarmComparer:
         self._keep_cold = keep_cold
         self._lock = threading.Lock()
         self._kinds = Counter[Hashable]()
+        """How often each hook has given each kind of result."""
         self.disagreeing: set[str] = set()
+        """The names of the hooks that have answered otherwise cold than warm."""
         self._judged_warm: list[tuple[Sequence[Step], frozenset[str]]] = []
         """Each conversation whose rows rest on warm runs, with the hooks of those."""
 
@@ -39,9 +41,7 @@ class WarmComparer:
         if not warm_hooks:
             return self._rows(cold_worker, steps, warm)
         rows = self._comparer.rows_if_all_match(steps, warm)
-        if rows is not None and all(
-            self._samples_agree(cold_worker, side, steps, turn) for side, turn in self._sides(warm)
-        ):
+        if rows is not None and self._both_sides_agree(cold_worker, steps, warm):
             self._judged_warm.append((steps, warm_hooks))
             return rows
         return self._rows(cold_worker, steps, self._cold_turns(cold_worker, steps, warm))
@@ -63,22 +63,26 @@ class WarmComparer:
 
     def _cold_turns(self, cold_worker: Worker, steps: Sequence[Step], warm: Turns) -> Turns:
         cold = self._comparer.first_turns(cold_worker, steps)
-        self._note(self._hooks_that_differ(steps, warm.fleet, cold.fleet))
-        self._note(self._hooks_that_differ(steps, warm.dispatcher, cold.dispatcher))
+        self._demote(self._hooks_that_differ(steps, warm.fleet, cold.fleet))
+        self._demote(self._hooks_that_differ(steps, warm.dispatcher, cold.dispatcher))
         return cold
 
     def _rows(self, cold_worker: Worker, steps: Sequence[Step], turns: Turns) -> Sequence[Row]:
         rows = self._comparer.rows_from(cold_worker, steps, turns)
         return self._comparer.with_needs(cold_worker, steps, rows)
 
-    def _sides(self, turns: Turns) -> list[tuple[Side, Turn]]:
-        return [(self._comparer.fleet, turns.fleet), (self._comparer.dispatcher, turns.dispatcher)]
+    def _both_sides_agree(self, cold_worker: Worker, steps: Sequence[Step], warm: Turns) -> bool:
+        """Each with its own cold samples."""
+        if not self._samples_agree(cold_worker, self._comparer.fleet, steps, warm.fleet):
+            return False
+        return self._samples_agree(cold_worker, self._comparer.dispatcher, steps, warm.dispatcher)
 
     def _samples_agree(self, cold_worker: Worker, side: Side, steps: Sequence[Step], turn: Turn) -> bool:
         """False also if only the whole conversation can tell."""
         sampled = self._sampled(side, turn)
         if sampled and self._comparer.compares_files:
             return False
+        # From the last one back, since the steps that are run before a sample may be samples too.
         while sampled:
             first = max(sampled[-1] - _STEPS_BEFORE, 0)
             again = cold_worker.run(side, steps[first : sampled[-1] + 1])
@@ -112,8 +116,7 @@ class WarmComparer:
             differing |= self._differing_runs(step, warm_result, cold_result)
         if differing & warm.warm_hooks:
             return warm.warm_hooks & differing
-        files = [replace(turn.results[-1] or Result(), runs=(), answers=()) for turn in (warm, cold)]
-        if self._differ(steps[-1], *files):
+        if self._differ(steps[-1], _files_left_by(warm), _files_left_by(cold)):
             return warm.warm_hooks
         return frozenset()
 
@@ -130,11 +133,17 @@ class WarmComparer:
         criteria = self._comparer.criteria
         return bool(criteria.counted(step, criteria.cleaned(cold), criteria.cleaned(warm)))
 
-    def _note(self, disagreeing: frozenset[str]) -> None:
+    def _demote(self, disagreeing: frozenset[str]) -> None:
+        """They run cold from now on."""
         for hook in disagreeing:
             self.disagreeing.add(hook)
             self._keep_cold(hook)
         self._comparer.ledger.warn(notice("ran-cold", hook) for hook in disagreeing)
+
+
+def _files_left_by(turn: Turn) -> Result:
+    """A result with no runs, so that only the files count."""
+    return replace(turn.results[-1] or Result(), runs=(), answers=())
 
 
 def _by_hook(result: Result | None) -> dict[tuple[int, str], Result]:

@@ -76,6 +76,7 @@ class WarmLauncher:
         self._cold.close()
 
     def _seats_for(self, requests: Sequence[Request]) -> list[_Seat]:
+        """Requests share a seat if they differ only in their payload and in the variables that vary."""
         seats = []
         twins = Counter[Hashable]()
         for request in requests:
@@ -86,7 +87,7 @@ class WarmLauncher:
             for name in lasting.keys() & request.varying:
                 lasting[name] = ""
             kind = (request.owner, request.argv, request.cwd, *lasting.items())
-            # A server has one run at a time.
+            # A server has one run at a time, so a command that an event runs twice needs two.
             twins[kind] += 1
             key = (kind, twins[kind])
             seat = self._seats.get(key)
@@ -96,9 +97,12 @@ class WarmLauncher:
         return seats
 
     def _prepare(self, seat: _Seat, request: Request) -> None:
+        """Starts a server for the seat, if it lacks one and may have one."""
         seat.fork = None
         seat.runs += 1
-        if not seat.script or seat.is_served or seat.starts >= _FREE_STARTS + seat.runs // _RUNS_PER_START:
+        if not seat.script or seat.is_served:
+            return
+        if seat.starts >= _FREE_STARTS + seat.runs // _RUNS_PER_START:
             return
         if sum(other.is_served for other in list(self._seats.values())) >= _MOST_SERVERS:
             return
@@ -131,6 +135,7 @@ class WarmLauncher:
 
 
 def _retired(seat: _Seat) -> Spoiled:
+    """Makes the seat cold for good. Raise the result, and the side begins its conversation again."""
     seat.script = ""
     if seat.server:
         seat.server.close()

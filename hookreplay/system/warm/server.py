@@ -65,8 +65,8 @@ class Server:
             "python_path": python_path,
             "variables": _varying(request) | ours_first,
             "is_jailed": request.jail is not None,
-            "fixed": request.jail.mounted() if request.jail else [],
-            "untouched": request.jail.private() if request.jail else [],
+            "mounted": request.jail.mounted() if request.jail else [],
+            "private_folders": request.jail.private() if request.jail else [],
         }
         self.control.send(marshal.dumps(settings, _MARSHAL_VERSION))
         reader, writer = os.pipe()
@@ -74,9 +74,10 @@ class Server:
             with self._far_end:
                 streams = Streams(self._far_end.fileno(), writer, writer)
                 self._process = spawn(replace(request, env={**request.env, **ours_first}), streams)
+            # It says that it is ready.
             self._reply()
             os.set_blocking(reader, False)
-            # Each cold run would say the same.
+            # Each cold run would print that too, and no fork would.
             if without_chatter(os.fsdecode(output.read(_CHATTER_BYTES) or b"")):
                 raise Gone
 

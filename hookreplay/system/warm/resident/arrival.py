@@ -1,4 +1,9 @@
-"""Taking over an interpreter that the hook's own command has started, just before it would run the script."""
+"""Taking over an interpreter that the hook's own command has started, just before it would run the script.
+
+`sitecustomize` runs too early for that, while `site` is still being imported. But once Python has started, it looks for
+the script's path in `sys.path_importer_cache`, as it might be a zip file, and on finding it there calls
+`runpy._run_module_as_main`. So we put the path there, and a stand-in for `runpy` into `sys.modules`.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +12,7 @@ import sys
 
 
 class _Runpy:
-    """Python hands a script to `runpy` if it has an importer for it. By then its start is complete."""
+    """Stands in for the module `runpy`, and serves forks where that would run the script."""
 
     def __init__(self, modules_at_start: set[str]) -> None:
         # Ours must come from the standard library, whatever PYTHONPATH has.
@@ -40,7 +45,7 @@ def take_over(folder: str, modules_at_start: set[str]) -> None:
             del sys.path_importer_cache[path]
     sys.modules["runpy"] = runpy  # type: ignore[assignment]
     sys.path_importer_cache[os.path.join(os.getcwd(), sys.argv[0])] = runpy  # type: ignore[assignment]
-    # If there is no other, this raises the very error that Python expects then.
+    # Now for the `sitecustomize` that ours hid. If there is none, `site` expects the ImportError.
     del sys.modules["sitecustomize"]
     __import__("sitecustomize")
 

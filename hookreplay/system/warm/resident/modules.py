@@ -23,6 +23,9 @@ _WITHOUT_EFFECTS = frozenset(
     runpy select shlex shutil signal string struct subprocess tempfile textwrap threading tokenize tomllib traceback
     types typing unicodedata urllib.parse warnings weakref""".split()  # noqa: SIM905
 )
+_PACKAGES: dict[str, Any] = {}
+"""By a hidden module's name: its package."""
+_ABSENT = object()
 
 
 class HiddenModules:
@@ -60,6 +63,8 @@ class HiddenModules:
         self._hide([name for name in sys.modules if name not in visible])
 
     def _recording(self, plain_import: Any) -> Any:
+        """An `__import__` that notes which module's loading asked for what."""
+
         def record(name: str, scope: Any = None, local: Any = None, members: Any = (), level: int = 0) -> Any:
             frame: Any = sys._getframe(1)
             while frame and frame.f_code.co_name != "<module>":
@@ -107,10 +112,12 @@ class HiddenModules:
         return closure.modules[name]
 
     def _would_be_the_same(self, closure: _Closure) -> bool:
+        """Not if the hook has put a finder, a module or a file of its own in the way."""
         if sys.meta_path != self._finders:
             return False
         for name, module in closure.modules.items():
-            if sys.modules.get(name, closure) is not (module if name in self._shown else closure):
+            expected = module if name in self._shown else _ABSENT
+            if sys.modules.get(name, _ABSENT) is not expected:
                 return False
         for name, module in closure.visible.items():
             if sys.modules.get(name) is not module:
@@ -155,10 +162,6 @@ class _Closure:
             _PACKAGES[name] = hidden.get(name.rpartition(".")[0]) or sys.modules[name.rpartition(".")[0]]
 
 
-_PACKAGES: dict[str, Any] = {}
-"""By a hidden module's name: its package."""
-
-
 def unseen(original: Any, shortcut: Any) -> Any:
     """A function of Python's import system that tries `shortcut` first, and adds nothing to a traceback."""
 
@@ -178,6 +181,7 @@ def unseen(original: Any, shortcut: Any) -> Any:
 
 
 def _attach(modules: dict[str, Any]) -> None:
+    """Makes each an attribute of its package, as an import does."""
     for name, module in modules.items():
         if name in _PACKAGES:
             vars(_PACKAGES[name]).setdefault(name.rpartition(".")[2], module)

@@ -1,7 +1,10 @@
 """Forking once for each run that hookreplay asks for.
 
-Stdin is a socket that carries messages. Once: the settings in, and any reply. For each run: its variables and its three
-descriptors in; then "stale", or the ids of the process and its group and later the exit code. At any fault we just end.
+Stdin is a socket, whose other end is in `server.py`. At any fault we just end. The messages:
+
+    once          in: the settings                           out: "ready"
+    for each run  in: its variables and three descriptors    out: "PID GROUP", and later the exit code
+                                                             or "stale", and we end
 """
 
 from __future__ import annotations
@@ -39,16 +42,16 @@ class Server:
         self._set_variables({"PYTHONPATH": settings["python_path"]})
         self._cwd = settings["cwd"]
         self._is_jailed = settings["is_jailed"]
-        self._residents = _processes() if self._is_jailed else set()
+        self._own_processes = _processes() if self._is_jailed else set()
         self._session = os.getsid(0)
         self._leads_session = self._session == os.getpid()
         if not self._is_jailed and not self._leads_session:
             # Each run joins the shell's group, which ends with it. We must not.
             os.setpgid(0, 0)
-        self._fixed = settings["fixed"]
+        self._mounted = settings["mounted"]
         self._import_folders = [entry for entry in sys.path[1:] if entry not in standard_path()]
-        self._untouched = settings["untouched"]
-        self._view = self._look_around()
+        self._private_folders = settings["private_folders"]
+        self._surroundings_at_start = self._surroundings()
         self._ahead = Ahead()
         self._runs = 0
 
@@ -58,7 +61,7 @@ class Server:
             sys.stdout.flush()
             sys.stderr.flush()
             gc.freeze()
-            self._control.send(b"0")
+            self._control.send(b"ready")
             while not self._fork():
                 if self._learns():
                     self._ahead.follow_note()
@@ -73,7 +76,7 @@ class Server:
 
     def _learns(self) -> bool:
         """From runs 1, 2, 4, 8 and so on: later ones seldom need anything new."""
-        return not self._runs & (self._runs - 1)
+        return bin(self._runs).count("1") == 1
 
     def _fork(self) -> bool:
         """True in the fork. False in the server, once the run is over."""
@@ -98,10 +101,11 @@ class Server:
         return False
 
     def _is_current(self) -> bool:
+        """Whether a fork would still see what a new process would."""
         try:
             # The folder may have been made anew.
             os.chdir(self._cwd)
-            return self._look_around() == self._view and self._script.is_unchanged()
+            return self._surroundings() == self._surroundings_at_start and self._script.is_unchanged()
         except OSError:
             return False
 
@@ -125,22 +129,22 @@ class Server:
             else:
                 os.environ[name] = value
 
-    def _look_around(self) -> list[object]:
+    def _surroundings(self) -> list[object]:
         """What must be as it was when we started, if a new start is to find the same."""
-        view: list[object] = list(map(os.path.exists, self._import_folders))
-        for path in self._fixed:
+        facts: list[object] = list(map(os.path.exists, self._import_folders))
+        for path in self._mounted:
             try:
                 status = os.lstat(path)
-                view.append((status.st_dev, status.st_ino))
+                facts.append((status.st_dev, status.st_ino))
             except OSError:
-                view.append(None)
-        for path in self._untouched:
-            view.append(os.stat(path).st_ctime_ns)
-        return view
+                facts.append(None)
+        for path in self._private_folders:
+            facts.append(os.stat(path).st_ctime_ns)
+        return facts
 
     def _end_others(self) -> None:
         """As the end of a jail would."""
-        while others := _processes() - self._residents:
+        while others := _processes() - self._own_processes:
             for pid in others:
                 try:
                     os.kill(int(pid), _SIGKILL)
