@@ -256,6 +256,10 @@ def _has_entries(source: Source) -> bool:
     if source.config.data.get("permissions"):
         # Also where its lists are empty: that side has lost its last rule.
         return True
+    plugin = source.config.part_of
+    if plugin and plugin.unreadable:
+        # Its manifest may be where the hooks are.
+        return True
     hooks = source.config.data.get("hooks")
     return bool(source.config.unreadable) or (isinstance(hooks, dict) and any(hooks.values()))
 

@@ -143,6 +143,19 @@ def test_a_guard_under_a_matcher_with_inline_flags_is_missed_when_it_goes(lab):
     assert "block" in row.mismatches
 
 
+def test_a_manifest_that_is_no_json_is_named_though_it_held_the_only_hooks(lab):
+    manifest = ".claude/skills/near/.claude-plugin/plugin.json"
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": blocks()}]}]}
+    lab.write(f"old/{manifest}", {"name": "near", "hooks": hooks})
+    lab.write(f"new/{manifest}", '{"name": "near",}')
+    lab.record(pre())
+
+    report = lab.replay("old", "new")
+
+    assert statuses(report) == ["mismatch"]
+    assert any("plugin.json:1" in warning.message for warning in report.warnings)
+
+
 def test_a_skills_matcher_that_no_longer_fits_loses_the_block(lab):
     for side, matcher in (("old", "Bash"), ("new", "bash")):
         lab.write(f"{side}/.claude/skills/ship/SKILL.md", markdown("ship", "exit 2", matcher))
