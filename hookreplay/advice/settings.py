@@ -12,6 +12,8 @@ from hookreplay.agents.shapes import shape_of
 
 # `PreToolCall` is this near to `PreToolUse`.
 _LEAST_LIKENESS = 0.75
+# `UserPromptSubmitted` is this much longer than `UserPromptSubmit`.
+_MOST_EXTRA_LETTERS = 3
 # Nobody gives a hook a round thousand of seconds, or expects a script to answer within a minute's worth of
 # milliseconds. Whole hours are meant, though.
 _THOUSAND, _HOUR, _DAY = 1000, 3600, 86_400
@@ -29,8 +31,9 @@ def about_timeout(agent: Agent, hook: Hook) -> Advice | None:
         return None
     if agent.counts_milliseconds:
         return too_short(agent, seconds) if seconds <= _SHORTEST_MEANT else None
+    is_round_thousand = seconds % _THOUSAND == 0
     is_hours = seconds <= _DAY and seconds % _HOUR == 0
-    if seconds % _THOUSAND or is_hours:
+    if is_hours or not is_round_thousand:
         return None
     message = f"{agent.title} counts `timeout` in seconds, so a hook that hangs gets {seconds / 60:,.0f} minutes"
     return Advice("timeout-unit", message, f"write {seconds / _THOUSAND:g}")
@@ -71,10 +74,12 @@ def _event_meant(agent: Agent, event: str, known: list[str]) -> str:
             if theirs.lower() == letters:
                 return _counterpart(agent, other, theirs)
     near = difflib.get_close_matches(letters, list(by_letters), n=1, cutoff=_LEAST_LIKENESS)
+    if not near:
+        return ""
     # A client adds events by extending names, as `PostToolUseFailure` does, and by pairing Pre with Post.
-    if near and len(letters) - len(near[0]) <= len("ted") and letters[:2] == near[0][:2]:
-        return by_letters[near[0]]
-    return ""
+    is_extended = len(letters) - len(near[0]) > _MOST_EXTRA_LETTERS
+    is_other_half = letters[:2] != near[0][:2]
+    return "" if is_extended or is_other_half else by_letters[near[0]]
 
 
 def _counterpart(agent: Agent, other: Agent, event: str) -> str:

@@ -158,12 +158,13 @@ def _of_runs(bench: Bench, exercise: Exercise, registration: Registration, patie
         return
     has_fault = any(advice.level == "fault" for advice, _ in record.found.values())
     for advice, sighting in record.found.values():
-        is_known = advice.code == "timeout-unit" and about_timeout(agent, hook)
+        # Its entry alone has shown that.
+        if advice.code == "timeout-unit" and about_timeout(agent, hook):
+            continue
         # A doubtful failure beside a certain one is mostly the same.
         if advice.code == "may-fail" and has_fault:
             continue
-        if not is_known:
-            yield registration.finding(advice, described(sighting.step))
+        yield registration.finding(advice, described(sighting.step))
     if "dev-stdin" not in record.found and not (record.has_hung or record.is_out_of_time):
         stdin = about_stdin(bench, registration, exercise.steps_of(registration), patience)
         if stdin:

@@ -28,7 +28,7 @@ _RUNS_ALONE = 3
 
 
 class Exercise:
-    """`records` holds all that came of it."""
+    """Runs the hooks of one check. Its methods are its phases, in order, and `records` holds all that came of them."""
 
     def __init__(
         self,
@@ -37,7 +37,7 @@ class Exercise:
         conversations: Sequence[Sequence[Step]],
         patience: float,
     ) -> None:
-        """No hook runs but those of `registrations`."""
+        """No hook runs but those of `registrations`. `patience` is how many seconds to wait for one."""
         self.records = Records(bench, registrations, patience)
         self._registrations = registrations
         self._bench = bench
@@ -92,7 +92,9 @@ class Exercise:
         """A fault must show again in a new process. One that does not becomes a warning."""
         faults = []
         for record in self.records:
-            faults += [(record, *found) for found in record.found.values() if found[0].level == "fault"]
+            for advice, sighting in record.found.values():
+                if advice.level == "fault":
+                    faults.append((record, advice, sighting))
         confirmed = self._bench.pool.map(lambda worker, fault: self._shows_again(worker, *fault[1:]), faults)
         for (record, advice, sighting), is_confirmed in zip(faults, confirmed, strict=True):
             if not is_confirmed:

@@ -20,15 +20,15 @@ from hookreplay.model.step import Step
 
 # A hook gets no more events once it has shown all that it will, or would make the check take minutes.
 _MOST_FAILURES_FROM_THE_START = 10
+# All of a hook's runs together may take this many times --timeout.
 _MOST_TIMEOUTS = 12
-"""All its runs together may take this many times --timeout."""
 # Of the events that show the same, the likeliest is kept.
 _ORIGINS = ("recorded", "pack", "search", "forced")
 
 
 @dataclass
 class Record:
-    """Of one hook on one event."""
+    """All the runs of one registration, and what they showed."""
 
     is_skipped: bool = False
     ran: int = 0
@@ -45,6 +45,7 @@ class Record:
 
     @property
     def is_retired(self) -> bool:
+        """Whether the hook is to get no more events."""
         is_dead = not self.worked and self.ran >= _MOST_FAILURES_FROM_THE_START
         return self.is_skipped or is_dead or self.has_hung or self.is_out_of_time
 
@@ -55,7 +56,7 @@ class Record:
 
 
 class Records:
-    """Any thread may add to them."""
+    """A record for each registration. `patience` is --timeout, in seconds. Any thread may add to them."""
 
     def __init__(self, bench: Bench, registrations: Sequence[Registration], patience: float) -> None:
         self._allowance = patience * _MOST_TIMEOUTS * 1000

@@ -1,7 +1,7 @@
 """A side as `check` reads it: whose each file is, and where in it each hook stands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hookreplay.advice.codes import Advice
@@ -49,19 +49,30 @@ def agents_of(side: Side) -> list[Agent]:
 def registrations_of(side: Side) -> list[Registration]:
     found = []
     for agent in agents_of(side):
-        unclaimed = list(_entries_for(side, agent))
+        candidates = list(_entries_for(side, agent))
         for hook in side.setup(agent).hooks:
-            fitting = [pair for pair in unclaimed if pair[0].scope == hook.scope and _declares(pair[1], hook)]
-            # An agent may run a hook on another event than its entry names.
-            fitting.sort(key=lambda pair: pair[1].event != hook.event)
-            if fitting:
-                config, entry = fitting[0]
-                unclaimed.remove(fitting[0])
-                unclaimed.append(fitting[0])
-                found.append(Registration(agent, hook, config.name, entry.where))
-            else:
+            origin = _origin_of(hook, candidates)
+            if origin is None:
                 found.append(Registration(agent, hook, "", ""))
+                continue
+            config, entry = origin
+            found.append(Registration(agent, hook, config.name, entry.where))
+            # To the back, so that equal entries get a hook each. It stays, since one entry can make two hooks.
+            candidates.remove(origin)
+            candidates.append(origin)
     return found
+
+
+def _origin_of(hook: Hook, candidates: Sequence[tuple[Config, Entry]]) -> tuple[Config, Entry] | None:
+    """The first entry that could have made the hook. An agent may run a hook on another event than its entry names."""
+    on_another_event = None
+    for config, entry in candidates:
+        if config.scope != hook.scope or not _declares(entry, hook):
+            continue
+        if entry.event == hook.event:
+            return config, entry
+        on_another_event = on_another_event or (config, entry)
+    return on_another_event
 
 
 def place_of_problem(problem: str) -> tuple[str, str, str]:

@@ -14,6 +14,8 @@ _ODD_TAGS = frozenset({"named", "mcp", "long", "worktree", "folders", "lifecycle
 
 @dataclass(frozen=True)
 class Sighting:
+    """One run of a hook, with all that it takes to explain the run or to repeat it."""
+
     hook: Hook
     run: Run
     answer: Answer
@@ -53,7 +55,7 @@ def described(step: Step) -> str:
 
 
 def with_hooks(step: Step, hooks: Sequence[Hook]) -> Step:
-    """A search compares a side that stands alone with one that has no hooks."""
+    """The step for these hooks alone. The dispatcher is there, empty, since a search always takes two sides."""
     return replace(step, hooks={FLEET: tuple(hooks), DISPATCHER: ()})
 
 
