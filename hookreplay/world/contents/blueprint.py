@@ -18,7 +18,7 @@ from hookreplay.world.contents.caches import add_caches
 from hookreplay.world.contents.home import add_home, files_left_behind
 from hookreplay.world.contents.layout import FOLDER, Budget, Builder, Layout, TooLarge, put
 from hookreplay.world.contents.project import Project
-from hookreplay.world.contents.reach import Reach, Source, Tracer
+from hookreplay.world.contents.reach import Reach, Source, Tracer, joined
 from hookreplay.world.contents.redirecting import Redirection, Redirector
 from hookreplay.world.contents.repositories import gitview
 from hookreplay.world.contents.repositories.worktrees import Worktrees
@@ -157,11 +157,9 @@ class Architect:
         tracer = Tracer(layout, mounts, self._project.place, self._variables)
         redirected = dict(layout)
         redirection = self._redirector.redirect(side, redirected, mounts, tracer)
-        reaches = [tracer.reach(hook) for hook in side.runnable_hooks]
-        text = "\n".join(reach.text for reach in reaches)
-        self.notices.extend(add_caches(redirected, text, os.environ | self._options.passed_variables))
-        for reach in reaches:
-            self.notices.extend(notice("home-file-absent", name) for name in files_left_behind(reach.code, redirected))
+        reach = joined([tracer.reach(hook) for hook in side.runnable_hooks])
+        self.notices.extend(add_caches(redirected, reach.text, os.environ | self._options.passed_variables))
+        self.notices.extend(notice("home-file-absent", name) for name in files_left_behind(reach.code, redirected))
         return Blueprint(side, redirected, mounts, mapped, supplied, tracer, redirection)
 
 

@@ -4,7 +4,7 @@ import os
 import posixpath
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -72,6 +72,13 @@ class Reach:
     def text(self) -> str:
         """As `code`, with the comments, in which a script can name its launcher and its dependencies."""
         return "\n".join([self.command, *(source.text for source in self.sources if source.is_code)])
+
+
+def joined(reaches: Sequence[Reach]) -> Reach:
+    """For a search through all of a side's code. Hooks often share most of their files, and this has each once."""
+    commands = "\n".join(reach.command for reach in reaches)
+    sources = dict.fromkeys(source for reach in reaches for source in reach.sources)
+    return Reach(commands, tuple(sources), any(reach.is_cut for reach in reaches))
 
 
 class Tracer:

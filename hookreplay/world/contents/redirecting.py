@@ -16,7 +16,7 @@ from hookreplay.world.contents import home
 from hookreplay.world.contents.layout import Builder, Layout
 from hookreplay.world.contents.lookups import Lookups, search_folders
 from hookreplay.world.contents.project import Project
-from hookreplay.world.contents.reach import Reach, Source, Tracer
+from hookreplay.world.contents.reach import Source, Tracer, joined
 from hookreplay.world.contents.rewriting import Rewriter, refuse_what_cannot_be_mapped
 from hookreplay.world.contents.routes import Routes, View, absolute_paths, anchor_links, paths_in_home
 
@@ -45,10 +45,9 @@ class Redirector:
 
     def redirect(self, side: Side, layout: Layout, mounts: Mapping[str, str], tracer: Tracer) -> Redirection:
         """Changes the layout."""
-        reaches = [tracer.reach(hook) for hook in side.runnable_hooks]
-        sources = list(dict.fromkeys(source for reach in reaches for source in reach.sources))
-        code = "\n".join(reach.code for reach in reaches)
-        named_paths = sorted(set(self._named_paths(side, reaches)))
+        reach = joined([tracer.reach(hook) for hook in side.runnable_hooks])
+        sources, code = reach.sources, reach.code
+        named_paths = sorted(set(self._named_paths(side, code)))
         searched = [folder for _, folder in search_folders(self.variables)]
         routes = self._routes(layout, mounts, [*named_paths, *sorted(paths_in_home(code)), *searched])
         in_hooks_only = self._recorded_roots(routes) | self._beside_project(side, routes)
@@ -60,7 +59,7 @@ class Redirector:
             searched_ahead = lookups.add_links(layout)
             wrappers = [Source(real, "", real, text) for real, text in lookups.outside_scripts()]
         if not self.options.in_place:
-            self._check(side, reaches, [*sources, *wrappers])
+            self._check(side, code, [*sources, *wrappers])
         self._rewrite(layout, sources, routes, in_hooks_only)
         return Redirection(routes, in_hooks_only, searched_ahead)
 
@@ -102,22 +101,21 @@ class Redirector:
         routes.add_aliases([as_given, os.environ.get("PWD", ""), *sorted(self.recorded_roots), *named_paths])
         return routes
 
-    def _named_paths(self, side: Side, reaches: Sequence[Reach]) -> Iterator[str]:
-        for reach in reaches:
-            yield from absolute_paths(reach.code)
-        for value in self._values(side, reaches):
+    def _named_paths(self, side: Side, code: str) -> Iterator[str]:
+        yield from absolute_paths(code)
+        for value in self._values(side, code):
             for path in value.split(os.pathsep):
                 if path.startswith("/"):
                     yield path
 
-    def _values(self, side: Side, reaches: Sequence[Reach]) -> list[str]:
+    def _values(self, side: Side, code: str) -> list[str]:
         """Those of the variables that are meant for the hooks, or that their code names."""
         values = list(self.options.passed_variables.values())
         for hook in side.runnable_hooks:
             values += hook.env.values()
         for name, value in self.variables.items():
             is_our_own = name in ("PATH", "HOME", "_")
-            if not is_our_own and any(name in reach.code for reach in reaches):
+            if not is_our_own and name in code:
                 values.append(value)
         return values
 
@@ -136,13 +134,13 @@ class Redirector:
                     pairs[word] = PathMap(routes.pairs)(os.path.normpath(real))
         return pairs
 
-    def _check(self, side: Side, reaches: Sequence[Reach], sources: Sequence[Source]) -> None:
+    def _check(self, side: Side, code: str, sources: Sequence[Source]) -> None:
         """Refuses a side whose hooks would still get to the real project."""
         real = str(self.project.real)
         if is_too_wide(self.project.real):
             return
         finder = Routes({}, {real: self.project.place}, View(), str(self.scratch)).mapping()
-        texts = [*self._values(side, reaches), *(reach.code for reach in reaches)]
+        texts = [*self._values(side, code), code]
         names_project = any(finder.text(text) != text for text in texts)
         has_own_files = side.tree not in (None, self.project.real)
         if names_project and not (self.project.is_copied or has_own_files):
