@@ -33,10 +33,14 @@ def stream(file):
     return [stat.S_IFMT(os.fstat(file.fileno()).st_mode), flags, buffering, file.encoding, file.errors, file.seekable()]
 
 
+# Closed, since the pipe of a child that has not yet exited would show among the descriptors.
+with os.popen("env") as pipe:
+    inherited = sorted(pipe.read().splitlines())
+
 seen = {
     "payload": sys.stdin.read(),
     "argv": [sys.argv, getattr(sys, "orig_argv", None), sys.executable, sys.prefix, repr(sys.flags)],
-    "environment": [dict(os.environ), sorted(os.popen("env").read().splitlines())],
+    "environment": [dict(os.environ), inherited],
     "folder": [os.getcwd(), os.listdir("."), os.umask(0)],
     "streams": [stream(sys.stdin), stream(sys.stdout), stream(sys.stderr), os.listdir("/dev/fd")],
     "path": [sys.path, [getattr(finder, "__name__", type(finder).__name__) for finder in sys.meta_path]],
