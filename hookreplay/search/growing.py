@@ -89,6 +89,9 @@ class Grower:
         tries = []
 
         def still_fires(trial: Trial) -> bool:
+            # It may fire without its branch just because the project is on another protected one.
+            if case.branch_parts and not trial[-1].branch:
+                return False
             said = self._said(worker, hook, case.target, trial, cold=False)
             if said:
                 tries.append(Case(trial, case.target, said))

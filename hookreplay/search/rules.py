@@ -42,7 +42,7 @@ class Case:
     def parts(self) -> frozenset[Part]:
         """Those that the event meets."""
         pieces = pieces_of(self.trial[-1])
-        met: set[Part] = set()
+        met = set(self.branch_parts)
         for lead in self.target.study.leads:
             clue = lead.clue
             if clue.kind not in ("literal", "pattern") or not any(map(lead.fits, pieces)):
@@ -52,6 +52,17 @@ class Case:
             for sample in pattern.samples() if pattern else ():
                 if sample.strip() in self.text:
                     met.add((clue, sample))
+        return frozenset(met)
+
+    @cached_property
+    def branch_parts(self) -> frozenset[Part]:
+        """Those that name the branch which the event is on."""
+        branch = self.trial[-1].branch
+        met = set()
+        for lead in self.target.study.leads if branch else ():
+            shares_a_word = not lead.words.isdisjoint(words_of(branch))
+            if lead.clue.kind in ("literal", "pattern") and shares_a_word and lead.fits(branch):
+                met.add((lead.clue, f"on branch {branch}"))
         return frozenset(met)
 
 

@@ -26,6 +26,17 @@ def test_with_a_baseline_the_grown_corpus_shows_the_loss_of_any_one_rule(lab):
         assert lab.replay("baseline.jsonl", ".").exit_code == 1, old
 
 
+def test_each_branch_that_a_guard_names_keeps_its_event(lab):
+    guard = 'read -r event\ncase "$event" in *"git push"*) ;; *) exit 0;; esac\n'
+    guard += 'case "$(git branch --show-current)" in main|master) echo refused >&2; exit 2;; esac\n'
+    lab.settings(SETTINGS, "sh guard.sh", matcher="Bash")
+    lab.write("guard.sh", guard)
+    lab.commit()
+    assert lab.cli("grow", lab.payloads, "--no-sandbox", "--budget", "25").returncode == 0
+    lab.write("guard.sh", guard.replace("|master", ""))
+    assert lab.replay("git:main", ".").exit_code == 1
+
+
 def test_a_silent_or_broken_hook_is_named_and_no_corpus_stands_for_it(lab):
     lab.settings(SETTINGS, "true", matcher="Bash")
     grown = hookreplay.grow(lab.payloads, fleet=".", budget=4, no_sandbox=True)
