@@ -73,7 +73,7 @@ def test_links_between_the_pages_lead_somewhere():
             headings = re.findall(
                 r"^#+ (.*)", (page.parent / (file or page.name)).read_text(errors="replace"), re.MULTILINE
             )
-            anchors = [heading.lower().replace(" ", "-").replace("'", "").replace(".", "") for heading in headings]
+            anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
             assert not anchor or anchor in anchors, (page, anchor)
 
 
