@@ -24,6 +24,8 @@ _STATE_DEPTH = 3
 _NAME_AFTER_FOLDER = r"""(?<![\w.]){}(?:/|\}}"?/|/?["']\)?\s*[,/+]\s*f?["'`]/?|/?"/)([\w.-]+)"""
 _IN_A_VARIABLE = r"""(\w+)\s*=\s*(?:\w+\()?["']?{}/?["']?\)?;?\s*$"""
 _NAME_AFTER_VARIABLE = r"""\b{}\}}?"?(?:/|\s*[,/+]\s*f?["'`]/?)([\w.-]+)"""
+# An interpreter in a virtual environment there is run, and holds no state.
+_A_PROGRAM = r"(?<![\w.]){}/[\w./-]*/bin/[\w.-]+"
 _A_LOG = re.compile(r"(?<![a-z])(?:log|logs|debug|trace|audit)(?![a-z])", re.IGNORECASE)
 
 _Stamp = tuple[int, int]
@@ -129,6 +131,7 @@ def _named_starts(code: str) -> Iterator[str]:
     for folder in _SHARED_FOLDERS:
         if folder not in code:
             continue
+        code = re.sub(_A_PROGRAM.format(folder), "", code)
         names = re.findall(_NAME_AFTER_FOLDER.format(folder), code)
         for variable in re.findall(_IN_A_VARIABLE.format(folder), code, re.MULTILINE):
             names += re.findall(_NAME_AFTER_VARIABLE.format(variable), code)

@@ -1,6 +1,7 @@
 """However a hook learns the real project's path, it gets its own side's copy."""
 
 import json
+import tempfile
 import uuid
 from pathlib import Path
 from urllib.parse import quote
@@ -141,6 +142,15 @@ def test_a_counter_under_a_fixed_name_in_tmp_makes_its_hooks_rows_unchecked(lab,
         for path in Path("/tmp").glob(f"{name}*"):
             path.unlink()
     assert statuses(report) == ["unchecked", "unchecked", "match"] and "wrote-outside" in codes(report)
+
+
+def test_a_program_that_lies_under_tmp_is_not_taken_for_state(lab):
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder, "bin").mkdir()
+        Path(folder, "bin/sh").symlink_to("/bin/sh")
+        # As when another program is at work there meanwhile.
+        command = f"{folder}/bin/sh -c 'echo >>$OTHERS/file; echo hello'"
+        assert lab.pair(command, command, env={"OTHERS": folder}).exit_code == 0
 
 
 def install_by_name(lab, monkeypatch):
