@@ -14,6 +14,9 @@ from hookreplay.search.writing.writer import Attempt, Writer
 # batches enough to keep eight workers busy.
 _EVENTS_IN_A_ROUND = 40
 _TRIALS_IN_A_BATCH = 5
+# After so many events little is left to learn, and rounds and batches are so many times longer, to spare resets.
+_EARLY_EVENTS = 320
+_LATER_SCALE = 3
 # An event that runs out of time costs as much as a hundred others. A few are let pass, and then one in fifty.
 _STALLS_ALLOWED = 4
 _EVENTS_FOR_A_STALL = 50
@@ -41,10 +44,11 @@ class Explorer:
     def explore(self, pool: Pool, budget: int, on_progress: Callable[[int, int], None], shares_worlds: bool) -> None:
         """Without `shares_worlds`, each trial has a fresh one."""
         while self.tried < budget and not self.has_given_up:
-            attempts = self._writer.attempts(min(_EVENTS_IN_A_ROUND, budget - self.tried))
+            scale = 1 if self.tried < _EARLY_EVENTS else _LATER_SCALE
+            attempts = self._writer.attempts(min(scale * _EVENTS_IN_A_ROUND, budget - self.tried))
             if not attempts:
                 return
-            batches = _batches(attempts, _TRIALS_IN_A_BATCH if shares_worlds else 1)
+            batches = _batches(attempts, scale * _TRIALS_IN_A_BATCH if shares_worlds else 1)
             for batch, observed in zip(batches, pool.map(self._probe, batches), strict=True):
                 self._take_in(batch, observed)
             on_progress(self.tried, budget)

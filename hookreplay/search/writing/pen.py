@@ -25,6 +25,8 @@ _EVERYDAY_COMMANDS = 6
 _MOST_FILTERED_PATTERNS = 20
 _TEXTS_FILTERED = 150
 _TELLING_TEXTS_KEPT = 6
+# A word that a guard skips, such as a wrapper's name, shows only in front. The changed phrases are the weightiest.
+_PHRASES_PUT_FIRST = 4
 _LONGEST_VARIED = 400
 
 
@@ -83,10 +85,12 @@ class Pen:
         action = draft.action
         is_about_path = action.kind in WITH_PATH and action.text == self.target.plain.action.text
         bag = self._vocabulary.paths if is_about_path else self._vocabulary.any
-        for phrase in bag.phrases[:most]:
+        for rank, phrase in enumerate(bag.phrases[:most]):
             text = phrase.text.strip()
             if not is_about_path:
                 yield draft.with_action(text=f"{action.text} {text}")
+                if rank < _PHRASES_PUT_FIRST:
+                    yield draft.with_action(text=f"{text} {action.text}")
             elif text.startswith(".") and "/" not in text:
                 yield draft.with_action(path=action.path + text)
             else:

@@ -199,7 +199,7 @@ def test_a_source_that_cannot_be_read_is_named_and_tried_with_the_other_sides_wo
 def test_by_default_a_hook_that_writes_outside_its_world_is_kept_in(lab):
     outside = lab.root / "outside"
     edit(lab, "guard.sh", by_case("*mkfs*"), f"touch {outside} 2>/dev/null\n{by_case('*mkfs*')}")
-    report = search(budget=5, no_sandbox=False)
+    report = search(budget=10, no_sandbox=False)
     assert report.suites[0].isolation == "sandbox" and report.exit_code == 0 and not outside.exists()
     assert "shared-scripts" not in codes(report)
 
