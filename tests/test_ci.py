@@ -116,6 +116,7 @@ def test_a_pull_request_that_drops_a_rule_fails_and_leaves_a_summary_and_reports
     assert done.returncode == 1, done.stdout + done.stderr
     assert "no longer blocked" in job.summary.read_text().lower()
     assert "frobnicate" in (job.reports() / "report.html").read_text()
+    assert "hookreplay accept report.json" in done.stdout
     # No recording has this word, so only the search can have tried it.
     assert "twiddle" in json.dumps(json.loads((job.reports() / "report.json").read_text())["rows"])
     assert re.fullmatch(r"::stop-commands::(\w+)\n.*::error::.*\n::\1::\n", done.stdout, re.DOTALL)

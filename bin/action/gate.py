@@ -1,5 +1,6 @@
 """The GitHub action's second half: what a bare `hookreplay` does, against the base of the pull request or push."""
 
+import contextlib
 import json
 import os
 import secrets
@@ -180,10 +181,11 @@ def compare(options_by_suite: dict[str, Options], config: Config) -> int:
     report = suites.run(options_by_suite, config.acceptances)
     # Outside the workspace, where a later step could commit or publish them.
     folder = Path(tempfile.mkdtemp(prefix="hookreplay-reports.", dir=os.environ["RUNNER_TEMP"]))
-    paths = {"json_out": folder / "report.json", "html": folder / "report.html", "report": folder / "report.md"}
-    Outputs({flag: str(path) for flag, path in paths.items()}).write(report)
+    # The last line's commands are for the reader's machine, where the report comes out of the artifact.
+    with contextlib.chdir(folder):
+        Outputs({"json_out": "report.json", "html": "report.html", "report": "report.md"}).write(report)
     append("GITHUB_OUTPUT", f"reports={folder}")
-    append("GITHUB_STEP_SUMMARY", paths["report"].read_text(encoding="utf-8"))
+    append("GITHUB_STEP_SUMMARY", (folder / "report.md").read_text(encoding="utf-8"))
     append("GITHUB_STEP_SUMMARY", "This run's artifact has `report.html`, and `report.json` for `hookreplay accept`.")
     return report.exit_code
 

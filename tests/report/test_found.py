@@ -79,6 +79,19 @@ def test_a_found_row_is_counted_once_follows_nothing_and_kills_no_hook(lab):
     assert report.coverage == (replace(SPOKE, mismatch=2),)
 
 
+def decides(verdict):
+    output = {"hookEventName": "PreToolUse", "permissionDecision": verdict}
+    return f"echo '{json.dumps({'hookSpecificOutput': output})}'"
+
+
+def test_a_lost_question_or_a_new_permission_is_not_passed_off_as_a_change_of_words(lab):
+    unasked = found_row(lab, decides("ask"), "no-such-program; exit 1")
+    allowed = found_row(lab, "true", decides("allow"), "make")
+    shown = text_of(searched(allowed, unasked))
+    assert "FAIL: 1 event no longer asked about, 1 decided differently" in shown
+    assert "says something else" not in shown and shown.count("no-such-program") == 1, shown
+
+
 def test_found_rows_stand_under_three_headings_and_only_there(lab):
     lost = found_row(lab, blocks("no force"), "true")
     new = found_row(lab, "true", blocks(), "ls \x1b[2J")

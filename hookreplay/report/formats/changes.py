@@ -11,10 +11,12 @@ import xxhash
 from hookreplay.report.formats import found, masks, words
 from hookreplay.report.model import Group, Report, Row
 
-LOST, NEW, OTHER = "no longer blocked", "newly blocked", "says something else"
+LOST, UNASKED, NEW = "no longer blocked", "no longer asked about", "newly blocked"
+OTHER_VERDICT, OTHER = "decided differently", "says something else"
 UNCHECKED, ACCEPTED = "not checked", "accepted"
-_HEADINGS = (LOST, NEW, OTHER, UNCHECKED, ACCEPTED)
+MISMATCHES = (LOST, UNASKED, NEW, OTHER_VERDICT, OTHER)
 """The gravest first."""
+_HEADINGS = (*MISMATCHES, UNCHECKED, ACCEPTED)
 
 # One line of a wide terminal, after the indent.
 _WIDTH = 140
@@ -119,9 +121,13 @@ def event_count(changes: Sequence[Change]) -> int:
 def _heading(row: Row) -> str:
     if row.status != "mismatch":
         return ACCEPTED if row.status == "accepted" else UNCHECKED
-    if "block" not in row.mismatches:
+    if "block" in row.mismatches:
+        return LOST if row.fleet.block else NEW
+    if "verdict" not in row.mismatches:
         return OTHER
-    return LOST if row.fleet.block else NEW
+    if row.fleet.verdict == "ask" and row.dispatcher.verdict in ("none", "allow"):
+        return UNASKED
+    return OTHER_VERDICT
 
 
 def _wording(group: Group, row: Row) -> str:
@@ -168,7 +174,12 @@ def _with_the_verdict(row: Row) -> Iterator[str]:
     other_fields = [name for name in row.mismatches if name not in words.PARTS_OF_A_VERDICT]
     if other_fields:
         yield words.safe(f"also: {', '.join(other_fields)}")
-    yield from words.explanations(row)
+    explanations = words.explanations(row)
+    yield from explanations
     for run in row.dispatcher.runs:
-        if run.failure:
+        if not run.failure:
+            continue
+        is_explained = any(run.failure in line for line in explanations)
+        # Where several hooks ran, only this line says which of them failed.
+        if len(row.dispatcher.runs) > 1 or not is_explained:
             yield words.safe(f"the dispatcher's {run.hook} failed: {run.failure}", _WIDTH)

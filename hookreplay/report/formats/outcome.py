@@ -70,7 +70,7 @@ def next_step(report: Report, json_file: str | None) -> str:
 
 def _what_changed(by_heading: Changes) -> Iterator[str]:
     noun = "event"
-    for heading in (changes.LOST, changes.NEW, changes.OTHER):
+    for heading in changes.MISMATCHES:
         number = changes.event_count(by_heading.get(heading, ()))
         if not number:
             continue

@@ -137,7 +137,9 @@ def differences(row: Row, most: int = 4, lines: int = 6) -> Iterator[str]:
 
 def explanations(row: Row) -> list[str]:
     known = [difference.explanation for difference in row.differences if difference.explanation]
-    return list(dict.fromkeys(f"why: {safe(explanation, 400)}" for explanation in known))
+    # "only the dispatcher crashed" says all that "the dispatcher crashed" does.
+    needed = [explanation for explanation in known if f"only {explanation}" not in known]
+    return list(dict.fromkeys(f"why: {safe(explanation, 400)}" for explanation in needed))
 
 
 def _history(row: Row, most: int) -> Iterator[str]:
