@@ -78,8 +78,9 @@ def _mine_text(file: str, text: str, language: str) -> Mined:
     reason = ""
     is_code = language in ("python", "javascript", "typescript")
     if is_code and len(text) > _MINIFIED_LINE * (text.count("\n") + 5):
-        language = "other"
-        reason = "minified, so only its quoted strings were read"
+        reason = "minified, so its rules are hard to tell from the rest"
+        if len(text) > _MOST_CHARACTERS:
+            language = "other"
     if len(text) > _MOST_CHARACTERS:
         reason = f"only its first {_MOST_CHARACTERS:,} characters were read"
     collector = _read(file, text[:_MOST_CHARACTERS].replace("\r\n", "\n"), language, depth=0)

@@ -157,6 +157,11 @@ def test_a_source_that_is_read_in_part_is_named(name, text):
     assert "kept" in [clue.text for clue in result.clues]
 
 
+def test_a_minified_source_still_gives_its_patterns():
+    result = mined("a.js", "a=b;" * 5000 + "if(/zpool (destroy|scrub)/.test(a))exit(2)")
+    assert ("zpool (destroy|scrub)", "pattern") in [(clue.text, clue.kind) for clue in result.clues]
+
+
 def test_a_binary_source_is_named():
     assert mine(Reach("./a", (Source("a", "a", "", unread="binary"),))).unread == (("a", "binary"),)
 
