@@ -19,6 +19,8 @@ from hookreplay.world.contents.reach import Reach
 _CHANGED_WEIGHT = 16
 _WEIGHTS_BY_DISTANCE = ((2, 8), (12, 3))
 """By lines from the nearest changed line."""
+# A new `if` can keep any of a hook's rules from its events, though no line of them has changed.
+_WEIGHT_UNDER_A_NEW_CONDITION = 12
 # Pairing patterns takes time by the square. Past this, a side was rewritten and pairs mean little.
 _MOST_PAIRED = 60
 _LEAST_LIKENESS = 0.5
@@ -75,6 +77,7 @@ class Study:
         """By role. A side that stands alone has nothing in common with another, so all its clues count as changed."""
         self._clues = {role: _clues_of(pairs) for role, pairs in hooks.items()}
         self._texts = {role: _texts_of(pairs) for role, pairs in hooks.items()}
+        self._under_a_new_condition = _files_under_a_new_condition(hooks)
         self.unread = [entry for pairs in hooks.values() for _, reach in pairs for entry in mine(reach).unread]
         """The name of each source that was not read in full, and why."""
         self.code = "\n".join(dict.fromkeys(reach.code for pairs in hooks.values() for _, reach in pairs))
@@ -139,6 +142,8 @@ class Study:
             source_line = "".join(file_lines[clue.line - 1 : clue.line]).strip()
             if _value(clue) in in_other:
                 weight = nearness.get(clue.file, {}).get(clue.line, 1)
+                if clue.file in self._under_a_new_condition:
+                    weight = max(weight, _WEIGHT_UNDER_A_NEW_CONDITION)
                 yield Lead(clue, role, weight, is_changed=False, source_line=source_line)
             else:
                 yield Lead(clue, role, _CHANGED_WEIGHT, True, _counterpart(clue, replacements), source_line)
@@ -163,6 +168,22 @@ def _clues_of(hooks: Sequence[tuple[Hook, Reach]]) -> list[Clue]:
 
 def _texts_of(hooks: Sequence[tuple[Hook, Reach]]) -> dict[str, str]:
     return {source.name: source.text or source.real for _, reach in hooks for source in reach.sources}
+
+
+def _files_under_a_new_condition(hooks: Mapping[str, Sequence[tuple[Hook, Reach]]]) -> set[str]:
+    """The sources of each command that both sides run, but not under the same `if` rules."""
+    conditions: dict[str, dict[str, set[str]]] = {}
+    files: dict[str, list[str]] = {}
+    for role, pairs in hooks.items():
+        for hook, reach in pairs:
+            conditions.setdefault(hook.command, {}).setdefault(role, set()).add(hook.condition)
+            files[hook.command] = [source.name for source in reach.sources]
+    concerned: set[str] = set()
+    for command, by_role in conditions.items():
+        first, *others = by_role.values()
+        if others and others[0] != first:
+            concerned.update(files[command])
+    return concerned
 
 
 def _settings(hook: Hook) -> tuple[object, ...]:

@@ -83,6 +83,13 @@ def test_a_lost_rule_about_a_folder_in_the_home_is_found(lab):
     assert (row.fleet.verdict, row.dispatcher.verdict, row.found.source) == ("block", "none", "guard.py:3")
 
 
+def test_a_rule_that_a_new_if_keeps_from_its_events_is_found(lab):
+    guard = by_case('*"zpool destroy"*', '*"helm rollback"*')
+    edit(lab, "guard.sh", guard, guard)
+    lab.settings(SETTINGS, {"command": "sh $CLAUDE_PROJECT_DIR/guard.sh", "if": "Bash(zpool *)"}, matcher="Bash")
+    assert ("helm rollback", "block", "none") in found(search(budget=16))
+
+
 def test_a_rewrite_with_noise_passes_and_says_how_much_was_tried(lab):
     noisy = 'echo "refused by process $$" >&2; exit 2'
     old = by_case("*mkfs*", "*shred*").replace(REFUSE, noisy)
