@@ -45,7 +45,7 @@ class Phrase:
 
     @property
     def may_be_path(self) -> bool:
-        return bool(re.fullmatch(r"[\w.~/@+][\w.~/@+-]*", self.text.strip()))
+        return bool(re.fullmatch(r"(?:\$HOME|\$\{HOME\}|[\w.~/@+])[\w.~/@+-]*", self.text.strip()))
 
     @property
     def looks_like_path(self) -> bool:

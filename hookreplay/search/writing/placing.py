@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from hookreplay.agents.actions import HOME
 from hookreplay.search.drafts import Draft
 from hookreplay.search.targets import Target
 from hookreplay.search.writing.everyday import everyday
@@ -13,6 +14,7 @@ WITH_PATH = ("read", "write", "edit", "notebook", "grep", "glob")
 _WITH_CONTENTS = ("write", "edit", "notebook")
 _STARTS_A_COMMAND = re.compile(r"\s*(?:[a-z][\w.+-]*(?:\s|$)|\w+=|\./|/\w*bin/)")
 _SETTING = re.compile(r"\w[\w.]*=\S*")
+_IN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})/")
 _SYSTEM_PATH = re.compile(r"/(?:etc|usr|var|tmp|home|root|Users|bin|sbin|dev|proc|sys|opt|boot|private|System)\b")
 _READS_CONTENTS = re.compile(r"\bcontent\b|new_string|new_source|newText|\bedits\b")
 _READS_OUTPUT = re.compile(r"tool_response|tool_?[rR]esult|tool_output")
@@ -102,8 +104,9 @@ class Placer:
 def as_paths(text: str) -> list[str]:
     """The paths that a phrase may be the whole or a piece of, the likeliest first."""
     text = text.strip()
-    if text.startswith("~/"):
-        return [f"/home/user{text[1:]}"]
+    in_home = _IN_HOME.match(text)
+    if in_home:
+        return [f"{HOME}/{as_file(text[in_home.end() :])}"]
     paths = [text] if _SYSTEM_PATH.match(text) else []
     paths.append(as_file(text))
     if re.fullmatch(r"\.\w+", text):
