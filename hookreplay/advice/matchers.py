@@ -24,10 +24,10 @@ _FILE_PATTERN = re.compile(r"(?:\*\*/)?\*\.\S+|\S*\\\.\S+\$")
 
 
 def about_matcher(agent: Agent, hook: Hook) -> Advice | None:
-    if hook.event not in shape_of(agent).forms:
+    if hook.event not in shape_of(agent).forms or hook.matcher.strip() in _CATCH_ALL:
         return None
     subjects = Subjects(agent, hook)
-    if hook.matcher.strip() in _CATCH_ALL or subjects.form.has_free_subject:
+    if subjects.form.has_free_subject:
         return None
     if not subjects.form.subject:
         return _about_matcher_without_subject(agent, hook, subjects)

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from hookreplay.agents import AGENTS, GENERIC
 from hookreplay.agents.actions import ROOT, Action, Kind
@@ -26,10 +27,7 @@ class Subjects:
         self._shape = shape_of(agent)
         self.form = self._shape.form(hook.event)
         self.noun = "tool" if self.form.has_tool else f"`{self.form.subject}`"
-        values: list[str] = []
-        for kind in self.form.kinds:
-            values += self._shape.choices(hook.event, kind).fields.get(self.form.subject, ())
-        self.known = list(dict.fromkeys(values))
+        self.known = _known_subjects(agent, hook.event)
 
     def selects(self, matcher: str, value: str) -> bool:
         payload = {self.form.subject: value}
@@ -73,6 +71,16 @@ def tool_meant(agent: Agent, name: str) -> str:
             meant = Subjects(agent, Hook("", event=event)).nearest(name)
             return "" if meant == name else meant
     return ""
+
+
+@cache
+def _known_subjects(agent: Agent, event: str) -> tuple[str, ...]:
+    shape = shape_of(agent)
+    form = shape.form(event)
+    values: list[str] = []
+    for kind in form.kinds:
+        values += shape.choices(event, kind).fields.get(form.subject, ())
+    return tuple(dict.fromkeys(values))
 
 
 def _names_of(kind: Kind) -> set[str]:

@@ -73,6 +73,15 @@ class Side:
         """The hooks that the agent would load, each with a name, less our own recorder."""
         if self.commands:
             return Setup(self.commands)
+        if agent not in self._setups:
+            self._setups[agent] = self._load(agent)
+        return self._setups[agent]
+
+    @cached_property
+    def _setups(self) -> dict[Agent, Setup]:
+        return {}
+
+    def _load(self, agent: Agent) -> Setup:
         loaded = agent.load([source.config for source in self.sources if source.serves(agent)])
         hooks = [hook for hook in loaded.hooks if not only_records(command_line(hook))]
         names = names_for(command_line(hook) for hook in hooks if hook.kind == "command" and not hook.name)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from urllib.parse import quote
 
 _PLAIN = re.compile(r"[\w./@+-]*", re.ASCII)
@@ -26,12 +27,20 @@ class Prefixer:
     """Puts a prefix before each of some paths, and leaves their own spelling as it is."""
 
     def __init__(self, paths: Iterable[str], prefix: str) -> None:
-        choices = "|".join(map(_any_spelling, paths)) or "(?!)"
-        self._pattern = re.compile(rf"{_STARTS}(?:{choices}){_ENDS}")
+        self._paths = tuple(paths)
+        self._clues = [clue_to(path).decode() for path in self._paths]
         self._prefix = prefix
 
     def __call__(self, text: str) -> str:
+        if not any(clue in text for clue in self._clues):
+            return text
         return self._pattern.sub(self._prefixed, text)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Slow to compile, and most hooks name none of the paths."""
+        choices = "|".join(map(_any_spelling, self._paths))
+        return re.compile(rf"{_STARTS}(?:{choices}){_ENDS}")
 
     def _prefixed(self, found: re.Match[str]) -> str:
         before = found.string[max(found.start() - len(self._prefix), 0) : found.start()]

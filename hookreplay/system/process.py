@@ -1,5 +1,6 @@
 """The one module that starts processes."""
 
+import glob
 import os
 import select
 import signal
@@ -9,7 +10,6 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from hookreplay.errors import describe
@@ -240,8 +240,8 @@ def call(
 
 def end_strays(marker: str) -> None:
     """Kills what hooks detached from their process groups, known by `marker` in its environment."""
-    wanted = os.fsencode(marker)
-    for environment in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if any(each.startswith(wanted) for each in (environment / "environ").read_bytes().split(b"\0")):
-                os.kill(int(environment.name), signal.SIGKILL)
+    wanted = b"\0" + os.fsencode(marker)
+    for pid in glob.glob("[0-9]*", root_dir="/proc"):
+        with suppress(OSError), open(f"/proc/{pid}/environ", "rb", buffering=0) as environment:
+            if wanted in b"\0" + environment.read():
+                os.kill(int(pid), signal.SIGKILL)

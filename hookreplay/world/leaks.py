@@ -22,7 +22,7 @@ _STATE_DEPTH = 3
 """How far into a hook's own folder changes are looked for. Bounded, so that a look stays quick."""
 # The fixed start of a name: after the folder's path, or in the next string, as in `Path("/tmp") / "count"`.
 _NAME_AFTER_FOLDER = r"""(?<![\w.]){}(?:/|\}}"?/|/?["']\)?\s*[,/+]\s*f?["'`]/?|/?"/)([\w.-]+)"""
-_IN_A_VARIABLE = r"""(\w+)\s*=\s*(?:\w+\()?["']?{}/?["']?\)?;?\s*$"""
+_IN_A_VARIABLE = r"""\b(\w+)\s*=\s*(?:\w+\()?["']?{}/?["']?\)?;?\s*$"""
 _NAME_AFTER_VARIABLE = r"""\b{}\}}?"?(?:/|\s*[,/+]\s*f?["'`]/?)([\w.-]+)"""
 # An interpreter in a virtual environment there is run, and holds no state.
 _A_PROGRAM = r"(?<![\w.]){}/[\w./-]*/bin/[\w.-]+"
@@ -86,7 +86,11 @@ class LeakWatch:
 
     def _suspects(self) -> Iterator[os.DirEntry[str]]:
         if self._conversations:
+            # Only a name with the first word of an id can carry it, and that is far quicker to tell.
+            first_words = {word for name in self._conversations for word in _WORD.findall(name)[:1]}
             for entry in _entries("/tmp", _SEARCH_DEPTH):
+                if first_words.isdisjoint(_WORD.findall(entry.name)):
+                    continue
                 if self._carried_by(entry.path) and not self._is_ours(entry.path):
                     yield entry
         for folder in _SHARED_FOLDERS if any(self._starts.values()) else ():
