@@ -13,35 +13,36 @@ import hookreplay
 PRE, PROMPT, STOP = "PreToolUse", "UserPromptSubmit", "Stop"
 # These change the dispatcher without changing what the agent does.
 HARMLESS = ("faithful", "first_reason_only", "drops_ignored_output", "other_racing_rewrite")
-FAULTS = (
-    "ask_becomes_allow",
-    "silence_becomes_allow",
-    "lost_context",
-    "two_json_documents",
-    "stops_at_failing_member",
-    "stdin_read_twice",
-    "first_answer_wins",
-    "context_over_limit",
-    "context_at_top_level",
-    "stop_ends_turn",
-    "block_skips_state",
-    "shared_timeout",
-    "lost_audit_log",
-    "invalid_entry",
-    "narrower_matcher",
-    "async_dispatcher",
-    "timeout_in_wrong_unit",
-    "missing_script",
-    "forgets_repeats",
-    "misreads_transcript",
-    "word_beside_noise",
-    "true_for_one",
-    "hangs",
-    "dies_of_signal",
-    "opens_dev_stdin",
-    "hidden_missing_script",
-    "same_command_other_script",
-)
+# Each with what the events that show it hold: one of WORDS, or else that very text.
+FAULTS = {
+    "ask_becomes_allow": "ask",
+    "silence_becomes_allow": '"ls"',
+    "lost_context": PROMPT,
+    "two_json_documents": PROMPT,
+    "stops_at_failing_member": "flaky",
+    "stdin_read_twice": "deny2",
+    "first_answer_wins": "ask",
+    "context_over_limit": "big",
+    "context_at_top_level": PROMPT,
+    "stop_ends_turn": STOP,
+    "block_skips_state": "twice",
+    "shared_timeout": "slow",
+    "lost_audit_log": PROMPT,
+    "invalid_entry": "ask",
+    "narrower_matcher": ".env",
+    "async_dispatcher": "ask",
+    "timeout_in_wrong_unit": "deny1",
+    "missing_script": "ask",
+    "forgets_repeats": "twice",
+    "misreads_transcript": STOP,
+    "word_beside_noise": PROMPT,
+    "true_for_one": "find",
+    "hangs": "find",
+    "dies_of_signal": '"ls"',
+    "opens_dev_stdin": "ask",
+    "hidden_missing_script": "ask",
+    "same_command_other_script": "ask",
+}
 WORDS = ("deny1", "deny2", "ask", "twice", "flaky", "rewrite", "find", "slow", "big", "reason1", "reason2", "a", "b")
 
 
@@ -51,6 +52,8 @@ class Pair:
     kind: str
     in_python: bool = False
     """Whether each script is started by one in Python, which can then run warm."""
+    is_brief: bool = False
+    """Whether a fault has only the events that show it. A harmless kind always has all."""
 
     def is_judged_rightly(self, folder):
         report = self.replay(folder)
@@ -119,8 +122,10 @@ class Pair:
         transcript.write_text("untested\npassed\n")
 
     def _store(self, session, name, **fields):
-        payload = {"session_id": session, "cwd": "/p", "hook_event_name": name, **fields}
-        hookreplay.record(json.dumps(payload).encode(), payload_dir=self.payloads)
+        payload = json.dumps({"session_id": session, "cwd": "/p", "hook_event_name": name, **fields})
+        wanted = FAULTS.get(self.kind, "") if self.is_brief else ""
+        if self.word.get(wanted, wanted) in payload:
+            hookreplay.record(payload.encode(), payload_dir=self.payloads)
 
     def _fleet(self):
         w, choose = self.word, self.random.choice
@@ -250,6 +255,6 @@ def _decide(decision, reason):
     return _specific(PRE, permissionDecision=decision, permissionDecisionReason=reason)
 
 
-def pairs(seeds):
+def pairs(seeds, is_brief=False):
     """Each seed gives one faithful pair for each harmless kind, and one faulty pair for each fault."""
-    return [Pair(seed, kind) for seed in seeds for kind in (*HARMLESS, *FAULTS)]
+    return [Pair(seed, kind, is_brief=is_brief) for seed in seeds for kind in (*HARMLESS, *FAULTS)]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 
@@ -16,8 +17,24 @@ def commands_of(page):
     return [line for block in blocks_of(page, "sh") for line in block.replace("\\\n", "").splitlines()]
 
 
+def typed(lab, command):
+    program, *arguments = shlex.split(command, comments=True)
+    if program == "hookreplay":
+        return lab.cli(*arguments)
+    return subprocess.run(command, shell=True, capture_output=True, text=True)
+
+
+def keep_one_event_for_each_hook(folder):
+    """And the failures that one of them counts. The guide replays its events five times."""
+    for path in folder.glob("*.json"):
+        payload = json.loads(path.read_text())
+        about = f"{payload['hook_event_name']} {payload.get('tool_name')} {payload.get('tool_input')}"
+        if not re.search(r"SessionStart|sudo|npm test|Edit.*\.env|PostToolUse Write.*app\.py|PreToolUse.*pwd", about):
+            path.unlink()
+
+
 def keep_telling_events(folder):
-    """Most of the samples' ordinary conversation sets no hook off, and the guide would replay it ten times."""
+    """Most of the samples' ordinary conversation sets no hook off."""
     for path in folder.glob("*.json"):
         payload = json.loads(path.read_text())
         is_in_subfolder = payload["cwd"] != RECORDED_ROOT
@@ -40,17 +57,18 @@ def test_the_readme_passes_the_faithful_dispatcher_and_fails_the_faulty_one(lab)
     shutil.copytree(REPOSITORY / "samples", lab.project / "samples")
     faithful = commands_of("README.md")[-1].removeprefix("bin/")
     assert subprocess.run(faithful, shell=True, capture_output=True).returncode == 0
-    faulty = subprocess.run(faithful.replace("dispatcher.json", "faulty.json"), shell=True, capture_output=True)
-    assert faulty.returncode == 1 and faulty.stdout.count(b"(group ") == 6
+    keep_telling_events(lab.project / "samples/payloads")
+    faulty = typed(lab, faithful.replace("dispatcher.json", "faulty.json"))
+    assert faulty.returncode == 1 and faulty.stdout.count("(group ") == 6
 
 
 def test_the_guide_works_from_start_to_finish(lab):
     shutil.copytree(REPOSITORY / "samples", lab.project, dirs_exist_ok=True)
-    keep_telling_events(lab.project / "payloads")
+    keep_one_event_for_each_hook(lab.project / "payloads")
     for command in commands_of("docs/migration.md"):
         if "GROUP" in command:
             command = command.replace("GROUP", json.loads((lab.project / "report.json").read_text())["groups"][0]["id"])
-        done = subprocess.run(command, shell=True, capture_output=True, text=True)
+        done = typed(lab, command)
         assert done.returncode == command.endswith("# exit 1"), (command, done.stdout, done.stderr)
     assert "1 accepted" in done.stdout and not (lab.project / "fleet").exists()
     lab.write(

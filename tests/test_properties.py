@@ -19,7 +19,7 @@ from lab import CAPTURED, REPOSITORY, adds, blocks, decides, event, on, pre, say
 ODD = [b"null", b"[]", b"{}", b"1e999", b"-1", b"true", b'""', b'"\\ud800"', b'"\\u0000"', b"[[1]]", b'{"a":1}']
 
 
-@pytest.mark.parametrize("pair", planted.pairs([1]), ids=lambda pair: pair.kind)
+@pytest.mark.parametrize("pair", planted.pairs([1], is_brief=True), ids=lambda pair: pair.kind)
 def test_planted_regressions_fail_and_faithful_dispatchers_pass(lab, pair):
     assert pair.is_judged_rightly(lab.root / "pair")
 

@@ -4,6 +4,7 @@ Each call is still a process of its own, with its own environment, folder and pi
 This file is both ends: the tests import it, and run it as the server.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -13,6 +14,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 STARTUP_ENV = {"LANG": "C.UTF-8"}
@@ -63,7 +65,8 @@ def _import_everything():
     package = importlib.import_module("hookreplay")
     for module in pkgutil.walk_packages(package.__path__, "hookreplay."):
         importlib.import_module(module.name)
-    importlib.import_module("deepdiff")
+    for name in ("deepdiff", "encodings.utf_8_sig", "encodings.utf_16_le"):
+        importlib.import_module(name)
     # Or each fork's collector would touch, and so copy, every page.
     gc.freeze()
 
@@ -83,6 +86,15 @@ def _become(request, stdout, stderr):
         for number, mode in enumerate("rww")
     )
     signal.alarm(TIME_LIMIT)
+
+
+def _exit(code):
+    """As `sys.exit`, but does not take the modules apart, which would copy every page of the fork."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
 
 
 def _serve():
@@ -109,4 +121,4 @@ def _serve():
 if __name__ == "__main__":
     _import_everything()
     _serve()
-    sys.exit(sys.modules["hookreplay.cli.main"].main())
+    _exit(sys.modules["hookreplay.cli.main"].main())

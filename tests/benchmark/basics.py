@@ -60,7 +60,8 @@ def warm():
 
 
 def warm_rows():
-    pairs = [planted.Pair(seed, kind, in_python=True) for seed, kind in enumerate(planted.HARMLESS + planted.FAULTS)]
+    kinds = (*planted.HARMLESS, *planted.FAULTS)
+    pairs = [planted.Pair(seed, kind, in_python=True) for seed, kind in enumerate(kinds)]
     with ProcessPoolExecutor(CORES) as pool:
         folders = [Path.cwd() / str(number) for number in range(len(pairs))]
         verdicts = list(pool.map(planted.Pair.is_the_same_warm, pairs, folders))
