@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become exit codes."""
 
+import gc
 import io
 import signal
 import sys
@@ -13,12 +14,15 @@ from hookreplay.errors import HookreplayError, describe
 
 _WRONG_CALL, _BUG, _INTERRUPTED = 2, 70, 130
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# At Python's 700, the collector goes over the modules again and again while they load, and finds nothing.
+_NEW_OBJECTS_PER_COLLECTION = 20_000
 
 for _command in (checking.check, *recording.COMMANDS, *corpus.COMMANDS, *growing.COMMANDS, *review.COMMANDS):
     replay.hookreplay.add_command(_command)
 
 
 def main(command: click.Command = replay.hookreplay) -> int:
+    gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
     for number in _SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN or number == signal.SIGINT:
             signal.signal(number, _interrupt)

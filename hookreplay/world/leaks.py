@@ -88,7 +88,8 @@ class LeakWatch:
         if self._conversations:
             # Only a name with the first word of an id can carry it, and that is far quicker to tell.
             first_words = {word for name in self._conversations for word in _WORD.findall(name)[:1]}
-            for entry in _entries("/tmp", _SEARCH_DEPTH):
+            has_long_id = max(map(len, self._conversations)) >= _UNMISTAKABLE_LENGTH
+            for entry in _entries("/tmp", _SEARCH_DEPTH if has_long_id else 1):
                 if first_words.isdisjoint(_WORD.findall(entry.name)):
                     continue
                 if self._carried_by(entry.path) and not self._is_ours(entry.path):

@@ -29,10 +29,12 @@ def outside_imports(project: Path, programs: Iterable[str]) -> list[str]:
 
 
 def _editable_paths(packages: Path) -> Iterator[str]:
-    for file in packages.glob("*.pth"):
-        yield from _text(file).splitlines()
-    for file in packages.glob("__editable__*.py"):
-        yield from map(os.path.dirname, _FINDER_ENTRY.findall(_text(file)))
+    with suppress(OSError):
+        for name in os.listdir(packages):
+            if name.endswith(".pth"):
+                yield from _text(packages / name).splitlines()
+            elif name.startswith("__editable__") and name.endswith(".py"):
+                yield from map(os.path.dirname, _FINDER_ENTRY.findall(_text(packages / name)))
 
 
 def _text(path: Path) -> str:
