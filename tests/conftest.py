@@ -1,9 +1,24 @@
+import gc
 import os
 import tempfile
 
 import pytest
 
 from lab import BIN, Lab
+
+
+def pytest_collection():
+    """Collecting makes millions of objects, and hardly any garbage."""
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda test: test.path.name not in ("test_docs.py", "test_html.py"))
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

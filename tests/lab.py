@@ -161,7 +161,8 @@ class Lab:
         )
 
     def git(self, *arguments):
-        command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *map(str, arguments)]
+        config = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"]
+        command = ["git", *config, *map(str, arguments)]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
     def commit(self):

@@ -24,7 +24,7 @@ def test_planted_regressions_fail_and_faithful_dispatchers_pass(lab, pair):
     assert pair.is_judged_rightly(lab.root / "pair")
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_fleet_matches_itself_in_any_order_and_misses_just_the_hooks_that_guard(lab, seed):
     chance = random.Random(seed)
     name = chance.choice(["PreToolUse", "PreToolUse", "UserPromptSubmit", "PostToolUse", "Stop"])

@@ -65,7 +65,7 @@ def _import_everything():
     package = importlib.import_module("hookreplay")
     for module in pkgutil.walk_packages(package.__path__, "hookreplay."):
         importlib.import_module(module.name)
-    for name in ("deepdiff", "encodings.utf_8_sig", "encodings.utf_16_le"):
+    for name in ("deepdiff", "filelock", "tabulate", "yaml", "encodings.utf_8_sig", "encodings.utf_16_le"):
         importlib.import_module(name)
     # Or each fork's collector would touch, and so copy, every page.
     gc.freeze()

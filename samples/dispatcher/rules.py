@@ -3,16 +3,15 @@
 import json
 import os
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 
 
-@dataclass
 class Answer:
-    denials: list[str] = field(default_factory=list)
-    questions: list[str] = field(default_factory=list)
-    context: list[str] = field(default_factory=list)
-    findings: list[str] = field(default_factory=list)
+    def __init__(self):
+        self.denials = []
+        self.questions = []
+        self.context = []
+        self.findings = []
 
 
 def command_guard(event, answer, force=r"--force|-f"):

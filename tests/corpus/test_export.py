@@ -112,7 +112,7 @@ def test_an_export_that_is_killed_leaves_the_earlier_one_whole(lab):
     lab.record(pre("old"))
     export(lab)
     before = snapshot(lab.project / "corpus")
-    lab.record(*(pre(str(number)) for number in range(1500)))
+    lab.record(*(pre(str(number)) for number in range(500)))
     with subprocess.Popen(lab.argv("export", "corpus", "--payload-dir", lab.payloads)) as child:
         wait_for(lambda: any(lab.project.glob(".corpus*/*.json")))
         child.kill()

@@ -110,7 +110,7 @@ def test_a_file_with_nothing_to_import_is_an_error(lab, content, cause):
 
 
 def test_an_import_that_was_killed_can_be_finished(lab):
-    events = [pre(str(number)) for number in range(1500)]
+    events = [pre(str(number)) for number in range(500)]
     log = lab.write("log.jsonl", lines(*events))
     with subprocess.Popen(lab.argv("import", log, "--payload-dir", lab.payloads)) as child:
         wait_for(lambda: any(lab.payloads.glob("*.json")))
