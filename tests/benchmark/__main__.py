@@ -23,6 +23,7 @@ PARTS = {
     "noise": costs.noise,
     "mismatches": costs.mismatches,
     "project": costs.project,
+    "page": costs.page,
     "search": searching.search,
     "regressions": basics.regressions,
 }

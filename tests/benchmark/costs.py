@@ -1,7 +1,10 @@
 """Costs that could grow faster than their cause: many hooks, long texts, many mismatches, a large project."""
 
 import json
+import os
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 from benchmark.measuring import CORES, medians, scan_seconds, seconds, show, usage
@@ -88,3 +91,11 @@ def project(files=20_000, conversations=200):
     name = f"{files:,} files, {conversations} conversations"
     show(f"{name}: against the bare copies and scans", taken.seconds / floor, 1.5)
     show(f"{name}: peak memory", taken.megabytes, 300, "MB")
+
+
+def page():
+    """The HTML report's browser test, at a size that is too slow for the suite. A skip counts as a miss."""
+    tests = Path(__file__).parent.parent / "report/test_html.py"
+    argv = [sys.executable, "-m", "pytest", "-q", tests, "-k", "by_keyboard"]
+    done = subprocess.run(argv, env=os.environ | {"HOOKREPLAY_TEST_ROWS": "10000"}, capture_output=True, text=True)
+    show("reviews of 10,000 rows in a browser that pass", int("1 passed" in done.stdout), 1, "reviews", at_least=True)
