@@ -16,6 +16,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 STARTUP_ENV = {"LANG": "C.UTF-8"}
 # What an interpreter reads as it starts, and a fork therefore cannot be given.
@@ -67,8 +68,16 @@ def _import_everything():
         importlib.import_module(module.name)
     for name in ("deepdiff", "filelock", "tabulate", "yaml", "encodings.utf_8_sig", "encodings.utf_16_le"):
         importlib.import_module(name)
+    _fill_caches()
     # Or each fork's collector would touch, and so copy, every page.
     gc.freeze()
+
+
+def _fill_caches():
+    """Only those that depend on nothing but hookreplay's own files."""
+    sys.modules["hookreplay.agents"].agent_of_file(Path("/project/folder/hooks/settings.json"))
+    sys.modules["hookreplay.corpus.packs.scenarios"].packs()
+    sys.modules["hookreplay.search.writing.everyday"].everyday()
 
 
 def _become(request, stdout, stderr):
