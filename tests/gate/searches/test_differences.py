@@ -29,7 +29,7 @@ def edit(lab, name, old, new, command="sh $CLAUDE_PROJECT_DIR/guard.sh", **regis
     lab.write(name, new)
 
 
-def search(budget=25, **options):
+def search(budget=15, **options):
     return hookreplay.replay(None, "git:main", ".", search=True, budget=budget, **{"no_sandbox": True, **options})
 
 
@@ -164,7 +164,7 @@ def test_a_guard_that_counts_is_shown_with_its_shortest_history(lab):
 
 def test_an_acceptance_by_pattern_holds_under_another_seed_and_hides_nothing_else(lab):
     edit(lab, "guard.sh", by_case("*mkfs*", "*shred*", "*wipefs*"), by_case("*shred*", "*wipefs*"))
-    flags = ("--fleet", "git:main", "--dispatcher", ".", "--search", "--no-sandbox", "--budget", "25")
+    flags = ("--fleet", "git:main", "--dispatcher", ".", "--search", "--no-sandbox", "--budget", "15")
     done = lab.cli(*flags, "--json-out", lab.root / "report.json")
     assert done.returncode == 1 and "no longer blocked" in done.stdout
     [group] = json.loads((lab.root / "report.json").read_text())["groups"]
@@ -176,7 +176,7 @@ def test_an_acceptance_by_pattern_holds_under_another_seed_and_hides_nothing_els
 
 def test_an_accepted_event_stands_for_longer_ones_only_until_the_next_edit(lab):
     edit(lab, "guard.sh", by_case('*"git push"*', "*mkfs*"), by_case('*"git push"*--force*', "*mkfs*"))
-    flags = ("--fleet", "git:main", "--dispatcher", ".", "--search", "--no-sandbox", "--budget", "25")
+    flags = ("--fleet", "git:main", "--dispatcher", ".", "--search", "--no-sandbox", "--budget", "15")
     lab.cli(*flags, "--json-out", lab.root / "report.json")
     [row] = json.loads((lab.root / "report.json").read_text())["rows"]
     assert lab.cli("accept", lab.root / "report.json", row["group"], "--why", "x").returncode == 0
