@@ -56,8 +56,8 @@ def test_the_readme_shows_what_a_search_finds_in_the_sample_edit(lab):
 def test_the_readme_passes_the_faithful_dispatcher_and_fails_the_faulty_one(lab):
     shutil.copytree(REPOSITORY / "samples", lab.project / "samples")
     faithful = commands_of("README.md")[-1].removeprefix("bin/")
-    assert subprocess.run(faithful, shell=True, capture_output=True).returncode == 0
     keep_telling_events(lab.project / "samples/payloads")
+    assert subprocess.run(faithful, shell=True, capture_output=True).returncode == 0
     faulty = typed(lab, faithful.replace("dispatcher.json", "faulty.json"))
     assert faulty.returncode == 1 and faulty.stdout.count("(group ") == 6
 

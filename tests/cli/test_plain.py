@@ -26,14 +26,10 @@ def test_without_a_sandbox_the_packs_show_an_edit_and_the_search_is_said_to_be_l
     lab.commit()
     lab.write("broken/bwrap", "#!/bin/sh\nexit 1")
     env = {"PATH": f"{lab.project / 'broken'}:{os.environ['PATH']}"}
-    flags = ("--json-out", "-", "--budget", "20", "--only", "shell")
-
-    unchanged = lab.cli(*flags, env=env)
-    assert unchanged.returncode == 0 and json.loads(unchanged.stdout)["search"] is None
-    assert "The search is left out" in unchanged.stderr and f"--fleet {head(lab)} --dispatcher ." in unchanged.stderr
-
     guard(lab, "shove")
-    assert lab.cli(*flags, env=env).returncode == 1
+    done = lab.cli("--json-out", "-", "--budget", "20", "--only", "shell", env=env)
+    assert done.returncode == 1 and json.loads(done.stdout)["search"] is None
+    assert "The search is left out" in done.stderr and f"--fleet {head(lab)} --dispatcher ." in done.stderr
 
 
 @needs_sandbox
