@@ -53,6 +53,11 @@ class Criteria:
         twin.tolerated = frozenset(commands)
         return twin
 
+    def comparing(self, compare: str) -> "Criteria":
+        twin = copy.copy(self)
+        twin.compare = compare
+        return twin
+
     def differences(self, step: Step, fleet: Result, dispatcher: Result) -> list[Difference]:
         """Every difference, those in ignored fields too, the worst first."""
         found = self._differences(step, fleet, dispatcher)

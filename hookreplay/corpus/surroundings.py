@@ -23,6 +23,7 @@ THE_PROJECT = "{project}"
 # For git: those of a file, and that of a branch whose work tree is the event's folder.
 IS_UNTRACKED = "is untracked"
 IS_MODIFIED = "is modified"
+IS_STAGED = "is staged"
 IN_A_WORKTREE = "is checked out in a linked worktree"
 _LONGEST_QUOTE = 120
 
@@ -69,7 +70,7 @@ class Surrounding:
     text: str = ""
     """What its stand-in does, as `Reply.as_text` writes that. For a program, it is just what that prints.
 
-    For a file it is the contents, and for a variable the value.
+    For a file it is the contents, for git the lines that were added to the file, and for a variable the value.
     """
 
     @property
@@ -90,10 +91,10 @@ class Surrounding:
     def in_words(self) -> str:
         if self.kind == "variable" and self.state == IS_SET:
             return f"when {self.name}={self.text}"
-        if self.kind == "file" and self.text.strip():
+        if self.kind in ("file", "git") and self.text.strip():
             contents = self.text.strip().replace("\n", "\\n")
             cut = contents if len(contents) <= _LONGEST_QUOTE else f"{contents[:_LONGEST_QUOTE]}…"
-            return f"when {self.name} {'is old and ' if self.state == IS_OLD else ''}holds `{cut}`"
+            return f"when {self.name} {'' if self.state == EXISTS else f'{self.state} and '}holds `{cut}`"
         if self.kind == "transcript" and self.text:
             return f"when {self.name} {self.state} `{self.text}`"
         name = f"`{self.name}`" if self.kind == "program" else self.name

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hookreplay.model.file_kinds import is_log
 
@@ -94,6 +95,7 @@ def of_a_run(written: Collection[str], missed: Collection[str]) -> Footprint:
     )
 
 
+@lru_cache(maxsize=256)
 def of_code(code: str) -> Footprint:
     code = _COMMENT.sub("", code)
     spelt_out = _with_paths_spelt_out(code)

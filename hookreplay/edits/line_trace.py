@@ -59,6 +59,8 @@ class LineTrace:
         self._faithful: set[str] = set()
         self._unfaithful: set[str] = set()
         self._steps_traced = 0
+        self._lines: dict[Pair, list[ChangedLine]] = {}
+        """It is emptied whenever a trace brings news."""
 
     def _mark(self, pair: Pair) -> None:
         for role, version in pair.versions.items():
@@ -115,9 +117,11 @@ class LineTrace:
         """Takes in a trace, and returns whether a statement ran that never had."""
         if trace.faithful:
             self._steps_traced += 1
+        is_new = not trace.statements <= self._seen
+        if is_new or not (trace.faithful <= self._faithful and trace.unfaithful <= self._unfaithful):
+            self._lines.clear()
         self._faithful |= trace.faithful
         self._unfaithful |= trace.unfaithful
-        is_new = not trace.statements <= self._seen
         self._seen |= trace.statements
         return is_new
 
@@ -138,6 +142,11 @@ class LineTrace:
 
     def lines_of(self, pair: Pair) -> list[ChangedLine]:
         """Returns the hook's changed lines. One with several changed statements has run once they all have."""
+        if pair not in self._lines:
+            self._lines[pair] = self._work_out_lines(pair)
+        return self._lines[pair]
+
+    def _work_out_lines(self, pair: Pair) -> list[ChangedLine]:
         lines: dict[tuple[str, str, int], ChangedLine] = {}
         for role, file, statement, coverage in self._changes_of(pair):
             line = ChangedLine(role, file, statement.line, statement.last_line, ran=True)

@@ -80,6 +80,11 @@ class Witness:
         with self._lock:
             return any(self._unseen[edit.id] for edit in self._edits if edit.kind != "setting")
 
+    def saw_no_effect(self) -> bool:
+        """Tells whether no edit at all has been seen at work."""
+        with self._lock:
+            return all(EFFECT in unseen for unseen in self._unseen.values())
+
     def may_write(self, role: str, run: Run) -> bool:
         """Tells whether an edited hook's code seems to write files. Another hook may have removed them since."""
         return (role, run.command) in self._writers

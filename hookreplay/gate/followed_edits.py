@@ -10,7 +10,7 @@ from hookreplay.edits.line_trace import LineTrace
 from hookreplay.gate.config_at_base import config_edits
 from hookreplay.gate.planning import PlannedSuite, lower_case
 from hookreplay.lines.reasons import shortened
-from hookreplay.model.edit import Edit
+from hookreplay.model.edit import EFFECT, Edit
 from hookreplay.model.result import FLEET
 from hookreplay.options import names_in
 from hookreplay.plan import selection
@@ -55,11 +55,19 @@ def with_lines(seen: Iterable[Edit], edits: Edits, trace: LineTrace, search: Sea
             yield edit
             continue
         lines = trace.lines_of(pair)
-        gaps = edits.hooks[pair].gaps if trace.only_moves_code(pair) else edit.gaps
+        if trace.only_moves_code(pair):
+            edit = _held_only_to_starting(replace(edit, gaps=edits.hooks[pair].gaps))
         if not search:
             lines = [replace(line, excuse="there was no search") if line.is_owed else line for line in lines]
         untraced = tuple(trace.untraced_files(pair))
-        yield replace(edit, lines=tuple(lines), untraced=untraced, gaps=gaps, diff=diff_of(pair))
+        yield replace(edit, lines=tuple(lines), untraced=untraced, diff=diff_of(pair))
+
+
+def _held_only_to_starting(edit: Edit) -> Edit:
+    """Where every statement is as it was, a hook that starts and runs has shown all that the edit could break."""
+    if edit.failure or not edit.events:
+        return edit
+    return replace(edit, unseen=tuple(need for need in edit.unseen if need != EFFECT))
 
 
 def with_edits(

@@ -46,6 +46,7 @@ def world_options(options: Options, payload_dir: Path | None) -> WorldOptions:
         recorded_clock=options.clock == "recorded",
         sandbox=find_sandbox() if options.sandbox else None,
         payload_dir=payload_dir,
+        has_a_search=bool(options.search),
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import PurePath
 
+from hookreplay.lines.definitions import statements_changed_from_afar
 from hookreplay.lines.statements import Script, Statement
 
 _Versions = tuple[Sequence[Statement], Sequence[Statement]]
@@ -13,23 +14,26 @@ _Versions = tuple[Sequence[Statement], Sequence[Statement]]
 
 def changed_statements(old: Mapping[str, Script], new: Mapping[str, Script]) -> set[Statement]:
     """Returns the changed statements of both versions. `old` and `new` hold the scripts by name."""
-    differ = _Differ(old, new)
+    renames = _renames(old, new)
+    differ = _Differ(old, new, renames)
     changed: set[Statement] = set()
     for name in old.keys() | new.keys():
         old_statements = differ.unmoved(name, old, new)
         new_statements = differ.unmoved(name, new, old)
         changed.update(differ.changed(old_statements, new_statements))
+    for name in old.keys() & new.keys():
+        changed.update(statements_changed_from_afar(old[name], new[name], renames))
     return changed
 
 
 class _Differ:
     """Compares statements by two keys: one for the head alone, and one for the whole with all that is within it."""
 
-    def __init__(self, old: Mapping[str, Script], new: Mapping[str, Script]) -> None:
+    def __init__(self, old: Mapping[str, Script], new: Mapping[str, Script], renamed: Mapping[str, str]) -> None:
         self._heads: dict[Statement, Hashable] = {}
         self._wholes: dict[Statement, int] = {}
         numbers: dict[Hashable, int] = {}
-        for scripts, renames in ((old, _renames(old, new)), (new, {})):
+        for scripts, renames in ((old, renamed), (new, {})):
             qualified = _qualified_names(scripts)
             for script in scripts.values():
                 late = _defined_late(script)

@@ -42,13 +42,20 @@ _IS_EMPTY = re.compile(
     rf"(?:if )?\[+ -z {_SHELL_VARIABLE} \]+(?: &&|;? then)|\[+ -n {_SHELL_VARIABLE} \]+ \|\|"
     r"|if (?:not [\w.]+|[\w.]+ is None):|if ?\(![\w.]+\)(?: \{)?"
 )
+# As in `if [ -n "$word" ]; then`, `if word:` and `if (text.trim())`.
+_IS_NOT_EMPTY = re.compile(
+    rf"if \[+ -n {_SHELL_VARIABLE} \]+;? then|if \(?[\w.]+(?:\.(?:trim|strip)\(\))?\)?(?::| \{{)"
+)
 # As in `risky = "rm" in command`. That such a variable is false is a decision, and no missing value.
 _HOLDS_AN_ANSWER = re.compile(
     r"(?:const |let |var )?(\w+) = (?![\[{]).*"
     r"(?: in | [=!]==? |\b(?:any|all|search|match|test|some|every|includes|(?:starts|ends)[wW]ith)\()"
 )
-# As in `continue`, `return None` and `sys.exit(0)`.
-_GIVES_UP = re.compile(r"(?:continue|break|return(?: (?:[01]|None|null|[Ff]alse|\W*))?|(?:\w+\.)?exit[ (]0\)?);?")
+# As in `continue`, `return None`, `sys.exit(0)` and `fields = {}`.
+_GIVES_UP = re.compile(
+    r"(?:continue|break|return(?: (?:[01]|None|null|[Ff]alse|\W*))?|(?:\w+\.)?exit[ (]0\)?"
+    r"|\w+ ?= ?(?:\{\}|\[\]|\"\"|''));?"
+)
 
 
 def is_in_a_handler(statement: Statement) -> bool:
@@ -118,7 +125,11 @@ def _gives_up_on_nothing(statement: Statement) -> bool:
     condition, steps = statement.head, statement.body
     if statement.parent and statement.kind == "operand":
         condition, steps = statement.parent.head, [statement]
-    if not _IS_EMPTY.fullmatch(condition) or not all(_GIVES_UP.fullmatch(step.head) for step in steps):
+    is_for_nothing = _IS_EMPTY.fullmatch(condition)
+    if statement.parent and statement.head.rstrip(" :{") == "else":
+        statement = statement.parent
+        is_for_nothing = _IS_NOT_EMPTY.fullmatch(statement.head)
+    if not is_for_nothing or not all(_GIVES_UP.fullmatch(step.head) for step in steps):
         return False
     answers = (_HOLDS_AN_ANSWER.match(other.head) for other in statement.script.statements)
     return not any(answer and answer[1] in statement.tokens for answer in answers)

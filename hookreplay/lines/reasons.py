@@ -151,14 +151,10 @@ class Coverage:
 
     def _users_of(self, name: str) -> Iterator[tuple[str, Statement]]:
         """To import or export a function is not to use it."""
-        mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
         for file, script in self._scripts.items():
-            for statement in script.statements:
-                text = " ".join(statement.tokens)
-                if statement.name == name or not mention.search(text):
-                    continue
-                only_lists_it = statement in self._reached and _ONLY_LISTS_NAMES.match(text)
-                defines_it = any(child.name == name for child in statement.children)
+            for statement in script.statements_naming(name):
+                only_lists_it = statement in self._reached and _ONLY_LISTS_NAMES.match(" ".join(statement.tokens))
+                defines_it = any(part.name == name for part in (statement, *statement.children))
                 if not (defines_it or only_lists_it):
                     yield file, statement
 

@@ -88,6 +88,14 @@ class Script:
     """Nested statements are here too, in the order in which they start."""
     bound_names: set[str] = field(default_factory=set)
     """The script defines variables and functions with these names."""
+    _naming: dict[str, list[Statement]] = field(default_factory=dict)
+
+    def statements_naming(self, name: str) -> list[Statement]:
+        """The answer is kept, since each changed line that did not run asks again."""
+        if name not in self._naming:
+            mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+            self._naming[name] = [part for part in self.statements if mention.search(" ".join(part.tokens))]
+        return self._naming[name]
 
     @property
     def top_level(self) -> list[Statement]:

@@ -21,6 +21,7 @@ class WorldOptions:
     recorded_clock: bool = False
     sandbox: Sandbox | None = None
     payload_dir: Path | None = None
+    has_a_search: bool = False
 
     @property
     def can_mount(self) -> bool:

@@ -15,7 +15,6 @@ from hookreplay.run.runner import Runner, RunSettings
 from hookreplay.support import jsonvalue
 from hookreplay.system.launcher import Launcher
 from hookreplay.world import clock
-from hookreplay.world.event_state import EventState
 from hookreplay.world.made_up.files import MadeUpFiles
 from hookreplay.world.made_up.sessions import in_its_session
 from hookreplay.world.scene import Scene, SceneSetter
@@ -38,8 +37,7 @@ class Visit:
         self._runner = runner
         self._role = role
         self._channels = Channels()
-        self.state = EventState(world.root, runner.paths.project, runner.paths.on_disk)
-        self.scenes = SceneSetter(stage, runner.paths, self.state)
+        self.scenes = SceneSetter(stage, runner.paths)
         self.stand_ins = StandIns(runner.paths)
         self.made_up_files = MadeUpFiles(stage, runner.paths)
         self.paths = runner.paths

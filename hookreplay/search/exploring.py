@@ -84,7 +84,8 @@ class Explorer:
         """Returns how many events the search will have tried in all, as things stand."""
         if self._stopping is None:
             return budget
-        return min(budget, max(self._stopping.end(), self.tried + self._writer.agenda.promising_left))
+        agenda = self._writer.agenda
+        return min(budget, self._stopping.end(agenda.called_for_by_the_edit, agenda.follow_ups_left))
 
     def _probe(self, worker: Worker, batch: Sequence[Attempt]) -> list[list[Observation]]:
         """Returns the observations of each trial, or none once the search has given up."""
@@ -121,7 +122,7 @@ class Explorer:
         is_new = is_a_new_answer or is_a_new_line
         has_failed = any(observation.failures())
         self._writer.entry_needs.note(target.study, draft, len(trace.statements), has_failed=has_failed)
-        if is_new:
+        if is_new and not observation.cannot_start:
             self._writer.learn(target, draft, is_an_answer=is_a_new_answer)
             self._writer.learn_history(so_far)
         self.scout.preludes.note_run(attempt, observation, is_new=is_new)
@@ -131,7 +132,7 @@ class Explorer:
         answers = [answer for result in observation.results.values() for answer in result.answers]
         is_stopped = any(answer.verdict in ("block", "ask") for answer in answers)
         self._writer.try_exceptions(target, draft, is_stopped=is_stopped, is_new=is_a_new_answer)
-        if _differs_unheard(observation):
+        if observation.differs_unheard:
             self._writer.bring_out(so_far)
         if self._stopping:
             # A hook that has failed may never have held its patterns against the texts.
@@ -140,6 +141,8 @@ class Explorer:
         self.scout.consider(so_far, is_new)
         calls = [call for result in observation.results.values() for run in result.runs for call in run.calls]
         self._writer.script(so_far, calls)
+        if calls or any(answer.speaks for answer in answers):
+            self.scout.note_an_effect(target.study)
 
     def _note_answers(self, attempt: Attempt, observation: Observation) -> bool:
         """Keeps the answers to the attempt's last event, and returns whether any of them is new."""
@@ -150,14 +153,6 @@ class Explorer:
             if hook in observation.warm_hooks:
                 self.warm_samples.setdefault((hook, replace(said, text_key=TextKey())), attempt.trial)
         return is_new
-
-
-def _differs_unheard(observation: Observation) -> bool:
-    """Tells whether the sides printed different texts and still match, since the agent ignores those."""
-    outputs = set()
-    for result in observation.results.values():
-        outputs.add(tuple((run.stdout, run.stderr) for run in result.runs))
-    return len(outputs) > 1 and observation.judgement.status == "match"
 
 
 def _batches(attempts: Sequence[Attempt], size: int) -> list[list[Attempt]]:

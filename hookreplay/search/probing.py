@@ -80,11 +80,24 @@ class Observation:
         runs = [run for result in self.results.values() for run in result.runs]
         return [run.hook for run in runs if run.timed_out is not None]
 
+    @property
+    def cannot_start(self) -> bool:
+        """Whether no hook got to see the event, as when a relative path is tried from another folder."""
+        runs = [run for result in self.results.values() for run in result.runs]
+        return bool(runs) and all(run.cannot_start for run in runs)
+
+    @property
+    def differs_unheard(self) -> bool:
+        """Whether the sides printed different texts and still match, since the agent ignores those."""
+        outputs = {tuple((run.stdout, run.stderr) for run in result.runs) for result in self.results.values()}
+        return len(outputs) > 1 and self.judgement.status == "match"
+
     def answers(self, study: Study, texts: Sequence[str]) -> Iterator[tuple[str, str, AnswerKey]]:
         """Each hook's or met rule's role and name, and what it said. `texts` are the event's."""
         for role, result in self.results.items():
             for run, answer in zip(result.runs, result.answers, strict=True):
-                text_key = text_key_of(_all_said(run, answer), study, texts)
+                # An error names paths and lines, and so would seem new on every event.
+                text_key = TextKey() if run.failed else text_key_of(_all_said(run, answer), study, texts)
                 speaks = answer.speaks or bool(run.calls)
                 yield role, run.hook, AnswerKey(answer.verdict, speaks, answer.halt, run.failed, text_key)
             for ruling in result.rulings:

@@ -15,7 +15,7 @@ from hookreplay.search.probing import PATIENCE, Prober
 from hookreplay.search.study import Study
 from hookreplay.search.targets import Target
 from hookreplay.search.writing.agenda import Attempt
-from hookreplay.search.writing.file_contents import spelling_of, ways_to_make
+from hookreplay.search.writing.file_contents import files_sought_in, spelling_of, ways_to_make
 from hookreplay.search.writing.uses import Uses
 from hookreplay.search.writing.variables import variables_to_try
 from hookreplay.search.writing.writer import Writer
@@ -29,6 +29,7 @@ _FIRST_LOOKS = 5
 # How many files in a row may be needed to let a hook go on, between two rounds.
 _DEEPEST = 3
 _MOST_FILES = 12
+_ROUNDS_UNTIL_STUCK = 3
 # A switch that turns a hook on is among the first variables that it reads.
 _VARIABLES_LOOKED_AT = 2
 # The other ways to make a file are tried at random.
@@ -56,6 +57,9 @@ class _Notes:
     made: dict[str, list[Surrounding]] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)
     """These folders were made for the hooks to write in."""
+    has_acted: bool = False
+    is_stuck: bool = False
+    """Whether many events have passed without any effect. The hooks may then wait for a file that they only update."""
 
 
 class Scout:
@@ -71,13 +75,14 @@ class Scout:
         self._notes = {target.study: _Notes(Uses(target.study.code)) for target in targets if target.study.differs}
         self._all_uses = Uses("\n".join(study.code for study in self._notes))
         self._any_remembers = any(study.remembers for study in self._notes)
-        self.preludes = Preludes()
+        self.preludes = Preludes(writer.best_ideas)
         self._written: set[str] = set()
         self._considered: set[str] = set()
         self._waiting: list[Attempt] = []
+        self._rounds = 0
         # Each study's target with the greatest share comes last, and so is the one that stays.
-        greatest = {target.study: target for target in sorted(targets, key=lambda target: target.share)}
-        for target in greatest.values():
+        self._greatest = {target.study: target for target in sorted(targets, key=lambda target: target.share)}
+        for target in self._greatest.values():
             self.consider(Attempt.of(target.plain, target), is_new=True)
             for variable in variables_to_try(target.study)[:_VARIABLES_LOOKED_AT]:
                 self.consider(Attempt.of(target.plain.among(variable), target), is_new=True)
@@ -93,8 +98,17 @@ class Scout:
             notes.looks += 1
             self._waiting.append(attempt)
 
+    def note_an_effect(self, study: Study) -> None:
+        if study in self._notes:
+            self._notes[study].has_acted = True
+
     def look(self, pool: Pool) -> None:
         """Takes the planned looks, and gives the writer the files that were missed."""
+        self._rounds += 1
+        for study, notes in self._notes.items():
+            if self._rounds == _ROUNDS_UNTIL_STUCK and not notes.has_acted:
+                notes.is_stuck = True
+                self._waiting.append(Attempt.of(self._greatest[study].plain, self._greatest[study]))
         for _ in range(_DEEPEST):
             while self._writer.learnt:
                 self.consider(self._writer.learnt.pop(0), is_new=True)
@@ -104,7 +118,7 @@ class Scout:
                 self._written.update(*(look.written for look in looks.values()))
             for attempt, looks in zip(attempts, seen, strict=True):
                 self._follow_up(attempt, looks)
-        self._writer.agenda.add_urgent(self.preludes.new_attempts())
+        self._writer.agenda.add_urgent(self.preludes.new_attempts(), for_any_target=True)
 
     def _look_at(self, worker: Worker, attempt: Attempt) -> dict[str, Look]:
         steps = [self._prober.bystanders.narrowed(step) for _, step in self._prober.steps(attempt.trial)]
@@ -124,7 +138,8 @@ class Scout:
         touched_before = len(notes.touched)
         for role, look in looks.items():
             notes.touched.update(look.written, *look.missed.values())
-            for names in look.missed.values():
+            for seen_names in look.missed.values():
+                names = _with_patterns_for_listings(seen_names, notes.uses)
                 named = {name for name in names if _is_spelt_out(name, study.code)}
                 notes.missed[role] |= named
                 missed |= named
@@ -178,9 +193,18 @@ class Scout:
     def _is_private(self, name: str, notes: _Notes) -> bool:
         """Tells whether the hooks keep the file for themselves. Only they know its form, and they may move it."""
         was_written = any(f"{written}/".startswith(f"{name}/") for written in self._written)
-        if was_written or _is_written(name, self._all_uses):
+        if was_written or (_is_written(name, self._all_uses) and not notes.is_stuck):
             return True
         return self._any_remembers and not self._is_shared(name, notes) and bool(_LOOKS_PRIVATE.search(name))
+
+
+def _with_patterns_for_listings(names: Iterable[str], uses: Uses) -> set[str]:
+    """A look gives `*` for all that a hook may have wanted from a folder. Its code tells which files those are."""
+    wanted = set()
+    for name in names:
+        folder, last = posixpath.split(name)
+        wanted.update(files_sought_in(folder, uses) if last == "*" else [name])
+    return wanted
 
 
 def _is_spelt_out(name: str, code: str) -> bool:

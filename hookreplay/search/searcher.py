@@ -1,6 +1,7 @@
 """Putting a search together: its targets, the events that it starts from, its writer and its explorer."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from hookreplay.agents.base import Agent
 from hookreplay.model.stage_settings import SearchOptions
@@ -12,7 +13,8 @@ from hookreplay.search.probing import Prober
 from hookreplay.search.scouting import Scout
 from hookreplay.search.seeds import known_actions
 from hookreplay.search.stopping import Stopping
-from hookreplay.search.targets import TargetFinder
+from hookreplay.search.targets import Target, TargetFinder
+from hookreplay.search.writing.openings import openings_of
 from hookreplay.search.writing.writer import Writer
 from hookreplay.world.stage import Stage
 
@@ -42,8 +44,14 @@ class Searcher:
         options = self.options
         seeds = known_actions(known, self.targets, self._privacy)
         writer = Writer(self.targets, seeds, options.budget, options.seed, options.shard)
+        writer.openings = openings_of(self.targets, partial(self._written_on, pool))
         scout = Scout(self.targets, self.prober, writer, options.budget)
         explorer = Explorer(writer, self.prober, observer, scout, stopping)
         index, count = options.shard
         explorer.explore(pool, len(range(index - 1, options.budget, count)), on_progress)
         return explorer
+
+    def _written_on(self, pool: Pool, target: Target) -> frozenset[str]:
+        with pool.lend() as worker:
+            [observations] = self.prober.probe(worker, [(target.plain,)])
+        return frozenset[str]().union(*(observation.written_paths for observation in observations))

@@ -55,7 +55,7 @@ class Shrinker:
 
     def _drop_contents(self) -> None:
         for file in self._trial[-1].surroundings:
-            if file.kind == "file":
+            if file.kind in ("file", "git") and file.text:
                 self._drop_contents_of(file)
 
     def _drop_contents_of(self, file: Surrounding) -> None:

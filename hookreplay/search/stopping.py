@@ -1,6 +1,6 @@
 """Telling when a search has nothing left to learn."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from hookreplay.search.study import Lead, Study
 
@@ -12,39 +12,58 @@ _LEAST_PATIENCE = 80
 _EVENTS_FOR_A_LINE = 10
 # A side with more changed patterns was rewritten, and its plan alone fills the budget.
 _MOST_PATTERNS = 60
+# After so many differences that were all known, as from a hook that was emptied, more events only repeat them.
+_MOST_KNOWN_DIFFERENCES = 50
 
 
 class Stopping:
-    """A search ends a while after its last news. That while is longer as long as a part of the edit was not seen."""
+    """A search ends a while after its last news. That while is longer as long as a part of the edit was not seen.
+
+    Once a difference is found the run fails in any case, and all else can wait until that is mended or accepted.
+    From then on, only another kind of difference is news.
+    """
 
     def __init__(self, budget: int, studies: Iterable[Study], changed_lines: int, is_owed: Callable[[], bool]) -> None:
         """`is_owed` tells whether a changed line has yet to run, or an edited hook to be seen at work."""
         self._is_owed = is_owed
-        self._patience = max(round(budget * _PATIENCE), _LEAST_PATIENCE) + changed_lines * _EVENTS_FOR_A_LINE
+        self._least_patience = max(round(budget * _PATIENCE), _LEAST_PATIENCE)
+        self._patience = self._least_patience + changed_lines * _EVENTS_FOR_A_LINE
         self._long_patience = max(round(budget * _PATIENCE_WHILE_SOMETHING_IS_OWED), 3 * _LEAST_PATIENCE)
         self._untried: dict[Study, set[tuple[Lead, bool]]] = {}
         """Each changed pattern, with whether it has yet to find a text or to miss one."""
         for study in studies:
             patterns = study.changed_patterns[:_MOST_PATTERNS]
             self._untried[study] = {(lead, finds) for lead in patterns for finds in (True, False)}
+        self._tried = 0
         self._last_news = 0
-        self._has_a_difference = False
+        self._differences: set[Hashable] = set()
+        self._known_in_a_row = 0
 
     def note(self, tried: int, study: Study, texts: Sequence[str], *, is_new: bool) -> None:
         """Takes in an event with those texts, which was the search's `tried`th."""
+        self._tried = tried
         untried = self._untried[study]
         for lead, should_find in list(untried):
             if any(map(lead.fits, texts)) == should_find:
                 untried.remove((lead, should_find))
-        if is_new:
+        if is_new and not self._differences:
             self._last_news = tried
 
-    def note_a_difference(self) -> None:
-        """The run will fail in any case, so what is still owed can wait until that is mended or accepted."""
-        self._has_a_difference = True
+    def note_a_difference(self, kind: Hashable) -> None:
+        self._known_in_a_row += 1
+        if kind not in self._differences:
+            self._differences.add(kind)
+            self._known_in_a_row = 0
+            self._last_news = self._tried
 
-    def end(self) -> int:
-        """Returns after how many events the search is over, if nothing new turns up."""
-        if not self._has_a_difference and (any(self._untried.values()) or self._is_owed()):
-            return self._last_news + max(self._patience, self._long_patience)
-        return self._last_news + min(self._patience, self._long_patience)
+    def end(self, called_for: int = 0, follow_ups: int = 0) -> int:
+        """Returns after how many events the search is over, if nothing new turns up. So many trials are waiting."""
+        is_owed = any(self._untried.values()) or self._is_owed()
+        if self._known_in_a_row >= _MOST_KNOWN_DIFFERENCES:
+            return self._tried
+        if self._differences:
+            patience = min(self._patience, self._least_patience * (2 if is_owed else 1))
+            return max(self._last_news + patience, self._tried + called_for)
+        longer_or_shorter = max if is_owed else min
+        patience = longer_or_shorter(self._patience, self._long_patience)
+        return max(self._last_news + patience, self._tried + called_for + follow_ups)

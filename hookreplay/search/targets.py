@@ -57,7 +57,6 @@ _READS = {
 _TOOL_NAME = re.compile(r"mcp_\w[\w-]*|[A-Z][a-z]+(?:[A-Z][a-z]+)+")
 # Its groups are the folder and the ending. Hidden files and packages are not the project's own work.
 _OWN_FILE = re.compile(r"((?:(?!node_modules/|venv/)\w[\w-]*/)*)\w[\w.-]*(\.[a-z]\w{0,7})")
-_MOST_OWN_KINDS = 4
 # Of the names that both sides have. Each takes a share of the budget, and a matcher rarely lists more.
 _MOST_NAMES = 12
 # The shares of the budget, against a target whose hooks differ and read its kind of action.
@@ -81,13 +80,18 @@ class Target:
     share: float
     """Of the budget, against the other targets'."""
     own_files: tuple[str, ...] = ()
-    """A new file for each of the project's commonest kinds, where it keeps them."""
+    """A new file for each of the project's kinds, where it keeps them. The commonest kinds come first."""
     starts_anywhere: bool = False
     """Whether the old hooks would start after the agent has changed folder, so that the new ones must too."""
 
     @property
     def kind(self) -> Kind:
         return self.plain.action.kind
+
+    @property
+    def is_a_start(self) -> bool:
+        """Whether its event begins a session."""
+        return "start" in self.plain.agent.payloads.form(self.plain.event).moments
 
     def is_wanted(self, only: Collection[str], skip: Collection[str]) -> bool:
         """By the names of hooks and events that --only and --skip give, in lower case."""
@@ -159,7 +163,7 @@ class TargetFinder:
                 found = _OWN_FILE.fullmatch(place.removeprefix(project))
                 if found and place.startswith(project) and blueprint.layout[place].kind == "file":
                     by_ending.setdefault(found[2], []).append(f"{found[1]}example{found[2]}")
-        commonest = sorted(by_ending.values(), key=len, reverse=True)[:_MOST_OWN_KINDS]
+        commonest = sorted(by_ending.values(), key=len, reverse=True)
         return tuple(Counter(files).most_common(1)[0][0] for files in commonest)
 
     def _worth_trying(self, hooks: Sequence[Hook]) -> list[Hook]:
@@ -216,7 +220,14 @@ class TargetFinder:
         return [name for name in names if name not in plain.agent.events and not name.endswith(("Error", "Exception"))]
 
     def _reach(self, role: str, hook: Hook) -> Reach:
-        return self._privacy.minable(self._stage.blueprints[role].tracer.reach(hook))
+        """Leaves out the side's other hooks, which one that looks through their folder would seem to contain."""
+        blueprint = self._stage.blueprints[role]
+        named_by = blueprint.tracer.without_listings.reach
+        others = {source for other in blueprint.side.runnable_hooks for source in named_by(other).sources}
+        others.difference_update(named_by(hook).sources)
+        reach = blueprint.tracer.reach(hook)
+        own = tuple(source for source in reach.sources if not (source.is_code and source in others))
+        return self._privacy.minable(replace(reach, sources=own))
 
     def _on_event(self, side: Side, draft: Draft) -> list[Hook]:
         hooks = self._hooks_and_rules(side, draft.agent)

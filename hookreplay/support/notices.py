@@ -47,6 +47,7 @@ _TEXTS = {
     "not-compared-differs": "the sides differ in {0}, which is not compared; try it by hand, or change it on its own",
     "not-guarded": "{hook} spoke, but never decided a result, so its loss would go unnoticed",
     "not-replayable": "a hook on {0} of the {side} is of type {1}, which cannot be replayed",
+    "only-prints": "the agent ignores all that the edited hooks printed; since they do nothing else, that was compared",
     "other-cwd": "{0} is outside the recorded project and became an empty folder; --map RECORDED=DIR supplies one",
     "pattern-slow": "the pattern at {0} is too large or backtracks too long, so the search made little use of it",
     "project-changed": "the real project changed while hooks ran ({0}); if a hook did that, drop --no-sandbox",

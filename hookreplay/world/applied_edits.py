@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from hookreplay.agents.file_changes import WRITING_TOOLS, FileChange, changes_in
@@ -41,13 +42,8 @@ class AppliedEdits:
     def make_way_for(self, step: Step) -> None:
         """Takes the edits back if the step is of another conversation, or brings files or a git state of its own."""
         delivery = step.delivery
-        setting = (
-            step.event.conversation_key,
-            delivery.branch,
-            delivery.staged,
-            delivery.present,
-            delivery.surroundings,
-        )
+        own_files = [entry for entry in delivery.surroundings if entry.kind in ("file", "git")]
+        setting = (step.event.conversation_key, delivery.branch, delivery.staged, delivery.present, own_files)
         if setting != self._setting:
             self.take_back()
         self._setting = setting
@@ -67,7 +63,7 @@ class AppliedEdits:
             with suppress(OSError, ValueError):
                 seen = os.path.join(self._paths.cwd(step), change.path)
                 file = Path(os.path.realpath(self._paths.on_disk(seen)))
-                if self._is_only_data(file):
+                if self.is_only_data(file):
                     self._change(file, change, step.event.is_written)
 
     def _change(self, file: Path, change: FileChange, is_made_up: bool) -> None:
@@ -80,7 +76,7 @@ class AppliedEdits:
         if after is not None and after != before:
             self._writes.write(file, after.encode(errors="surrogateescape"))
 
-    def _is_only_data(self, file: Path) -> bool:
+    def is_only_data(self, file: Path) -> bool:
         """Tells whether the file is the project's, and nothing shows that it would be run."""
         if not (file.is_relative_to(self._project) and self._writes.holds(file)):
             return False
@@ -107,6 +103,11 @@ def _is_named_as_code(file: Path, code: str) -> bool:
     module = file.parent.name if file.stem in ("__init__", "__main__") else file.stem
     if file.suffix == ".py" and module in sys.stdlib_module_names:
         return True
-    imported = rf"(?:\bimport|\bfrom|\brequire|\s-m)\b[^\n]{{0,80}}\b{re.escape(module)}\b"
     is_data = file.suffix in (".json", ".yaml", ".yml", ".toml")
-    return not is_data and (file.name in code or re.search(imported, code) is not None)
+    return not is_data and (file.name in code or _is_imported(module, code))
+
+
+@lru_cache(maxsize=256)
+def _is_imported(module: str, code: str) -> bool:
+    """Cached, since most edits are to a few files, and the code of all hooks can be long."""
+    return bool(re.search(rf"(?:\bimport|\bfrom|\brequire|\s-m)\b[^\n]{{0,80}}\b{re.escape(module)}\b", code))

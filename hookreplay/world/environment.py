@@ -84,6 +84,9 @@ class Variables:
                 env[name] = f"{root}/state/{name}"
             elif not _NEVER.fullmatch(name):
                 env[name] = into_world(value)
+        if self.is_offline:
+            # Node parses that whole file at every start, which can take twice as long as all the rest.
+            env.pop("NODE_EXTRA_CA_CERTS", None)
         for name, place in PLACES.items():
             env[name] = f"{root}/{place}"
         # Both would write into an environment that lies outside the world.

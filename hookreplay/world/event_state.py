@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hookreplay.corpus.journal import Delivery
-from hookreplay.corpus.surroundings import CLEAN_TREE, IN_A_WORKTREE, IS_MODIFIED, IS_UNTRACKED, Surrounding
+from hookreplay.corpus.surroundings import CLEAN_TREE, IN_A_WORKTREE, IS_MODIFIED, IS_STAGED, IS_UNTRACKED, Surrounding
 from hookreplay.errors import HookreplayError
 from hookreplay.shim.checkout import top_of
 from hookreplay.shim.names import WRITTEN
@@ -25,8 +25,11 @@ def _of_git(delivery: Delivery) -> list[Surrounding]:
 class EventState:
     """For one side's turn in a world. Nothing outside the world is written, so with --in-place the project stays."""
 
-    def __init__(self, root: str, project: str, on_disk: Callable[[str], str]) -> None:
-        """`on_disk` tells where a path is that a hook sees."""
+    def __init__(
+        self, root: str, project: str, on_disk: Callable[[str], str], is_only_data: Callable[[Path], bool]
+    ) -> None:
+        """`on_disk` tells where a path is that a hook sees. Only a file that `is_only_data` gets a made-up text."""
+        self._is_only_data = is_only_data
         self._writes = UndoableWrites(root)
         self._on_disk = on_disk
         self._project = Path(on_disk(project))
@@ -69,14 +72,16 @@ class EventState:
                 project.hide_changes(to_be_modified)
 
     def _arrange(self, surrounding: Surrounding, folder: Path) -> None:
-        name = surrounding.name
+        name, text = surrounding.name, surrounding.text
         if surrounding.state == IS_UNTRACKED:
-            self._make_files(name, change=False)
+            self._make_files(name, change=False, text=text)
+        elif surrounding.state == IS_STAGED:
+            self._stage(name, text)
         elif surrounding.state == IS_MODIFIED:
             # Only a file that git knows can be modified.
             if not (self._project / name).exists():
                 self._stage(name)
-            self._make_files(name, change=True)
+            self._make_files(name, change=True, text=text)
         elif surrounding.state == IN_A_WORKTREE and self._is_in_project(os.path.relpath(folder, self._project)):
             project = self._checkout_of(self._project)
             if project:
@@ -98,10 +103,10 @@ class EventState:
         if of_event and delivery.branch:
             of_event.switch_to(delivery.branch)
 
-    def _stage(self, names: str) -> None:
+    def _stage(self, names: str, text: str = "") -> None:
         if not names:
             return
-        files = self._make_files(names, change=True)
+        files = self._make_files(names, change=True, text=text)
         project = self._checkout_of(self._project)
         if project:
             # A submodule's files are not for the project's index.
@@ -109,7 +114,7 @@ class EventState:
             if files:
                 project.stage(files)
 
-    def _make_files(self, names: str, change: bool) -> list[Path]:
+    def _make_files(self, names: str, change: bool, text: str = "") -> list[Path]:
         """Returns those that were written. A name that no file in the project can have is passed over."""
         written = []
         for name in dict.fromkeys(names.split("\n")):
@@ -120,7 +125,8 @@ class EventState:
                 contents = contents_of(file)
                 if file.is_symlink() or file.is_dir() or (contents is not None and not change):
                     continue
-                self._writes.write(file, _NEW_FILE if contents is None else contents + _CHANGE)
+                added = text.encode(errors="replace") if text and self._is_only_data(file.resolve()) else b""
+                self._writes.write(file, (_NEW_FILE if contents is None else contents + _CHANGE) + added)
                 written.append(file)
         return written
 

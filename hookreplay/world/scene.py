@@ -28,13 +28,13 @@ class Scene:
 class SceneSetter:
     """For one side's turn in a world."""
 
-    def __init__(self, stage: Stage, paths: WorldPaths, state: EventState) -> None:
+    def __init__(self, stage: Stage, paths: WorldPaths) -> None:
         self._stage = stage
         self._paths = paths
-        self._state = state
         self._transcripts = Transcripts(f"{paths.root}/transcripts")
         self._written_transcripts = WrittenTranscripts(paths)
         self._edits = AppliedEdits(stage, paths)
+        self._state = EventState(paths.root, paths.project, paths.on_disk, self._edits.is_only_data)
 
     def pass_over(self, step: Step) -> None:
         """No hook runs on the step, but later ones find its edit, and find it in their transcript."""

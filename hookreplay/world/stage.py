@@ -42,6 +42,7 @@ class Stage:
     notices: tuple[Notice, ...]
     is_in_place: bool
     stand_in_folders: StandInFolders
+    has_a_search: bool
 
     @cached_property
     def all_hooks(self) -> Reach:
@@ -92,7 +93,17 @@ def set_stage(
     notices = (*maker.notices, *_removed_variables(blueprints.values(), variables))
     stand_ins = StandInFolders(shared, (inherited | options.passed_variables).get("PATH", os.defpath))
     return Stage(
-        scratch, project, blueprints, variables, transcripts, clock, jail_plan, notices, options.in_place, stand_ins
+        scratch,
+        project,
+        blueprints,
+        variables,
+        transcripts,
+        clock,
+        jail_plan,
+        notices,
+        options.in_place,
+        stand_ins,
+        options.has_a_search,
     )
 
 

@@ -32,7 +32,7 @@ from hookreplay.search.stopping import Stopping
 from hookreplay.search.targets import TargetFinder
 from hookreplay.search.writing.writer import Writer
 
-Stopping.end = lambda self: sys.maxsize
+Stopping.end = lambda self, *waiting: sys.maxsize
 spent = []
 
 def timed(method):

@@ -57,6 +57,11 @@ def changed_lines(language, old, new):
             [[1], [1]],
         ),
         ("javascript", "if (a) b()\n", "if (a) {\n  b();\n}\n", [[], []]),
+        ("python", "WHY = 'a'\nif x:\n    say(WHY)\n", "TEXT = 'b'\nif x:\n    say(TEXT)\n", [[1], [1, 3]]),
+        ("shell", "most=5\ntrue\n[ $1 -gt $most ]\n", "most=6\ntrue\n[ $1 -gt $most ]\n", [[1], [1, 3]]),
+        ("shell", "why=no\necho $why\n", "why='no'\necho $why\n", [[1], [1]]),
+        ("python", "import os, re\nos.sync()\n", "import re\nos.sync()\n", [[1], [1, 2]]),
+        ("python", "import os, re\nos.sync()\n", "import os\nos.sync()\n", [[1], [1]]),
     ],
     ids=[
         *(
@@ -70,6 +75,7 @@ def changed_lines(language, old, new):
         ),
         *("other names and quotes", "types", "a dedent", "a moved function", "brackets"),
         *("a call of a moved function", "a call of a namesake", "braces"),
+        *("a constant's text", "a constant's number", "a constant's quotes", "a lost import", "an unused import"),
     ],
 )
 def test_only_what_can_act_otherwise_is_changed(language, old, new, lines):

@@ -152,6 +152,27 @@ def test_a_tool_of_a_package_within_the_project_is_watched_whether_or_not_it_is_
     assert (lines(run), run.stdout) == (["prettier -w a", "ruff check b"], "real\n")
 
 
+def test_a_tool_whose_name_is_joined_to_its_folder_in_a_variable_is_watched(lab):
+    run = script(lab, 'tool=prettier\nfolder=node_modules/.bin\n[ -x "$folder/$tool" ] && "$folder/$tool" -w a')
+    assert lines(run) == ["prettier -w a"]
+
+
+def test_a_package_managers_script_is_no_call_of_a_function_named_run(lab):
+    assert lines(script(lab, 'run() { "$@"; }\nrun pnpm run lint')) == ["pnpm run lint"]
+
+
+def test_a_helper_script_that_hands_its_arguments_to_a_package_is_a_call(lab):
+    lab.write("speak.py", '# /// script\n# dependencies = ["pyttsx3"]\n# ///\n')
+    lab.write("rules.py", '# /// script\n# dependencies = ["rich"]\n# ///\nimport sys; sys.stdin.read()\n')
+    assert lines(script(lab, "uv run speak.py done; uv run rules.py")) == ["speak.py done"]
+
+
+@with_and_without_sandbox
+def test_node_reads_no_extra_certificates_where_there_is_no_network(lab, sandbox, monkeypatch):
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", "many.pem")
+    assert script(lab, "printf %s $NODE_EXTRA_CA_CERTS").stdout == ("" if sandbox else "many.pem")
+
+
 def test_check_still_names_a_program_that_is_not_installed(lab):
     hooks = [f"sh {lab.write('a.sh', 'absent-tool x')}", f"sh {lab.write('b.sh', 'command -v other && other x; true')}"]
     done = lab.cli("check", lab.settings("hooks.json", *hooks, on="SessionEnd"), "--no-search")

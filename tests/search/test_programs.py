@@ -65,3 +65,10 @@ def test_a_hook_is_tried_with_the_projects_checker_finding_a_problem(lab, new_en
     done = searched(lab, "Stop", hook + "exit 2\n", f"{hook}{new_end}\n", budget=4)
     assert done.returncode == exit_code, done.stdout + done.stderr
     assert ("check_names.py finds a problem" in done.stdout) == (exit_code == 1)
+
+
+def test_the_packs_of_a_search_start_no_real_test_suite(lab, monkeypatch):
+    lab.write(lab.root / "bin/npm", "#!/bin/sh\necho really ran; exit 1")
+    monkeypatch.setenv("PATH", f"{lab.root}/bin", prepend=":")
+    done = searched(lab, "Stop", "npm test >&2 || exit 2\n", "true\n", budget=2, packs=True)
+    assert done.returncode == 1 and "really ran" not in done.stdout, done.stdout + done.stderr

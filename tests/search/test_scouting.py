@@ -34,6 +34,8 @@ esac
 """
 LINT = f"""grep -q '"lint"' package.json && {BLOCK}\nexit 0\n"""
 LOGGED = f'echo started >>"$HOME/.claude/logs/debug.log" || exit 1\n{BLOCK}'
+PLANS = f'for plan in plans/*.md; do [ -f "$plan" ] && {BLOCK}; done\nexit 0\n'
+DIFF = f"git diff --cached -- '*.js' | grep -Eq 'debugger|console.log' && {BLOCK}\nexit 0\n"
 COUNT = 'n=$(cat .tries || echo 0)\necho $((n + 1)) >.tries\n[ "$n" -ge 2 ] && exit 0\n' + BLOCK
 
 
@@ -60,6 +62,8 @@ def searched(lab, event, old, new, *flags, budget=20, packs=False):
         ("UserPromptSubmit", ROUTE, ROUTE.replace("now", "yet"), "/route quick"),
         ("Stop", LINT, LINT.replace("now", "yet"), '{"lint": "true"}'),
         ("Stop", LOGGED, LOGGED.replace("now", "yet"), "~/.claude/logs is a folder"),
+        ("Stop", PLANS, PLANS.replace("now", "yet"), "plans/*.md exists"),
+        ("Stop", DIFF, DIFF.replace("debugger|", ""), ".js is staged and holds `debugger`"),
     ],
     ids=[
         "a variable",
@@ -73,11 +77,13 @@ def searched(lab, event, old, new, *flags, budget=20, packs=False):
         "a phrase within another's condition",
         "a package's script",
         "a folder to write in",
+        "a wildcard",
+        "a staged text",
     ],
 )
 def test_a_change_is_shown_with_what_it_needs(lab, event, old, new, shown):
     # The second thing that a hook needs shows only once it has the first.
-    done = searched(lab, event, old, new, budget=40 if old in (PLAN, NOTES) else 20)
+    done = searched(lab, event, old, new, budget={PLAN: 40, NOTES: 40, DIFF: 60}.get(old, 20))
     assert done.returncode == 1, done.stdout + done.stderr
     assert shown in done.stdout, done.stdout
 
@@ -108,6 +114,54 @@ def test_an_event_that_arms_a_gate_is_put_before_one_that_meets_it(lab):
     lab.write(".claude/hook.sh", GATE.replace("now", "yet"))
     done = lab.search(60, alone_on="Stop")
     assert done.returncode == 1 and "/team:start" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("edited", "shown"), [("gate", "no longer blocked"), ("reset", "newly blocked")])
+def test_an_unedited_hook_is_made_to_leave_the_state_that_an_edited_one_needs(lab, edited, shown):
+    scripts = {
+        "PostToolUse": ("note", """case $(cat) in *.java*) echo 1 >>"$HOME/dirty-files";; esac"""),
+        "UserPromptSubmit": ("reset", 'rm -f "$HOME/dirty-files"'),
+        "Stop": ("gate", f'[ -s "$HOME/dirty-files" ] && {BLOCK}\nexit 0'),
+    }
+    hooks = {}
+    for event, (name, code) in scripts.items():
+        command = f"sh {lab.write(f'{name}.sh', code)}"
+        hooks[event] = [{"matcher": "Write", "hooks": [{"type": "command", "command": command}]}]
+    lab.write(".claude/settings.json", {"hooks": hooks})
+    lab.commit()
+    lab.write(f"{edited}.sh", "true")
+    done = lab.search(80, "--pack", "prompts")
+    assert done.returncode == 1 and shown in done.stdout, done.stdout + done.stderr
+
+
+def test_a_record_that_a_hook_only_updates_is_made_up_once_nothing_else_sets_it_off(lab):
+    code = """import json, os, sys
+state = json.load(open("run.json")) if os.path.exists("run.json") else sys.exit()
+stages = state.get("stages", [])
+if not any(stage["name"] == state.get("current") for stage in stages):
+    sys.exit()
+json.dump(state, open("run.json", "w"))
+sys.exit(2)
+"""
+    lab.settings(".claude/settings.json", f"python3 {lab.write('gate.py', code)}", on="Stop")
+    lab.commit()
+    lab.write("gate.py", code.replace("exit(2)", "exit(0)"))
+    done = lab.search(140, alone_on="Stop")
+    assert done.returncode == 1 and '"stages": [{' in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("new", "exit_code", "shown"),
+    [
+        ("said=hello\necho $said again", 1, "the agent ignores all that the edited hooks printed"),
+        ("said=hello\nprintf '%s\\n' $said", 2, "had no effect"),
+        ("word=hello\necho $word", 0, "PASS"),
+    ],
+    ids=["another text is shown", "the same text vouches for nothing", "a rename need only run"],
+)
+def test_an_edit_to_a_hook_that_only_prints(lab, new, exit_code, shown):
+    done = searched(lab, "Stop", "said=hello\necho $said", new, budget=4)
+    assert done.returncode == exit_code and shown in done.stdout, done.stdout + done.stderr
 
 
 def test_a_saved_find_keeps_its_files(lab):

@@ -159,12 +159,12 @@ def test_a_long_list_of_words_is_tried_in_one_event():
 def test_only_a_new_answer_calls_for_follow_ups():
     a_target = target()
     a_writer = writer(a_target)
-    waiting = a_writer.agenda.promising_left
+    waiting = a_writer.agenda.follow_ups_left
     for number in range(5):
         a_writer.learn(a_target, a_target.plain.with_action(text=f"ls {number}"), is_an_answer=False)
-    assert a_writer.agenda.promising_left == waiting
+    assert a_writer.agenda.follow_ups_left == waiting
     a_writer.learn(a_target, a_target.plain.with_action(text="git push --force"))
-    assert a_writer.agenda.promising_left > waiting
+    assert a_writer.agenda.follow_ups_left > waiting
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_only_a_new_answer_calls_for_follow_ups():
         (["git push --force", "ls"], False, False, 2 + 110),
         (["git rebase --force", "ls"], False, False, 2 + 400),
         (["git push --force", "ls"], True, False, 2 + 400),
-        (["ls", "ls"], True, True, 2 + 110),
+        (["ls", "ls"], True, True, 50 + 110),
     ],
     ids=["all was seen", "a pattern never found a text", "a line is owed", "the run fails anyway"],
 )
@@ -184,8 +184,18 @@ def test_a_search_waits_longer_for_news_while_a_part_of_the_edit_was_not_seen(te
         stopping.note(tried, study, [text], is_new=True)
     stopping.note(50, study, ["pwd"], is_new=False)
     if differs:
-        stopping.note_a_difference()
+        stopping.note_a_difference("a kind")
     assert stopping.end() == end
+
+
+def test_a_search_that_only_meets_a_known_difference_again_ends_with_trials_waiting():
+    study = target().study
+    stopping = Stopping(1000, [study], 50, lambda: True)
+    for tried in range(1, 52):
+        assert stopping.end(500, 500) > tried
+        stopping.note(tried, study, ["ls"], is_new=True)
+        stopping.note_a_difference("a kind")
+    assert stopping.end(500, 500) == 51
 
 
 def test_follow_ups_do_not_keep_the_plan_waiting():

@@ -1,5 +1,7 @@
 """Holding what a search saw against a plain, cold replay."""
 
+from dataclasses import replace
+
 from hookreplay.gate.suite_run import SuiteRun
 from hookreplay.gate.warm_check import WarmComparer
 from hookreplay.run.pool import Pool
@@ -17,7 +19,7 @@ class Confirmer:
         self._pool = pool
         self._prober = prober
         self._is_warm = run.suite.run_options.warm
-        self._comparer = run.comparer()
+        self._comparer = replace(run.comparer(), criteria=prober.criteria)
         self._warm_comparer = WarmComparer(self._comparer, pool.keep_cold)
 
     def row(self, worker: Worker, trial: Trial) -> Row | None:

@@ -10,6 +10,7 @@ from hookreplay.gate.leak_watch import EscapeWatch
 from hookreplay.gate.searches.confirming import Confirmer
 from hookreplay.gate.searches.drill_evidence import Outcome, shows_an_answer
 from hookreplay.gate.searches.drilling import Driller
+from hookreplay.gate.searches.ignored_text import IgnoredText
 from hookreplay.gate.searches.searcher import SuiteSearcher, stalls
 from hookreplay.gate.suite_run import SuiteRun
 from hookreplay.model.obstacles import Obstacle
@@ -60,6 +61,7 @@ class _DifferenceSearch:
         """The most ordinary mismatch of each kind, as it was first seen."""
         self._stopping = _stopping(run, searcher)
         self._driller = Driller(run, searcher)
+        self._ignored_text = IgnoredText(run, searcher.prober)
         self._tally = Tally(run.heading)
         self._escape_watch = EscapeWatch(run.stage, [], run.suite.world_options.payload_dir)
 
@@ -69,6 +71,7 @@ class _DifferenceSearch:
         sifter = Sifter(self._searcher.prober, confirmer.row, self._acceptor)
         suspects = self._suspects.one_of_each_group()
         changes, unexamined = sifter.findings(pool, suspects, self._run.progress_of("shrinking"))
+        changes = changes or self._ignored_text.findings(pool, self._acceptor)
         return explorer, partial(self._concluded, pool, explorer, changes, unexamined)
 
     def report_unconfirmed(self) -> None:
@@ -124,6 +127,7 @@ class _DifferenceSearch:
         row = self._run.ledger.row(observation.step, observation.judgement, results[FLEET], results[DISPATCHER])
         self._tally.add(row)
         self._driller.observe(attempt, observation)
+        self._ignored_text.observe(attempt, observation)
         self._escape_watch.add(observation.step)
         if not row.match:
             is_accepted = bool(self._acceptor.covering(row))
@@ -133,7 +137,7 @@ class _DifferenceSearch:
 
     def _note_a_mismatch(self, suspect: Suspect, row: Row) -> None:
         if self._stopping:
-            self._stopping.note_a_difference()
+            self._stopping.note_a_difference((suspect.change_kind, suspect.change.text_key.messages))
         known = self._sightings.get(suspect.change_kind)
         if known is None or oddity(suspect.trial) < oddity(known.suspect.trial):
             self._sightings[suspect.change_kind] = FoundChange(suspect, row, is_settled=False)

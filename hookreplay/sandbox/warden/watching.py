@@ -25,6 +25,8 @@ _NO_ERROR = 0
 _FROM_CWD, _NO_FOLLOWING = -100, 0x100
 _LONGEST_PATH = 4096
 _LISTENING = b"0A"
+_ANY_FILE = b"*"
+"""A hook that lists a folder is taken to miss a file of this name in it."""
 _OWN_FILES = (
     (b"/proc/self/", b"/"),
     (b"/proc/thread-self/", b"/"),
@@ -115,6 +117,8 @@ class Watcher:
             # Find reads whole folders, so only its arguments tell what it wants there.
             if program == b"find" and name == command[1] and b"-name" in command:
                 path = os.path.join(path, command[command.index(b"-name") + 1])
+            elif look.flags is not None and arguments[look.flags] & os.O_DIRECTORY and os.path.isdir(path):
+                path = os.path.join(path, _ANY_FILE)
             if not os.path.lexists(path) and self._is_writable(os.path.realpath(path)):
                 self.missed.setdefault(_first_ancestor(thread), set()).add(os.path.realpath(path))
 
@@ -127,8 +131,9 @@ class Watcher:
     def _refuses(self, thread: int, target: Target, arguments: Sequence[int]) -> bool:
         flags = None if target.flags is None else arguments[target.flags]
         path = _real_path(thread, target, arguments, flags or 0)
-        if target.effect == OPENS and not os.path.lexists(os.path.dirname(path)) and self._is_writable(path):
-            # The write will fail for want of its folder.
+        # The call will fail for want of a folder to write in, or of something to remove.
+        needed = {OPENS: os.path.dirname(path), REMOVES: path}.get(target.effect)
+        if needed and not os.path.lexists(needed) and self._is_writable(path):
             self.missed.setdefault(_first_ancestor(thread), set()).add(path)
         # A writable mount in a read-only one can be filled and emptied, but not removed.
         is_fixed = target.effect == REMOVES and (os.path.dirname(path), False) in self._innermost_first

@@ -77,20 +77,24 @@ class Agenda:
         return bool(self._plan or self._urgent) or any(self._follow_ups.values())
 
     @property
-    def promising_left(self) -> int:
-        """How many trials are waiting that the edit or an answer calls for."""
-        return self._promising + len(self._urgent) + sum(len(self._follow_ups[target]) for target in self._major)
+    def called_for_by_the_edit(self) -> int:
+        """How many of the waiting trials are urgent, or are the plan's promising ones."""
+        return self._promising + len(self._urgent)
+
+    @property
+    def follow_ups_left(self) -> int:
+        return sum(len(self._follow_ups[target]) for target in self._major)
 
     def add(self, attempts: Sequence[Attempt]) -> None:
         """Adds follow-ups. They go before their targets' earlier follow-ups, as they build on what got further."""
         for attempt in reversed(attempts):
             self._follow_ups[attempt.target].appendleft(attempt)
 
-    def add_urgent(self, attempts: Iterable[Attempt]) -> None:
+    def add_urgent(self, attempts: Iterable[Attempt], *, for_any_target: bool = False) -> None:
         """Adds attempts that go before all else, such as a failing program, which alone reaches a test gate's block."""
         for attempt in attempts:
             target = attempt.target
-            queue = self._urgent if target in self._major else self._follow_ups[target]
+            queue = self._urgent if for_any_target or target in self._major else self._follow_ups[target]
             queue.append(attempt)
 
     def take(self, chance: random.Random, *, is_first_round: bool) -> Attempt | None:

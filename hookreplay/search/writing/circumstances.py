@@ -8,10 +8,11 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
-from hookreplay.corpus.surroundings import CLEAN_TREE, IN_A_WORKTREE, IS_MODIFIED, IS_UNTRACKED, Surrounding
+from hookreplay.corpus.surroundings import CLEAN_TREE, IN_A_WORKTREE, IS_MODIFIED, IS_STAGED, IS_UNTRACKED, Surrounding
 from hookreplay.search.drafts import Draft, Trial
 from hookreplay.search.targets import Target
 from hookreplay.search.writing.everyday import everyday
+from hookreplay.search.writing.file_endings import endings_in
 from hookreplay.search.writing.phrases import Vocabulary
 from hookreplay.search.writing.placing import as_file
 from hookreplay.search.writing.variables import variables_to_try
@@ -28,6 +29,8 @@ _LONGEST_TEXT = 200_000
 _MEASURES = re.compile(r"\blen\(|\.length\b|\bwc\b|\$\{#|\blength\b")
 # The first are those that the edit touches. The others are tried at random.
 _VARIABLES_ALWAYS_TRIED = 8
+_ASKS_FOR_STAGED = re.compile("--cached|--staged")
+_KINDS_OF_CHANGED_FILE = 3
 _WORKTREE = ".claude/worktrees/task"
 _DIRTY_TREES = (
     Surrounding("git", "src/new_module.py", IS_UNTRACKED),
@@ -78,7 +81,7 @@ class Circumstances:
             yield from (replace(draft, branch=branch) for branch in everyday().branches)
         if self._study.asks_changes:
             yield draft.among(CLEAN_TREE)
-            yield from (draft.among(CLEAN_TREE, change) for change in _DIRTY_TREES)
+            yield from (draft.among(CLEAN_TREE, change) for change in (*self._work_in_progress(), *_DIRTY_TREES))
             yield from (replace(draft, staged=(file,)) for file in everyday().files)
         for holder, key, values in self._keys:
             yield from (_with_key(draft, holder, key, value) for value in values)
@@ -115,6 +118,12 @@ class Circumstances:
         repeats = tuple(drafts) * max([_USUAL_REPEATS, *limits[:6]])
         # What a hook keeps must not reach into the next session, or else must last until then.
         return (*repeats, *(draft.among(NEXT_SESSION) for draft in drafts))
+
+    def _work_in_progress(self) -> Iterator[Surrounding]:
+        """Yields changed files of the kinds that the hooks name, each of which holds all that they may look for."""
+        state = IS_STAGED if _ASKS_FOR_STAGED.search(self._study.code) else IS_MODIFIED
+        for ending in endings_in(self._study)[:_KINDS_OF_CHANGED_FILE] or ["py"]:
+            yield Surrounding("git", f"src/example.{ending}", state, self._vocabulary.every_phrase)
 
     def _values(self, usual: Sequence[Any]) -> list[Any]:
         is_number = all(type(value) is int for value in usual)

@@ -20,8 +20,8 @@ _PAIR_PROMISE = 16
 _MOST_NAMED_PATHS = 4
 _MOST_NAMED_TEXTS = 12
 _MOST_ENDINGS = 20
+_MOST_OWN_KINDS = 4
 _MOST_PATHS = 8
-_MOST_PHRASES = 30
 _PHRASES_PAIRED = 10
 _MOST_NUMBERS = 6
 # It is more than a pipe holds, and more than Linux takes in one argument or variable.
@@ -44,6 +44,7 @@ class ContentsDrafter:
         self.is_wanted = target.kind in ("write", "edit")
         self._reads_contents = self.is_wanted and reads_contents(target)
         self._can_patch = self.is_wanted and target.plain.tool == "apply_patch"
+        self._own_files = target.own_files[:_MOST_OWN_KINDS]
         self._paths = list(dict.fromkeys(self._likely_paths())) if self.is_wanted else []
         self._named_paths, self._named_texts = _samples_of_patterns(target.study) if self.is_wanted else ([], [])
         self._lengthened = 0
@@ -59,15 +60,13 @@ class ContentsDrafter:
         # Neither half of such a pair alone gets an answer from which a search could learn.
         for rank, (draft, text) in enumerate(itertools.product(self.named_files(), self._named_texts)):
             yield ProposedDraft(draft.with_action(text=f"{text}\n"), _NAMED_PAIR_PROMISE / (1 + rank / 8))
-        yield from (ProposedDraft(plain.with_action(path=path), _OWN_KIND_PROMISE) for path in self._target.own_files)
+        yield from (ProposedDraft(plain.with_action(path=path), _OWN_KIND_PROMISE) for path in self._own_files)
         if self._can_patch:
             for rank, path in enumerate(self._paths, 1):
                 yield ProposedDraft(plain.with_action(path=path, patched_first=_HARMLESS_FILE), _PAIR_PROMISE / rank)
         if not self._reads_contents:
             return
-        phrases = self._vocabulary.any.phrases[:_MOST_PHRASES]
-        # One text meets all the rules about contents at once, unless it meets an exception too.
-        every_phrase = "".join(f"{phrase.text}\n" for phrase in phrases) + self._vocabulary.word_list
+        phrases, every_phrase = self._vocabulary.any.phrases, self._vocabulary.every_phrase
         for rank, path in enumerate(self._paths):
             yield ProposedDraft(plain.with_action(path=path, text=every_phrase), _ALL_PHRASES_PROMISE / (1 + rank / 8))
             for other_rank, phrase in enumerate(phrases[:_PHRASES_PAIRED]):
@@ -93,7 +92,7 @@ class ContentsDrafter:
     def _likely_paths(self) -> Iterator[str]:
         endings = endings_in(self._target.study)[:_MOST_ENDINGS]
         yield from (f"src/app.{ending}" for ending in endings)
-        yield from self._target.own_files
+        yield from self._own_files
         phrases = [phrase for phrase in self._vocabulary.paths.phrases if phrase.looks_like_path]
         for phrase in phrases[:_MOST_PATHS]:
             path = as_paths(phrase.text)[0]

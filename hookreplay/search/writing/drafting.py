@@ -11,7 +11,7 @@ from hookreplay.search.drafts import Draft
 from hookreplay.search.plausibility import is_plausible, mended
 from hookreplay.search.targets import Target
 from hookreplay.search.writing import varying
-from hookreplay.search.writing.aiming import Condition, with_phrases_of
+from hookreplay.search.writing.aiming import Condition, with_each_around, with_other_records, with_phrases_of
 from hookreplay.search.writing.checkers import with_a_complaint
 from hookreplay.search.writing.circumstances import Circumstances
 from hookreplay.search.writing.contents import ContentsDrafter
@@ -32,6 +32,7 @@ _KNOWN_PROMISE = 1.5
 _EVERYDAY_COMMANDS = 6
 # A word that a guard skips, such as a wrapper's name, shows only in front. The changed phrases are the weightiest.
 _PHRASES_PUT_FIRST = 4
+_PHRASES_TRIED_ALONE = 4
 _LONGEST_VARIED = 400
 # A command is varied so many times at most, until it is one that an agent might send.
 _MOST_TRIES = 4
@@ -103,6 +104,8 @@ class Drafter:
         """Yields what is worth a try once the draft has got a new answer. It adds `most` phrases, one at a time."""
         if self.target.starts_anywhere:
             yield draft.with_action(cwd=_OTHER_FOLDER)
+        # A rule that has lost one word still finds the others, so the weightiest are tried alone.
+        yield from with_each_around(draft, self._vocabulary.any.phrases[:_PHRASES_TRIED_ALONE])
         yield from self._contents.follow_ups(draft)
         yield from self._transcripts.follow_ups(draft)
         yield from map(_mended, self._with_phrases(draft, most))
@@ -147,7 +150,11 @@ class Drafter:
         with_phrases = list(with_phrases_of(condition, draft, self.target, self._placer))
         # A condition may need a phrase and a file at once.
         with_both = [other.among(way) for other in with_phrases for way in ways[:1]]
-        for of_one_rank in zip_longest(map(draft.among, ways), with_both, with_phrases):
+        phrases = condition.phrases(self.target.study)
+        in_records = with_other_records(condition, draft, self.target)
+        around, in_transcript = with_each_around(draft, phrases), self._transcripts.with_each(draft, phrases)
+        kinds = (in_records, map(draft.among, ways), around, with_both, with_phrases, in_transcript)
+        for of_one_rank in zip_longest(*kinds):
             yield from map(_mended, filter(None, of_one_rank))
 
     def varied(self, draft: Draft, chance: random.Random) -> Draft:

@@ -37,6 +37,7 @@ class Everyday:
     branches: list[str]
     files: list[str]
     folders: list[str]
+    endings: list[str]
 
 
 @cache

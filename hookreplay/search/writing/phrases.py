@@ -38,6 +38,7 @@ _MOST_SAMPLES_JOINED = 6
 # Fewer words than this get an event each.
 _SHORTEST_WORD_LIST = 30
 _LONGEST_WORD_LIST = 200
+_PHRASES_IN_ONE_TEXT = 30
 _LARGEST_NUMBER = 10**9
 
 
@@ -88,6 +89,8 @@ class Vocabulary:
         self.letters = Bag([phrase for phrase in phrases if len(phrase.text) == 1 and phrase.text.isalpha()], ["v"])
         self.word_list = _word_list(study.leads)
         """All the plain words of the hooks in one text, which is sure to set off a list of banned ones."""
+        self.every_phrase = "".join(f"{phrase.text}\n" for phrase in phrases[:_PHRASES_IN_ONE_TEXT]) + self.word_list
+        """It meets all the rules about a file's contents at once, unless it meets an exception too."""
         self.numbers = _numbers(study.leads)
         self.carriers = _relevant_carriers(study)
 

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from hookreplay.agents.transcript_rows import ROWS
@@ -69,7 +69,11 @@ class TranscriptDrafter:
         yield from self.lagging(draft)
         for shape in self._shapes():
             yield from self._with(draft, shape)
-        for phrase in self._vocabulary.any.phrases[:_PHRASES_FOLLOWED_UP]:
+        yield from self.with_each(draft, self._vocabulary.any.phrases[:_PHRASES_FOLLOWED_UP])
+
+    def with_each(self, draft: Draft, phrases: Iterable[Phrase]) -> Iterator[Draft]:
+        """Yields the draft with each phrase in each place of its transcript."""
+        for phrase in phrases:
             for addition, _ in self._places_of(phrase):
                 yield from self._with(draft, addition)
 

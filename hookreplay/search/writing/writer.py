@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, zip_longest
 from typing import Any
 
 from hookreplay.agents.actions import Action
@@ -16,7 +17,6 @@ from hookreplay.search.writing.aiming import Condition
 from hookreplay.search.writing.drafting import Drafter
 from hookreplay.search.writing.entry_needs import EntryNeeds, Needs
 from hookreplay.search.writing.exceptions import Exceptions
-from hookreplay.search.writing.openings import openings_of
 from hookreplay.search.writing.phrases import Vocabulary
 from hookreplay.search.writing.programs import Scripter
 from hookreplay.world.calls.naming import starts_a_tool
@@ -65,8 +65,9 @@ class Writer:
         self._targets = targets
         commands = [target for target in targets if target.kind == "shell" and target.study.differs]
         self._exceptions = {target: Exceptions(target.study) for target in commands}
-        self._openings = openings_of(targets)
-        self._best_ideas: dict[Target, list[Draft]] = {}
+        self.openings: dict[Target, Target] = {}
+        """The start of a session that comes before a target's trials, if its hooks may read what that leaves."""
+        self.best_ideas: dict[Target, list[Draft]] = {}
         self._retried_with: dict[Target, list[set[str]]] = {target: [] for target in targets}
         """These hold the names of the variables and files with which a target's best ideas were planned again."""
         self.learnt: list[Attempt] = []
@@ -137,7 +138,8 @@ class Writer:
         drafter = self._drafters[target]
         drafts = list(drafter.circumstances.each_of(draft))
         if draft != target.plain:
-            drafts += drafter.combined(draft, _PHRASES_COMBINED // rank)
+            combined = list(drafter.combined(draft, _PHRASES_COMBINED // rank))
+            drafts = list(filter(None, chain.from_iterable(zip_longest(drafts, combined))))
         follow_ups = [Attempt.of(other, target) for other in drafts]
         if target.study.remembers:
             follow_ups.append(self._history(target, draft))
@@ -188,7 +190,7 @@ class Writer:
     def learn_history(self, attempt: Attempt) -> None:
         """Other kinds of event came first and the last took a new way, so more drafts are tried after them."""
         *earlier, target = attempt.targets
-        if earlier and target not in earlier and earlier != [self._openings.get(target)]:
+        if earlier and target not in earlier and earlier != [self.openings.get(target)]:
             self._histories[target.plain.agent.name, target.plain.event].append(attempt.history)
 
     def furnish(self, attempts: Sequence[Attempt], study: Study, files: Mapping[str, Sequence[Surrounding]]) -> None:
@@ -217,7 +219,7 @@ class Writer:
 
     def _opened(self, attempt: Attempt) -> Attempt:
         """Returns the attempt after the start of a session, if its hooks may read what that leaves."""
-        start = self._openings.get(attempt.target)
+        start = self.openings.get(attempt.target)
         if start is None or attempt.targets[0] is start:
             return attempt
         return Attempt((start.plain, *attempt.trial), (start, *attempt.targets))
@@ -229,7 +231,7 @@ class Writer:
         known = self._retried_with[target]
         if names and names not in known and len(known) < _MOST_WAYS_IN:
             known.append(names)
-            again = [Attempt.of(draft.among(*needed), target) for draft in self._best_ideas[target]]
+            again = [Attempt.of(draft.among(*needed), target) for draft in self.best_ideas[target]]
             self.agenda.add(again)
 
     def _plan(self, chance: random.Random, budget: int) -> list[tuple[float, Attempt]]:
@@ -241,7 +243,7 @@ class Writer:
             # Twice its share, since not every phrase has a place in every kind of event.
             most_phrases = round(2 * budget * target.share / total_share) + 5
             ideas = sorted(self._drafters[target].ideas(chance, most_phrases), key=lambda idea: -idea.promise)
-            self._best_ideas[target] = [idea.draft for idea in ideas[:_IDEAS_TRIED_AGAIN]]
+            self.best_ideas[target] = [idea.draft for idea in ideas[:_IDEAS_TRIED_AGAIN]]
             for idea in ideas:
                 ranked.append((idea.promise * target.share, Attempt.of(idea.draft, target)))
             if target.study.remembers:

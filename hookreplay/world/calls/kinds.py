@@ -35,10 +35,11 @@ NOTIFIERS = _names("""
 SENDERS = _names("curl wget")
 """These really run only if they are sent to this machine itself."""
 SUITES = _names("""
-    ava bazel bun cargo cmake composer ctest cypress deno dotnet flutter go gradle gradlew jest just make mix mocha mvn
-    mvnw nox npm nx phpunit playwright pnpm pytest rake rspec sbt swift task tox turbo unittest vitest xcodebuild yarn
+    apt apt-get ava bazel brew bun cargo cmake composer corepack ctest cypress deno dotnet flutter gem go gradle gradlew
+    jest just make mix mocha mvn mvnw nox npm nx phpunit pip pip3 playwright pnpm pytest rake rspec rustup sbt swift
+    task tox turbo unittest vitest xcodebuild yarn
 """)
-"""These run tests or builds, which can take minutes."""
+"""These run tests, builds or installations, which can take minutes."""
 _CHECKERS = _names("""
     actionlint autopep8 basedpyright biome black buf clang-format clang-tidy dart dprint eslint flake8 gofmt gofumpt
     goimports golangci-lint google-java-format hadolint isort ktfmt ktlint markdownlint markdownlint-cli2 mdformat mypy

@@ -36,6 +36,8 @@ _AS_A_MODULE = re.compile(r"""-m["', ]+(\w+)""")
 _BY_FULL_PATH = re.compile(r"(?<![\w}).~/-])/(?:usr|opt|bin|snap)/(?:[\w.-]+/)*([\w.-]+)(?![\w/])")
 TOOL_FOLDERS = ("node_modules/.bin", ".venv/bin", "venv/bin", "vendor/bin")
 _ACTIVATES = re.compile(r"\b(?:uv|poetry|pdm|pipenv) run\b")
+# The inline metadata of a script that `uv run` starts.
+_HAS_DEPENDENCIES = re.compile(r"""^# dependencies = \[[\s#]*["']""", re.MULTILINE)
 _BUILD_WRAPPERS = ("gradlew", "mvnw")
 _ANY_GIT_WRITE = "|".join(sorted(kinds.GIT_WRITES))
 _GIT_WRITES = re.compile(rf"""(?i:git)\b.{{0,80}}?\b(?:{_ANY_GIT_WRITE})\b|["'](?:{_ANY_GIT_WRITE})["']""")
@@ -70,12 +72,16 @@ def named_by(reach: Reach, installed: Collection[str]) -> Named:
     words: set[str] = set()
     started: set[str] = set()
     own_code = set()
+    tool_scripts = set()
     for source in reach.sources:
         name = posixpath.basename(source.name)
         is_a_tool = name in _BUILD_WRAPPERS or posixpath.dirname(source.name).endswith(TOOL_FOLDERS)
         if source.is_code and source.text and not is_a_tool:
             own_code.add(name)
             started |= _started_in(source.text, language_of(name, source.text) == "shell")
+        if _HAS_DEPENDENCIES.search(source.text) and "stdin" not in source.text and name not in reach.command:
+            # It reads no payload, and hands its arguments on to a package, such as one that speaks them.
+            tool_scripts.add(name)
         if not is_a_tool:
             words |= _words_in(source.text)
     words |= _words_in(reach.command)
@@ -83,6 +89,7 @@ def named_by(reach: Reach, installed: Collection[str]) -> Named:
     known = kinds.TOOLS | kinds.LAUNCHERS
     names = started | {word for word in words if word in known or word in installed}
     names -= own_code | set(_the_hook_itself(reach.command))
+    names |= tool_scripts
     if not _GIT_WRITES.search(reach.code):
         names.discard("git")
     programs = frozenset(name for name in names if not kinds.is_helper(name))
@@ -144,5 +151,9 @@ def _paths_in_project(reach: Reach, programs: frozenset[str]) -> dict[str, bool]
         is_put_on_path = folder == ".venv/bin" and _ACTIVATES.search(reach.text)
         if is_put_on_path or re.search(spelling, reach.code):
             spelt_out = programs.intersection(re.findall(spelling + r"\W+([\w-]+)", reach.code))
-            paths |= {f"{folder}/{name}": name in spelt_out for name in spelt_out | (programs & kinds.TOOLS)}
+            tools = programs & kinds.TOOLS
+            if not (spelt_out or is_put_on_path):
+                # The name is joined to the folder in a variable.
+                spelt_out = tools
+            paths |= {f"{folder}/{name}": name in spelt_out for name in spelt_out | tools}
     return paths

@@ -12,8 +12,9 @@ answer() {
         "npm exec "?* | "pnpm exec "?* | "yarn exec "?* | "bundle exec "?* | "pnpm dlx "?* | "yarn dlx "?*) shift 2 ;;
         "uv run "?* | "poetry run "?* | "pipenv run "?* | "pdm run "?* | "pipx run "?* | "bun x "?*) shift 2 ;;
         python*" -m "?*) shift 2 ;;
-        "pnpm "[a-z]* | "yarn "[a-z]*) if [ -e "$HOOKREPLAY_STAND_INS/bin/$2" ]; then shift; else break; fi ;;
         "npm run test" | "pnpm run test" | "yarn run test") tool=$1 && shift 2 && set -- "$tool" "$@" ;;
+        "pnpm run "* | "yarn run "*) break ;;
+        "pnpm "[a-z]* | "yarn "[a-z]*) if [ -e "$HOOKREPLAY_STAND_INS/bin/$2" ]; then shift; else break; fi ;;
         *) break ;;
         esac
         while [ $# -gt 1 ]; do

@@ -41,6 +41,7 @@ class CallWatch:
         self._folders = stage.stand_in_folders
         self._tracer = stage.blueprints[role].tracer
         self._has_sandbox = stage.jail_plan is not None
+        self._has_a_search = stage.has_a_search
         self._paths = paths
         self._project = Path(paths.on_disk(paths.project))
         self._named: dict[int, Named] = {}
@@ -80,7 +81,7 @@ class CallWatch:
     @contextmanager
     def stand_ins_in_project(self, hooks: Sequence[Hook], step: Step) -> Iterator[None]:
         """Meanwhile, stand-ins have the places of the programs that the hooks name by a path in the project."""
-        places = {place for hook in hooks for place in self._places_of_programs(self._named_by(hook))}
+        places = {place for hook in hooks for place in self._places_of_programs(self._named_by(hook), step)}
         with ExitStack() as undoing:
             for place in sorted(places):
                 # With --in-place the project is no part of the world, and is left alone.
@@ -108,11 +109,12 @@ class CallWatch:
     def _packages(self) -> list[Path]:
         return packages_of(self._project)
 
-    def _places_of_programs(self, named: Named) -> Iterator[Path]:
+    def _places_of_programs(self, named: Named, step: Step) -> Iterator[Path]:
         """Yields each place where a program is installed, or where the hook's source says that it is."""
         for name, is_spelt_out in named.in_project.items():
             for package in self._packages:
-                is_meant = package == self._project or package.name in named.words
+                has_the_file = os.fsencode(f"/{package.name}/") in step.event.payload
+                is_meant = package == self._project or package.name in named.words or has_the_file
                 if (is_spelt_out and is_meant) or os.path.lexists(package / name):
                     yield package / name
 
@@ -123,6 +125,9 @@ class CallWatch:
         if step.event.is_searched:
             # Any other program may be one to which the hook hands its decision.
             names -= (kinds.TOOLS | kinds.LAUNCHERS) - _in_state(step, REALLY_RUNS)
+        if self._has_a_search and step.delivery.tags and "before" not in step.moments:
+            # The search scripts each result of these, and a real run for each of a pack's sessions could take an hour.
+            names -= kinds.SUITES
         for name in names & kinds.SUITES:
             if self._suite_runs[step.event.conversation, name] >= _REAL_SUITE_RUNS:
                 names.remove(name)

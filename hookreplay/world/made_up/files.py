@@ -132,8 +132,9 @@ def idle_scripts(code: str) -> str:
 
 @lru_cache(maxsize=256)
 def is_named(part: str, code: str) -> bool:
-    """Tells whether the code spells out one part of a path, but for the session's id."""
-    return all(re.search(rf"(?<![a-z]){re.escape(piece)}(?![a-z])", code) for piece in part.split(SESSION) if piece)
+    """Tells whether the code spells out one part of a path, but for the session's id and any `*`."""
+    pieces = part.replace(SESSION, "*").split("*")
+    return all(re.search(rf"(?<![a-z]){re.escape(piece)}(?![a-z])", code) for piece in pieces if piece)
 
 
 def is_sourced(base: str, code: str) -> bool:

@@ -15,5 +15,6 @@ def in_its_session(step: Step) -> Step:
     conversation = step.event.conversation
     if NEXT_SESSION not in step.delivery.surroundings or not conversation:
         return step
-    payload = step.event.payload.replace(os.fsencode(f'"{conversation}"'), os.fsencode(f'"{conversation}-next"'))
+    # Hooks often keep only the start of an id.
+    payload = step.event.payload.replace(os.fsencode(f'"{conversation}"'), os.fsencode(f'"next-{conversation}"'))
     return replace(step, event=Event.of(payload, step.delivery))
