@@ -3,6 +3,8 @@
 A *traced turn* repeats some steps in a world whose scripts have marks. Its answers are never compared.
 """
 
+import itertools
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -139,6 +141,25 @@ class LineTrace:
         for barrier, coverage in nearest.items():
             barriers += [barrier, *coverage.barriers_behind(barrier)]
         return list(dict.fromkeys(barriers))
+
+    def further_barriers(self, *, anywhere: bool) -> list[Barrier]:
+        """Returns the shut conditions of the new side that depend on a changed line, or else those `anywhere`.
+
+        The one with the most code behind it comes first.
+        """
+        behind = Counter[Barrier]()
+        for pair, changed in self._changed.items():
+            side = self._sides[DISPATCHER]
+            coverage = Coverage(side.scripts, self._seen, side.commands)
+            for name, script in self._scripts_of(pair, DISPATCHER).items():
+                shut = Counter[Barrier]()
+                for statement in itertools.filterfalse(coverage.has_run, script.statements):
+                    shut.update(barrier for barrier, excuse in coverage.barriers(name, statement) if not excuse)
+                changed_lines = {statement.line for statement in changed if statement.script is script}
+                for barrier, count in shut.items():
+                    if anywhere or (barrier.file == name and barrier.deciding_lines() & changed_lines):
+                        behind[barrier] += count
+        return [barrier for barrier, _ in behind.most_common() if barrier.statement]
 
     def lines_of(self, pair: Pair) -> list[ChangedLine]:
         """Returns the hook's changed lines. One with several changed statements has run once they all have."""

@@ -22,6 +22,8 @@ _JAVASCRIPT_FUNCTIONS = {
     *("function_expression", "generator_function", "arrow_function"),
 }
 _JAVASCRIPT_LOOPS = {"for_statement", "for_in_statement", "while_statement", "do_statement"}
+# All but their first part is a type.
+_CASTS = ("as_expression", "satisfies_expression", "non_null_expression")
 _NEVER_RUN = {
     *("comment", "line_continuation", "hash_bang_line", "empty_statement", "future_import_statement"),
     *("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature"),
@@ -35,6 +37,8 @@ def is_passed_over(node: "Node") -> bool:
         return node.named_children[0].type == "string"
     if node.type in (":", "->") and node.next_sibling:
         return node.next_sibling.type == "type"
+    if node.prev_sibling and node.parent and node.parent.type in _CASTS:
+        return True
     return node.is_named and node.type in _NEVER_RUN
 
 

@@ -20,6 +20,7 @@ from hookreplay.search.writing.writer import Writer
 # Neither number depends on --jobs, so the results do not either. A round is short enough to learn early, and has
 # batches enough to keep eight workers busy.
 _EVENTS_IN_A_ROUND = 40
+_LEAST_EVENTS_IN_A_ROUND = 10
 _TRIALS_IN_A_BATCH = 5
 # Tracing ends as soon as every changed line has run, which often takes only the first few events.
 _BATCHES_TRACED_AT_ONCE = 4
@@ -41,12 +42,13 @@ class Explorer:
         self, writer: Writer, prober: Prober, observer: Observer, scout: Scout, stopping: Stopping | None
     ) -> None:
         """Without `stopping`, it spends its whole budget."""
-        self._steering = Steering(prober.lines, writer)
+        self._steering = Steering(prober.lines, writer, prober.lacks_an_effect)
         self._stopping = stopping
         self.scout = scout
         self._writer = writer
         self._prober = prober
         self._observer = observer
+        self._got_further = False
         self.tried = 0
         self.answers: dict[tuple[str, str], set[AnswerKey]] = defaultdict(set)
         """By a hook's role and name."""
@@ -62,6 +64,11 @@ class Explorer:
             self.scout.look(pool)
             wanted = max(self._expected(budget) - self.tried, _EVENTS_IN_A_ROUND // 2)
             events = min(scale * _EVENTS_IN_A_ROUND, wanted, budget - self.tried)
+            urgent = self._writer.agenda.urgent_events
+            if self._got_further and urgent:
+                # One shut condition leads to the next, so the climb goes on at once, and all else can wait.
+                events = min(events, max(urgent, _LEAST_EVENTS_IN_A_ROUND))
+            self._got_further = False
             attempts = self._writer.attempts(events)
             if not attempts:
                 return
@@ -119,10 +126,11 @@ class Explorer:
         target, draft = so_far.target, so_far.draft
         is_a_new_answer = self._note_answers(so_far, observation)
         is_a_new_line = self._steering.reached_a_new_line(so_far, trace)
+        self._got_further |= is_a_new_line
         is_new = is_a_new_answer or is_a_new_line
         has_failed = any(observation.failures())
         self._writer.entry_needs.note(target.study, draft, len(trace.statements), has_failed=has_failed)
-        if is_new and not observation.cannot_start:
+        if is_new and not observation.broke_every_hook:
             self._writer.learn(target, draft, is_an_answer=is_a_new_answer)
             self._writer.learn_history(so_far)
         self.scout.preludes.note_run(attempt, observation, is_new=is_new)
@@ -141,8 +149,6 @@ class Explorer:
         self.scout.consider(so_far, is_new)
         calls = [call for result in observation.results.values() for run in result.runs for call in run.calls]
         self._writer.script(so_far, calls)
-        if calls or any(answer.speaks for answer in answers):
-            self.scout.note_an_effect(target.study)
 
     def _note_answers(self, attempt: Attempt, observation: Observation) -> bool:
         """Keeps the answers to the attempt's last event, and returns whether any of them is new."""

@@ -10,6 +10,7 @@ from hookreplay.compare.raw_output import what
 from hookreplay.edits.bystanders import Bystanders
 from hookreplay.edits.file_writers import FileWatch
 from hookreplay.edits.line_trace import LineTrace
+from hookreplay.edits.witness import Witness
 from hookreplay.model.call_text import command_line
 from hookreplay.model.result import DISPATCHER, FLEET, Result
 from hookreplay.model.step import Step
@@ -81,10 +82,10 @@ class Observation:
         return [run.hook for run in runs if run.timed_out is not None]
 
     @property
-    def cannot_start(self) -> bool:
-        """Whether no hook got to see the event, as when a relative path is tried from another folder."""
+    def broke_every_hook(self) -> bool:
+        """As when a relative path is tried from another folder, or a made-up file cannot be read."""
         runs = [run for result in self.results.values() for run in result.runs]
-        return bool(runs) and all(run.cannot_start for run in runs)
+        return bool(runs) and all(run.cannot_start or run.crash for run in runs)
 
     @property
     def differs_unheard(self) -> bool:
@@ -166,6 +167,11 @@ class Prober:
     bystanders: Bystanders = field(default=Bystanders(), kw_only=True)
     file_watch: FileWatch | None = field(default=None, kw_only=True)
     lines: LineTrace = field(default_factory=LineTrace, kw_only=True)
+    witness: Witness | None = field(default=None, kw_only=True)
+
+    def lacks_an_effect(self) -> bool:
+        """Tells whether an edit has yet to be seen at work."""
+        return self.witness is not None and self.witness.awaits_any()
 
     def steps(self, trial: Trial) -> list[tuple[int, Step]]:
         """Each with the position of its draft. With labels, an event is several steps."""

@@ -29,7 +29,7 @@ _FIRST_LOOKS = 5
 # How many files in a row may be needed to let a hook go on, between two rounds.
 _DEEPEST = 3
 _MOST_FILES = 12
-_ROUNDS_UNTIL_STUCK = 3
+_ROUNDS_UNTIL_STUCK = 2
 # A switch that turns a hook on is among the first variables that it reads.
 _VARIABLES_LOOKED_AT = 2
 # The other ways to make a file are tried at random.
@@ -57,7 +57,6 @@ class _Notes:
     made: dict[str, list[Surrounding]] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)
     """These folders were made for the hooks to write in."""
-    has_acted: bool = False
     is_stuck: bool = False
     """Whether many events have passed without any effect. The hooks may then wait for a file that they only update."""
 
@@ -98,15 +97,11 @@ class Scout:
             notes.looks += 1
             self._waiting.append(attempt)
 
-    def note_an_effect(self, study: Study) -> None:
-        if study in self._notes:
-            self._notes[study].has_acted = True
-
     def look(self, pool: Pool) -> None:
         """Takes the planned looks, and gives the writer the files that were missed."""
         self._rounds += 1
         for study, notes in self._notes.items():
-            if self._rounds == _ROUNDS_UNTIL_STUCK and not notes.has_acted:
+            if self._rounds == _ROUNDS_UNTIL_STUCK and self._prober.lacks_an_effect():
                 notes.is_stuck = True
                 self._waiting.append(Attempt.of(self._greatest[study].plain, self._greatest[study]))
         for _ in range(_DEEPEST):
@@ -193,7 +188,8 @@ class Scout:
     def _is_private(self, name: str, notes: _Notes) -> bool:
         """Tells whether the hooks keep the file for themselves. Only they know its form, and they may move it."""
         was_written = any(f"{written}/".startswith(f"{name}/") for written in self._written)
-        if was_written or (_is_written(name, self._all_uses) and not notes.is_stuck):
+        may_only_be_updated = notes.is_stuck and self._is_shared(name, notes)
+        if was_written or (_is_written(name, self._all_uses) and not may_only_be_updated):
             return True
         return self._any_remembers and not self._is_shared(name, notes) and bool(_LOOKS_PRIVATE.search(name))
 

@@ -1,12 +1,13 @@
-"""Working toward the changed lines that have not run yet."""
+"""Working toward the changed lines that have not run yet, and toward the code that depends on them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from hookreplay.edits.line_trace import LineTrace, Trace
 from hookreplay.lines.reasons import Barrier
 from hookreplay.lines.statements import Statement
+from hookreplay.model.result import DISPATCHER
 from hookreplay.run.pool import Pool
 from hookreplay.run.worker import Worker
 from hookreplay.search.drafts import oddity
@@ -16,15 +17,21 @@ from hookreplay.search.writing.aiming import Condition
 from hookreplay.search.writing.writer import Writer
 
 # More at once would leave a round no room for anything else.
-_BARRIERS_IN_A_ROUND = 4
+_BARRIERS_IN_A_ROUND = 3
 # One that stays shut gets its next few clues, on the simplest attempt that has reached it by then.
 _AIMS_AT_A_BARRIER = 4
+# No verdict waits for the further barriers, which stand in front of lines that did not change.
+_MOST_FURTHER = 3
+_AIMS_AT_A_FURTHER_ONE = 3
 
 
 class Steering:
-    """Traces one search's trials, and aims at barriers. Once every changed line has run, it costs nothing."""
+    """Traces one search's trials, and aims at barriers. Once none is left to aim at, it costs nothing."""
 
-    def __init__(self, lines: LineTrace, writer: Writer) -> None:
+    def __init__(self, lines: LineTrace, writer: Writer, lacks_an_effect: Callable[[], bool]) -> None:
+        """While an edited hook `lacks_an_effect`, any of its lines that has not run may be the one that acts."""
+        self._lacks_an_effect = lacks_an_effect
+        self._further: list[Barrier] = []
         self._lines = lines
         self._writer = writer
         self._simplest_to_reach: dict[Statement, tuple[tuple[int, ...], Attempt]] = {}
@@ -33,7 +40,10 @@ class Steering:
 
     def traces(self, pool: Pool, batches: Sequence[Sequence[Observation]]) -> list[list[Trace]]:
         """Runs each batch again with marks, on the sides that still have lines to show."""
-        return pool.map(partial(self._trace, self._lines.awaited_roles()), batches)
+        roles = self._lines.awaited_roles()
+        if self._further and DISPATCHER not in roles:
+            roles.append(DISPATCHER)
+        return pool.map(partial(self._trace, roles), batches)
 
     def _trace(self, roles: Sequence[str], worker: Worker, batch: Sequence[Observation]) -> list[Trace]:
         for observation in batch:
@@ -52,12 +62,17 @@ class Steering:
     def aim(self) -> list[Attempt]:
         """Has the writer work on the conditions in front of those lines. Returns the attempts that got up to them."""
         attempts = []
-        for barrier in sorted(self._lines.barriers(), key=lambda barrier: self._aims[barrier]):
+        further = self._lines.further_barriers(anywhere=self._lacks_an_effect())[:_MOST_FURTHER]
+        self._further = [barrier for barrier in further if self._aims[barrier] < _AIMS_AT_A_FURTHER_ONE]
+        nearest = self._lines.barriers()
+        # Where the hook has yet to act, what keeps most of its code from running matters as much as anything.
+        barriers = dict.fromkeys([*self._further[:1], *nearest, *self._further])
+        for barrier in sorted(barriers, key=lambda barrier: self._aims[barrier]):
             attempt = self._nearest_to(barrier)
             if attempt is None or self._aims[barrier] >= _AIMS_AT_A_BARRIER:
                 continue
             self._aims[barrier] += 1
-            self._writer.aim(attempt, _condition_of(barrier))
+            self._writer.aim(attempt, _condition_of(barrier), is_new=self._aims[barrier] == 1)
             attempts.append(attempt)
             if len(attempts) == _BARRIERS_IN_A_ROUND:
                 break

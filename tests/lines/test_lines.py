@@ -57,6 +57,7 @@ def changed_lines(language, old, new):
             [[1], [1]],
         ),
         ("javascript", "if (a) b()\n", "if (a) {\n  b();\n}\n", [[], []]),
+        ("typescript", "f(a as any, b);\n", "f(a as {c: string}, b!);\n", [[], []]),
         ("python", "WHY = 'a'\nif x:\n    say(WHY)\n", "TEXT = 'b'\nif x:\n    say(TEXT)\n", [[1], [1, 3]]),
         ("shell", "most=5\ntrue\n[ $1 -gt $most ]\n", "most=6\ntrue\n[ $1 -gt $most ]\n", [[1], [1, 3]]),
         ("shell", "why=no\necho $why\n", "why='no'\necho $why\n", [[1], [1]]),
@@ -74,7 +75,7 @@ def changed_lines(language, old, new):
             "another variable of the environment",
         ),
         *("other names and quotes", "types", "a dedent", "a moved function", "brackets"),
-        *("a call of a moved function", "a call of a namesake", "braces"),
+        *("a call of a moved function", "a call of a namesake", "braces", "casts"),
         *("a constant's text", "a constant's number", "a constant's quotes", "a lost import", "an unused import"),
     ],
 )

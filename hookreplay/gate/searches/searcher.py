@@ -28,7 +28,13 @@ class SuiteSearcher(Searcher):
         self._run = run
         sides = {FLEET: suite.plan.sides[FLEET]} if fleet_alone else suite.plan.sides
         prober = Prober(
-            suite.planner, sides, suite.criteria, bystanders=run.bystanders, file_watch=run.file_watch, lines=run.lines
+            suite.planner,
+            sides,
+            suite.criteria,
+            bystanders=run.bystanders,
+            file_watch=run.file_watch,
+            lines=run.lines,
+            witness=run.witness,
         )
         privacy = SecretFilter(EnvFiles(suite.options.project), run.secrets)
         super().__init__(prober, run.stage, privacy, suite.planner.expected_agents, suite.search)

@@ -58,7 +58,10 @@ class Attempt:
         return Attempt((*self.trial[:-1], draft), self.targets)
 
     def then(self, later: "Attempt") -> "Attempt":
-        return Attempt(self.trial + later.trial, self.targets + later.targets)
+        """The files that were there for the earlier events stay."""
+        present = tuple(dict.fromkeys(name for draft in (*self.trial, *later.trial) for name in draft.present))
+        trial = tuple(replace(draft, present=present) for draft in (*self.trial, *later.trial))
+        return Attempt(trial, self.targets + later.targets)
 
 
 class Agenda:
@@ -80,6 +83,10 @@ class Agenda:
     def called_for_by_the_edit(self) -> int:
         """How many of the waiting trials are urgent, or are the plan's promising ones."""
         return self._promising + len(self._urgent)
+
+    @property
+    def urgent_events(self) -> int:
+        return sum(len(attempt.trial) for attempt in self._urgent)
 
     @property
     def follow_ups_left(self) -> int:

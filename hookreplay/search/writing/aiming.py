@@ -47,7 +47,7 @@ def with_phrases_of(condition: Condition, draft: Draft, target: Target, placer: 
         words = phrase.text.strip()
         if opening:
             yield draft.with_action(text=f"{opening} {words}")
-        if text != filler:
+        if text != filler and placer.text_fit:
             has_filler = f" {filler} " in f" {text} "
             yield draft.with_action(text=text.replace(filler, words) if has_filler else f"{text} {words}")
         yield from _placed(phrase, draft, target, placer)

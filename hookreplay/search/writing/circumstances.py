@@ -29,6 +29,9 @@ _LONGEST_TEXT = 200_000
 _MEASURES = re.compile(r"\blen\(|\.length\b|\bwc\b|\$\{#|\blength\b")
 # The first are those that the edit touches. The others are tried at random.
 _VARIABLES_ALWAYS_TRIED = 8
+_LENGTHS_ALWAYS_TRIED = 6
+_ABOUT_BRANCHES = re.compile("branch|HEAD|show-current", re.IGNORECASE)
+_ABOUT_CHANGES = re.compile("diff|status|files|change|staged|cached|dirty|porcelain|name-only", re.IGNORECASE)
 _ASKS_FOR_STAGED = re.compile("--cached|--staged")
 _KINDS_OF_CHANGED_FILE = 3
 _WORKTREE = ".claude/worktrees/task"
@@ -75,19 +78,28 @@ class Circumstances:
         """The draft in each of the few circumstances that are always worth a try."""
         yield from self.with_each_variable(draft)
         yield from (draft.among(ways[0]) for ways in self.files.values())
-        if self._study.asks_branch:
+        yield from self._in_other_states(draft, self._study.code, self._numbers[:_LENGTHS_ALWAYS_TRIED])
+
+    def toward(self, draft: Draft, lines: Iterable[str]) -> Iterator[Draft]:
+        """Yields the draft in the git states, and with the fields and lengths, that those lines ask about."""
+        code = "\n".join(lines)
+        numbers = [int(number) + more for number in re.findall(r"\b\d{1,6}\b", code) for more in (1, 0)]
+        return self._in_other_states(draft, code, numbers if _MEASURES.search(code) else [])
+
+    def _in_other_states(self, draft: Draft, code: str, lengths: Sequence[int]) -> Iterator[Draft]:
+        if self._study.asks_branch and _ABOUT_BRANCHES.search(code):
             yield _in_a_worktree(draft, "feature/login", beside="main")
             yield _in_a_worktree(draft, "main", beside="feature/login")
             yield from (replace(draft, branch=branch) for branch in everyday().branches)
-        if self._study.asks_changes:
+        if self._study.asks_changes and _ABOUT_CHANGES.search(code):
             yield draft.among(CLEAN_TREE)
             yield from (draft.among(CLEAN_TREE, change) for change in (*self._work_in_progress(), *_DIRTY_TREES))
             yield from (replace(draft, staged=(file,)) for file in everyday().files)
         for holder, key, values in self._keys:
-            yield from (_with_key(draft, holder, key, value) for value in values)
-        if self._measures:
-            for number in self._numbers:
-                yield from (_grown(draft, piece, number) for piece in ("x", "x\n") if _can_grow(draft, piece, number))
+            if key in code:
+                yield from (_with_key(draft, holder, key, value) for value in values)
+        for length in lengths if self._measures else ():
+            yield from (_grown(draft, piece, length) for piece in ("x", "x\n") if _can_grow(draft, piece, length))
 
     def with_each_variable(self, draft: Draft) -> Iterator[Draft]:
         return map(draft.among, self._variables[:_VARIABLES_ALWAYS_TRIED])

@@ -33,6 +33,7 @@ _EVERYDAY_COMMANDS = 6
 # A word that a guard skips, such as a wrapper's name, shows only in front. The changed phrases are the weightiest.
 _PHRASES_PUT_FIRST = 4
 _PHRASES_TRIED_ALONE = 4
+_LEAST_TEXT_FIT = 0.5
 _LONGEST_VARIED = 400
 # A command is varied so many times at most, until it is one that an agent might send.
 _MOST_TRIES = 4
@@ -95,7 +96,7 @@ class Drafter:
         if self.target.kind in WITH_PATH and (self.target.kind == "read" or chance.random() < 0.5):
             bag = self._vocabulary.paths
         placements = list(self._placer.placements(Phrase(bag.draw(chance), 1)))
-        if not placements:
+        if not placements or not (self.target.kind in WITH_PATH or self._may_vary_the_text(chance)):
             return self.target.plain
         [placed] = chance.choices(placements, [placed.promise for placed in placements])
         return _mended(placed.draft)
@@ -108,7 +109,8 @@ class Drafter:
         yield from with_each_around(draft, self._vocabulary.any.phrases[:_PHRASES_TRIED_ALONE])
         yield from self._contents.follow_ups(draft)
         yield from self._transcripts.follow_ups(draft)
-        yield from map(_mended, self._with_phrases(draft, most))
+        if self.target.kind in WITH_PATH or self._placer.text_fit > _LEAST_TEXT_FIT:
+            yield from map(_mended, self._with_phrases(draft, most))
 
     def saying(self, draft: Draft, text: str) -> Iterator[Draft]:
         """Yields the draft with that text, and again with a transcript that does not have the text yet."""
@@ -153,7 +155,8 @@ class Drafter:
         phrases = condition.phrases(self.target.study)
         in_records = with_other_records(condition, draft, self.target)
         around, in_transcript = with_each_around(draft, phrases), self._transcripts.with_each(draft, phrases)
-        kinds = (in_records, map(draft.among, ways), around, with_both, with_phrases, in_transcript)
+        in_other_states = self.circumstances.toward(draft, condition.deciding.values())
+        kinds = (in_records, map(draft.among, ways), in_other_states, around, with_both, with_phrases, in_transcript)
         for of_one_rank in zip_longest(*kinds):
             yield from map(_mended, filter(None, of_one_rank))
 
@@ -165,15 +168,23 @@ class Drafter:
         if self._contents.is_wanted and chance.random() < 0.1:
             return self._contents.varied(draft, chance)
         way = chance.random()
-        if self.circumstances.changes and way < 0.25:
+        has_a_text = self._may_vary_the_text(chance)
+        if self.circumstances.changes and (way < 0.25 or not (has_a_text or action.kind in WITH_PATH)):
             return chance.choice(self.circumstances.changes)(draft, chance)
         if self._placer.has_output and way > 0.7:
             return draft.with_action(output=self._vocabulary.any.draw(chance))
-        if action.kind in WITH_PATH and (action.kind == "read" or chance.random() < 0.6):
+        if action.kind in WITH_PATH and (not has_a_text or chance.random() < 0.5):
             return draft.with_action(path=chance.choice(varying.OF_PATHS)(action.path, self._vocabulary, chance))
+        if not has_a_text:
+            return draft
         if len(action.text) > _LONGEST_VARIED or (action.kind != "shell" and chance.random() < 0.3):
             return _mended(draft.with_action(text=self._vocabulary.any.draw(chance)))
         return draft.with_action(text=self._varied_text(action.text, chance))
+
+    def _may_vary_the_text(self, chance: random.Random) -> bool:
+        """To hooks that never look at the text, events that differ only there are one and the same."""
+        fit = self._placer.text_fit
+        return fit == 1 or chance.random() < fit
 
     def _varied_text(self, text: str, chance: random.Random) -> str:
         if self.target.kind == "shell":

@@ -23,6 +23,7 @@ _READS_A_FILE = re.compile(
     r"\b(?:[ef]?grep|rg|cat|head|tail|awk|sed|wc|open)\b|read_?(?:text|bytes|[fF]ile)|Bun\.file|<\s*\"?\$"
 )
 _READS_OUTPUT = re.compile(r"tool_response|tool_?[rR]esult|tool_output")
+_ANY_TEXT = "some text of the event"
 # The likeliest few. The rest come by chance.
 _CARRIERS_TRIED = 3
 
@@ -42,7 +43,8 @@ class Placer:
         self._plain = target.plain
         self._study = target.study
         self._carriers = vocabulary.carriers[:_CARRIERS_TRIED] or [everyday().carriers[0]]
-        self._reads_contents = reads_contents(target)
+        self.text_fit = _text_fit(target)
+        """How likely it is that the hooks look at the event's text at all."""
         self.has_output = bool(
             re.search("(?i)post|after", self._plain.event) and _READS_OUTPUT.search(target.study.code)
         )
@@ -51,13 +53,10 @@ class Placer:
         kind = self._target.kind
         if kind == "shell":
             yield from self._in_command(phrase)
-        elif kind in _WITH_CONTENTS:
-            fit = 0.8 if self._reads_contents else 0.02
-            yield ProposedDraft(self._plain.with_action(text=phrase.text), fit)
         elif kind == "fetch":
             yield ProposedDraft(self._plain.with_action(text=_as_url(phrase.text)), 1 if phrase.is_one_word else 0.1)
-        elif kind != "read":
-            yield ProposedDraft(self._plain.with_action(text=phrase.text), 1)
+        elif self.text_fit:
+            yield ProposedDraft(self._plain.with_action(text=phrase.text), self.text_fit)
         if kind in WITH_PATH and phrase.may_be_path:
             for index, path in enumerate(as_paths(phrase.text)):
                 fit = (1 if phrase.looks_like_path else 0.3) / (1 + index)
@@ -104,6 +103,20 @@ class Placer:
             yield ProposedDraft(replace(usual, staged=(name,)), 0.8)
         if self._study.asks_branch:
             yield ProposedDraft(replace(usual, branch=phrase.text.strip().lstrip("./")), 0.3)
+
+
+def _text_fit(target: Target) -> float:
+    """A hook that does not name the text's field may yet search its whole input, but few do."""
+    plain, code = target.plain, target.study.code
+    if target.kind in _WITH_CONTENTS:
+        return 0.8 if reads_contents(target) else 0.02
+    if target.kind not in ("stop", "other") or (target.kind == "stop" and "transcript" in code.lower()):
+        return 0 if target.kind == "read" else 1
+    payload = plain.agent.payloads.payload(plain.event, replace(plain.action, text=_ANY_TEXT), "") or {}
+    fields = [name for name, value in payload.items() if _ANY_TEXT in str(value)]
+    if not fields:
+        return 0
+    return 1 if any(name in code for name in fields) else 0.1
 
 
 def reads_contents(target: Target) -> bool:

@@ -43,7 +43,12 @@ def texts_for(suffix: str, uses: Uses, lines: Sequence[str]) -> Iterator[str]:
 def with_other_values(record: Object, uses: Uses, lines: Sequence[str]) -> Iterator[Object]:
     """Yields the record with each key that the lines ask for given another value, or taken out."""
     keys = _keys_in(lines, uses)
-    values = {path: [*_values_of(path[-1], uses, keys), None] for path in keys}
+    # One key often refers to another, as the name of the current stage does.
+    held = [value for value in record.values() if isinstance(value, str)][-1:]
+    values = {}
+    for path in keys:
+        likeliest, *others = _values_of(path[-1], uses, keys)
+        values[path] = [likeliest, None, *held, *others]
     for rank in range(_VALUES_OF_A_KEY):
         for path in keys:
             if rank < len(values[path]):

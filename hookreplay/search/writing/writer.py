@@ -45,7 +45,7 @@ _PHRASES_COMBINED = 24
 _IDEAS_TRIED_AGAIN = 16
 _MOST_WAYS_IN = 3
 _LET_IN_SHARE = 0.75
-_TRIALS_IN_AN_AIM = 10
+_TRIALS_IN_AN_AIM = 8
 _MOST_BROUGHT_OUT = 12
 
 
@@ -170,14 +170,18 @@ class Writer:
             drafts = self._scripters[attempt.target].follow_ups(attempt.draft, calls)
             self.agenda.add_urgent(map(attempt.ending_in, drafts))
 
-    def aim(self, attempt: Attempt, condition: Condition) -> None:
+    def aim(self, attempt: Attempt, condition: Condition, *, is_new: bool) -> None:
         """The attempt got up to the condition, so the first few ways to meet it that are still untried come next."""
         drafts = self._drafters[attempt.target].toward(attempt.draft, condition)
         by_identity = {identity(other.trial): other for other in map(attempt.ending_in, drafts)}
         untried = [key for key in by_identity if key not in self._written and key not in self._aimed]
         chosen = untried[:_TRIALS_IN_AN_AIM]
         self._aimed.update(chosen)
-        self.agenda.add([by_identity[key] for key in chosen])
+        attempts = [by_identity[key] for key in chosen]
+        if is_new:
+            self.agenda.add_urgent(attempts)
+        else:
+            self.agenda.add(attempts)
 
     def bring_out(self, attempt: Attempt) -> None:
         """The sides printed different texts, which the agent ignores. A switch may turn those into a verdict."""
