@@ -104,6 +104,10 @@ def blamed_edits(edits: Sequence[Edit], row: Row) -> list[Edit]:
     if row.obstacle in _CANNOT_BE_JUDGED.values():
         return [edit for edit in edits if _cannot_be_judged(edit, row)]
     present = [edit for edit in edits if _took_part(edit, row)]
+    if not present:
+        # An unedited hook answers otherwise for what an edited one did on an earlier event.
+        history = row.found.events[:-1] if row.found else row.needs or ()
+        return [edit for edit in edits if any(earlier.event in edit.registered_on for earlier in history)]
     named = {*(blame.old_hooks(row) or blame.new_hooks(row)), *(part.hook for part in row.reason_parts)}
     blamed = [edit for edit in present if not named.isdisjoint(edit.names.values())]
     if blamed and any(surrounding.kind == "script" for surrounding in row.surroundings):

@@ -131,6 +131,7 @@ def test_an_unedited_hook_is_made_to_leave_the_state_that_an_edited_one_needs(la
     lab.commit()
     lab.write(f"{edited}.sh", "true")
     done = lab.search(80, "--pack", "prompts")
+    assert "NOT CHECKED" not in done.stdout
     assert done.returncode == 1 and shown in done.stdout, done.stdout + done.stderr
 
 
