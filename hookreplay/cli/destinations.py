@@ -74,17 +74,23 @@ class Outputs:
         from importlib import import_module
 
         from hookreplay.cli import kept_report
-        from hookreplay.report import table
+        from hookreplay.report import jsonfile, table
         from hookreplay.report.outcome import KEPT
         from hookreplay.report.prompts import without_idle_prompts
         from hookreplay.support import files
+        from hookreplay.support.spool import Spool
 
         stored = report if self._verbose else without_idle_prompts(report)
-        is_kept = self._keeps_report and kept_report.keep(stored, self._began_ns)
+        as_json: Iterable[str] = jsonfile.render(stored)
+        if "json_out" in self._paths:
+            # It is written twice, and takes longer to make than any other format.
+            as_json = Spool(as_json)
+        is_kept = self._keeps_report and kept_report.keep(as_json, self._began_ns)
         # The table comes before all that can fail, so that a full disk does not lose the result too.
         say(table.render(report, self._verbose, KEPT if is_kept else self._json_file()), err=self.uses_stdout)
         for name, path in self._paths.items():
-            text = import_module(f"hookreplay.report.{_FORMATS[name]}").render(stored)
+            module = import_module(f"hookreplay.report.{_FORMATS[name]}")
+            text = as_json if module is jsonfile else module.render(stored)
             if path == STDOUT:
                 say(text, newline=False)
                 continue

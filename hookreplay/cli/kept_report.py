@@ -4,6 +4,7 @@ It lies in the user's state folder, so the project may be read-only, and neither
 """
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def discard() -> None:
         _path().unlink()
 
 
-def keep(report: Report, began_ns: int) -> bool:
+def keep(as_json: Iterable[str], began_ns: int) -> bool:
     """Returns whether it could be kept. The file is dated to the start of the run, for `edited_since`."""
     try:
         path = _path()
@@ -36,7 +37,7 @@ def keep(report: Report, began_ns: int) -> bool:
         # HOME may be a repository of dotfiles.
         (path.parent / ".gitignore").write_text("*\n")
         with files.replacing(path, private=True) as file:
-            file.writelines(jsonfile.render(report))
+            file.writelines(as_json)
         os.utime(path, ns=(began_ns, began_ns))
         for old in sorted(path.parent.glob("*.json"), key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink()

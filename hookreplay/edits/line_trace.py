@@ -19,6 +19,7 @@ from hookreplay.model.result import DISPATCHER, FLEET, ROLES, Result
 from hookreplay.model.step import Step
 from hookreplay.run.worker import Worker
 from hookreplay.support.languages import GRAMMARS, language_of
+from hookreplay.world.contents.reach import Source
 from hookreplay.world.stage import Stage
 
 ONE_SIDED = "only one side has the file"
@@ -47,7 +48,8 @@ class LineTrace:
         """The default traces nothing."""
         self._sides: dict[str, MarkedSide] = {}
         self._changed: dict[Pair, set[Statement]] = {}
-        self._edited_code = {pair: _edited_code(pair) for pair in edited}
+        self._far_files = stage.far_files if stage and edited else frozenset()
+        self._edited_code = {pair: _edited_code(pair, self._far_files) for pair in edited}
         traceable = [pair for pair in edited if self._edited_code[pair]]
         # In place, there is no copy to mark. A baseline has no scripts.
         if traceable and stage and not stage.is_in_place and len(stage.blueprints) == len(ROLES):
@@ -68,7 +70,7 @@ class LineTrace:
         for role, version in pair.versions.items():
             self._sides[role].commands.add(version.command)
             for file in version.files.values():
-                if file.tie == "own" and file.source.is_code:
+                if file.tie == "own" and file.source.is_code and file.source not in self._far_files:
                     self._sides[role].add(file.source)
         self._changed[pair] = changed_statements(self._scripts_of(pair, FLEET), self._scripts_of(pair, DISPATCHER))
 
@@ -224,13 +226,13 @@ class LineTrace:
         return {name: scripts[name] for name in pair.versions[role].files if name in scripts}
 
 
-def _edited_code(pair: Pair) -> list[str]:
+def _edited_code(pair: Pair, far_files: Collection[Source]) -> list[str]:
     """Returns the names of the hook's own programs that differ, whether or not their language can be traced."""
     names = []
     for name, tie in pair.differing_files.items():
         [source, *_] = [version.files[name].source for version in pair.versions.values() if name in version.files]
         is_a_program = language_of(name, source.text) in (*GRAMMARS, "other") or source.unread == "binary"
-        if tie == "own" and source.is_code and is_a_program:
+        if tie == "own" and source.is_code and is_a_program and source not in far_files:
             names.append(name)
     return names
 

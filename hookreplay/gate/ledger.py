@@ -15,7 +15,7 @@ from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import FLEET, ROLES, Result
 from hookreplay.model.step import Step
 from hookreplay.support.notices import Notice, notice
-from hookreplay.support.spool import Spool
+from hookreplay.support.spool import HELD_BYTES_OF_ROWS, Spool
 from hookreplay.verdict.report import Row
 from hookreplay.verdict.rows import RowMaker, reconsidered
 
@@ -35,7 +35,7 @@ class Ledger:
         self._failing_at_the_root: set[str] = set()
         self.stopwatch = Stopwatch()
         self._maker = maker
-        self._rows = Spool[Row]()
+        self._rows = Spool[Row](held_bytes=HELD_BYTES_OF_ROWS)
         self._places: dict[int, int] = {}
         """By a step's order: its row's place in the spool."""
         self._lock = threading.Lock()

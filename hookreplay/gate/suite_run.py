@@ -28,7 +28,7 @@ from hookreplay.run.private_state import StateFinder
 from hookreplay.run.worker import Worker
 from hookreplay.support.notices import notice
 from hookreplay.support.secrets import Redactor, by_digest
-from hookreplay.support.spool import Spool
+from hookreplay.support.spool import HELD_BYTES_OF_ROWS, Spool
 from hookreplay.verdict.acceptance import situations
 from hookreplay.verdict.assemble import capped
 from hookreplay.verdict.groups import title
@@ -148,7 +148,7 @@ class SuiteRun:
         """Returns the rows so far, under a heading that says what was seen."""
         obstacles, late_warnings = self._escape_watch.finish()
         self.ledger.warn(late_warnings)
-        rows, unlisted = Spool[Row](), Tally(self.heading)
+        rows, unlisted = Spool[Row](held_bytes=HELD_BYTES_OF_ROWS), Tally(self.heading)
         unlisted_keys: dict[str, tuple[str, ...]] = {}
         packs_matched = 0
         for row in self.ledger.rows(obstacles):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hookreplay.model.fields import names
 from hookreplay.support import jsonvalue
-from hookreplay.support.spool import Spool
+from hookreplay.support.spool import HELD_BYTES_OF_ROWS, Spool
 from hookreplay.verdict.report import Report, Row, SideView
 
 _PROMPT_EVENT = re.compile(r"prompt|^Before(?:Agent|Model|ToolSelection)$|^$", re.IGNORECASE)
@@ -18,8 +18,10 @@ _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]")
 
 def without_idle_prompts(report: Report) -> Report:
     """A row that matched keeps its prompt only if a change needs it as history. Ids and counts stay as they are."""
+    if not any(map(_is_about_a_prompt, report.rows)):
+        return report
     history = {(row.suite, earlier.key) for row in report.rows for earlier in row.needs or ()}
-    rows = Spool[Row]()
+    rows = Spool[Row](held_bytes=HELD_BYTES_OF_ROWS)
     for row in report.rows:
         if row.match and _is_about_a_prompt(row) and (row.suite, row.key) not in history:
             fleet, dispatcher = _without_quotes(row.fleet, row.about), _without_quotes(row.dispatcher, row.about)

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ from functools import cache
 
 from hookreplay.agents import env_script
 from hookreplay.agents.model import Hook, Places, Run, Statement
+from hookreplay.corpus.surroundings import Surrounding
 from hookreplay.model.fields import ITEMS
 from hookreplay.model.stage_settings import RunOptions
 from hookreplay.model.step import Step
@@ -46,6 +48,8 @@ _LOOKS_AT_ITSELF = re.compile(
 )
 # Under a shorter limit, the time that Python takes to start can decide whether a hook is stopped.
 _SHORTEST_WARM_LIMIT = 2
+# Each set of made-up variables needs a warm interpreter of its own, and most sets are tried only once or twice.
+_RUNS_THAT_EARN_A_SERVER = 6
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,7 @@ class Runner:
         has_wires = not (stage.jail_plan and stage.jail_plan.sandbox.can_mount)
         self.sharing_watch = SharingWatch(stage.project.shared_folders, root, has_wires)
         self._base_environments: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
+        self._runs_by_variables = Counter[tuple[Surrounding, ...]]()
 
     @contextmanager
     def looking(self) -> Iterator[None]:
@@ -126,7 +131,7 @@ class Runner:
         for index, hook in enumerate(hooks):
             env = self._channels_of(hook, index, has_company=len(hooks) > 1)
             channels.prepare(env[FINDINGS], env[METRICS])
-            starts.append(_with_run_settings(self._start(hook, index, step, scene, env, offset), run_settings))
+            starts.append(self._start(hook, index, step, scene, env, offset, run_settings))
         try:
             with self.call_watch.stand_ins_in_project(hooks, step):
                 self.sharing_watch.begin_event()
@@ -165,7 +170,14 @@ class Runner:
         return {FINDINGS: f"{self.paths.root}/run/findings-{index}.json", METRICS: metrics}
 
     def _start(
-        self, hook: Hook, index: int, step: Step, scene: Scene, channels: dict[str, str], offset: float
+        self,
+        hook: Hook,
+        index: int,
+        step: Step,
+        scene: Scene,
+        channels: dict[str, str],
+        offset: float,
+        run_settings: RunSettings,
     ) -> _Start:
         moved = self._moved(hook)
         command = shell.command_line(moved)
@@ -197,6 +209,9 @@ class Runner:
         env |= self.call_watch.variables(hook, index, step, env)
         own_limit = self._own_limit(hook, step)
         timeout = own_limit or self._timeout
+        is_warm = self._may_be_warm(hook, step, timeout, run_settings)
+        if run_settings.patience is not None and run_settings.patience < timeout:
+            timeout, own_limit = run_settings.patience, None
         request = Request(
             argv=process.argv,
             cwd=cwd,
@@ -205,27 +220,32 @@ class Runner:
             socket=process.socket,
             timeout=timeout,
             jail=self.jail,
-            # A warm start would serve the script that a stand-in has replaced.
-            cold=step.is_a_drill
-            or variables.are_among(step.delivery.surroundings)
-            or not self._may_be_warm(hook, timeout),
-            owner=self._owner,
+            cold=not is_warm,
+            owner=f"{self._owner} marked" if run_settings.is_marked else self._owner,
             varying=_VARYING,
             awaited=self.call_watch.background_marker(hook, env),
         )
         return _Start(hook, command, request, exit_file, stderr_file, own_limit is not None, env_file)
 
-    def _may_be_warm(self, hook: Hook, timeout: float) -> bool:
-        if not self._is_warm or timeout < _SHORTEST_WARM_LIMIT:
+    def _may_be_warm(self, hook: Hook, step: Step, timeout: float, run_settings: RunSettings) -> bool:
+        if not self._is_warm or run_settings.cold or hook.name in run_settings.cold_hooks:
+            return False
+        # A warm start would serve the script that a stand-in has replaced.
+        if step.is_a_drill or timeout < _SHORTEST_WARM_LIMIT:
+            return False
+        made_up = tuple(entry for entry in step.delivery.surroundings if entry.kind == "variable")
+        self._runs_by_variables[made_up] += 1
+        if made_up and self._runs_by_variables[made_up] <= _RUNS_THAT_EARN_A_SERVER:
             return False
         return not _looks_at_itself(self._tracer.reach(hook).code)
 
     def _moved(self, hook: Hook) -> Hook:
         """With its paths in the world."""
         in_text = self.paths.in_text
-        if hook.args is None:
-            return replace(hook, command=self.paths.in_command(hook.command), cwd=in_text(hook.cwd))
-        return replace(hook, command=in_text(hook.command), args=tuple(map(in_text, hook.args)))
+        if hook.args is not None:
+            return replace(hook, command=in_text(hook.command), args=tuple(map(in_text, hook.args)))
+        command, cwd = self.paths.in_command(hook.command), hook.cwd and in_text(hook.cwd)
+        return hook if (command, cwd) == (hook.command, hook.cwd) else replace(hook, command=command, cwd=cwd)
 
     def _own_limit(self, hook: Hook, step: Step) -> float | None:
         """When the agent itself would stop the hook. None if --timeout would come first."""
@@ -317,23 +337,14 @@ class Runner:
 
     def _with_stable_names(self, run: Run) -> Run:
         texts = {name: getattr(run, name) for name in _WITH_PATHS if getattr(run, name)}
-        return replace(run, **{name: jsonvalue.map_strings(text, self.paths.stable) for name, text in texts.items()})
+        stable = {name: jsonvalue.map_strings(text, self.paths.stable) for name, text in texts.items()}
+        return run if stable == texts else replace(run, **stable)
 
 
 @cache
 def _looks_at_itself(code: str) -> bool:
     """Cached, since searching a long script takes longer than a warm run of it."""
     return bool(_LOOKS_AT_ITSELF.search(code))
-
-
-def _with_run_settings(start: _Start, run_settings: RunSettings) -> _Start:
-    if run_settings.cold or start.hook.name in run_settings.cold_hooks:
-        start = replace(start, request=replace(start.request, cold=True))
-    if run_settings.is_marked:
-        start = replace(start, request=replace(start.request, owner=f"{start.request.owner} marked"))
-    if run_settings.patience is not None and run_settings.patience < start.request.timeout:
-        start = replace(start, request=replace(start.request, timeout=run_settings.patience), has_own_limit=False)
-    return start
 
 
 def take_file(path: str) -> bytes | None:

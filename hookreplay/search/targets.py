@@ -226,7 +226,8 @@ class TargetFinder:
         others = {source for other in blueprint.side.runnable_hooks for source in named_by(other).sources}
         others.difference_update(named_by(hook).sources)
         reach = blueprint.tracer.reach(hook)
-        own = tuple(source for source in reach.sources if not (source.is_code and source in others))
+        left_out = others | self._stage.far_files
+        own = tuple(source for source in reach.sources if not (source.is_code and source in left_out))
         return self._privacy.minable(replace(reach, sources=own))
 
     def _on_event(self, side: Side, draft: Draft) -> list[Hook]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
 
@@ -70,7 +70,12 @@ _SECRET_PATTERNS = [
     ("password", "secret_access_key ", r"secret_access_key ([\w/+]{30,})"),
     ("password", "password |identified by", r"(?i)\b(?:with password|identified by) '([^'\n]{1,200})'"),
 ]
-_COMPILED_PATTERNS = [(kind, words.split("|"), re.compile(pattern)) for kind, words, pattern in _SECRET_PATTERNS]
+_PATTERNS_BY_WORD: dict[str, list[tuple[str, str]]] = {}
+for _kind, _words, _pattern in _SECRET_PATTERNS:
+    for _word in _words.split("|"):
+        _PATTERNS_BY_WORD.setdefault(_word, []).append((_kind, _pattern))
+# Most of them are never needed.
+_compiled = cache(re.compile)
 
 _SECRET_NAME = re.compile(
     r"""(?i:passw(?:or)?d|passphrase|secret|credential|token(?![a-z])
@@ -313,10 +318,11 @@ def _holds_secret(name: str, value: str) -> bool:
 def found_in(text: str) -> Iterator[Span]:
     """The start, end and kind of each secret. They can overlap."""
     lower = text.lower()
-    for kind, words, pattern in _COMPILED_PATTERNS:
-        if any(map(lower.__contains__, words)):
-            spans = (found.span(pattern.groups) for found in pattern.finditer(text))
-            yield from ((start, end, kind) for start, end in spans if not text.startswith("[REDACTED", start))
+    words = filter(lower.__contains__, _PATTERNS_BY_WORD)
+    for kind, source in dict.fromkeys(row for word in words for row in _PATTERNS_BY_WORD[word]):
+        pattern = _compiled(source)
+        spans = (found.span(pattern.groups) for found in pattern.finditer(text))
+        yield from ((start, end, kind) for start, end in spans if not text.startswith("[REDACTED", start))
     for start, end in token_spans(text):
         yield start, end, "api-key"
     if any(map(lower.__contains__, _NAME_WORDS)):

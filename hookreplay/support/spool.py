@@ -4,22 +4,26 @@ import pickle
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar, cast, overload
 
 from hookreplay.support.limits import MIB
 
 T = TypeVar("T")
-# This holds the rows of a few thousand events. Each is read many times, and unpickling took a tenth of our own time.
+# Each worker has a few spools of results at a time.
 _HELD_BYTES = 8 * MIB
+HELD_BYTES_OF_ROWS = 64 * MIB
+"""Rows are read many times, and all spools of them hold the same objects. This is enough for some 25,000."""
+# To pickle every item only for its size took a twelfth of our own time. One in so many stands for the others.
+_ITEMS_FOR_A_SAMPLE = 8
 
 
 class Spool(Sequence[T]):
     """Its first items stay in memory as they are, so an item must not be changed once it is added."""
 
-    def __init__(self, items: Iterable[T] = ()) -> None:
+    def __init__(self, items: Iterable[T] = (), held_bytes: int = _HELD_BYTES) -> None:
         self._held: list[T] = []
-        self._size = 0
+        self._room = held_bytes
         # It is opened on disk only once something is written.
         self._file = tempfile.SpooledTemporaryFile(1)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
@@ -29,15 +33,19 @@ class Spool(Sequence[T]):
             self.add(item)
 
     def add(self, item: T) -> int:
-        data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
         with self._lock:
-            self._size += len(data)
-            if self._size <= _HELD_BYTES:
+            if self._room > 0 and len(self._held) % _ITEMS_FOR_A_SAMPLE == 0:
+                self._room -= len(pickle.dumps(item, pickle.HIGHEST_PROTOCOL)) * _ITEMS_FOR_A_SAMPLE
+            if self._room > 0:
                 self._held.append(item)
             else:
                 self._file.seek(self._ends[-1])
-                self._ends.append(self._ends[-1] + self._file.write(data))
+                self._ends.append(self._ends[-1] + self._file.write(pickle.dumps(item, pickle.HIGHEST_PROTOCOL)))
             return len(self) - 1
+
+    def __iter__(self) -> Iterator[T]:
+        yield from self._held
+        yield from map(self.__getitem__, range(len(self._held), len(self)))
 
     def __len__(self) -> int:
         return len(self._held) + len(self._ends) - 1

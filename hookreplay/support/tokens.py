@@ -1,6 +1,7 @@
 """Services whose tokens can be known by how they start. The list was checked against the providers of gitleaks."""
 
 import re
+from functools import cache
 
 _ALNUM = "A-Za-z0-9"
 _HEX = "a-fA-F0-9"
@@ -53,6 +54,7 @@ _SERVICES = (
 )
 
 
+@cache
 def _any_token() -> re.Pattern[str]:
     """One pass for all services. Each choice starts with a plain letter, so that `re` can skip ahead to those."""
     choices = []
@@ -64,7 +66,6 @@ def _any_token() -> re.Pattern[str]:
     return re.compile("|".join(choices))
 
 
-_TOKEN = _any_token()
 # No token is shorter. Ordinary text has few such runs, and only they are searched for the prefixes.
 _LONG_RUN = re.compile(r"(?<![\w+/=.~-])[\w+/=.~-]{18,}+", re.ASCII)
 
@@ -72,5 +73,5 @@ _LONG_RUN = re.compile(r"(?<![\w+/=.~-])[\w+/=.~-]{18,}+", re.ASCII)
 def token_spans(text: str) -> list[tuple[int, int]]:
     spans = []
     for run in _LONG_RUN.finditer(text):
-        spans += [found.span() for found in _TOKEN.finditer(text, *run.span())]
+        spans += [found.span() for found in _any_token().finditer(text, *run.span())]
     return spans

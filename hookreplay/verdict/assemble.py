@@ -8,7 +8,7 @@ from hookreplay.compare.difference import STATUSES, Status
 from hookreplay.model.obstacles import Obstacle
 from hookreplay.model.result import FLEET
 from hookreplay.support.notices import GAPS, LOST_EVENTS, Notice, notice
-from hookreplay.support.spool import Spool
+from hookreplay.support.spool import HELD_BYTES_OF_ROWS, Spool
 from hookreplay.verdict.acceptance import Acceptor
 from hookreplay.verdict.costs import with_waits
 from hookreplay.verdict.edits import EditTally
@@ -25,7 +25,8 @@ _MOST_WARNINGS = 20
 
 
 def assemble(parts: Sequence[SuiteRows], acceptances: Sequence[Acceptance] = ()) -> Report:
-    rows, groups, acceptor = Spool[Row](), Groups(), Acceptor(acceptances, [part.suite for part in parts])
+    rows = Spool[Row](held_bytes=HELD_BYTES_OF_ROWS)
+    groups, acceptor = Groups(), Acceptor(acceptances, [part.suite for part in parts])
     tallies = [Tally(part.suite) for part in parts]
     edit_tallies = [EditTally(part.suite) for part in parts]
     for part, tally, edit_tally in zip(parts, tallies, edit_tallies, strict=True):

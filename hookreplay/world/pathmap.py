@@ -67,7 +67,7 @@ class WorldPaths:
         folders = self._recorded_folders(step)
         if step.event.cwd == "/":
             return folders["/"]
-        return PathMap(folders)(step.event.cwd)
+        return folders.get(step.event.cwd) or PathMap(folders)(step.event.cwd)
 
     def has_stand_in(self, step: Step) -> bool:
         """Whether the event's folder is unknown here, so that an empty one stands in for it."""

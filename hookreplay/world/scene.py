@@ -38,26 +38,36 @@ class SceneSetter:
 
     def pass_over(self, step: Step) -> None:
         """No hook runs on the step, but later ones find its edit, and find it in their transcript."""
-        self._written_transcripts.hear(step)
+        if self._stage.may_read_transcripts:
+            self._written_transcripts.hear(step)
         self._edits.make_way_for(step)
         self._edits.apply(step)
 
     def set(self, step: Step) -> Scene:
-        paths, event, finder = self._paths, step.event, self._stage.transcripts
-        self._written_transcripts.hear(step)
+        paths = self._paths
         self._edits.make_way_for(step)
         self._state.restore(step.delivery, paths.cwd(step))
         self._edits.apply(step)
+        copies = self._show_transcripts(step)
+        transcript = copies.get(step.event.transcript_path, "")
+        return Scene(paths.in_payload(step, copies), _ready_cwd(step, paths), transcript)
+
+    def _show_transcripts(self, step: Step) -> dict[str, str]:
+        """Returns the path of each copy, by the path in the payload."""
+        event, finder = step.event, self._stage.transcripts
+        subagents, main = event.agent_transcript_path, event.transcript_path
+        if event.is_written and not self._stage.may_read_transcripts:
+            # To write one for each event takes a fifth of our own time in a search.
+            return {path: self._transcripts.path_of(path) for path in (subagents, main) if path}
+        self._written_transcripts.hear(step)
         copies = {}
-        subagents = event.agent_transcript_path
         if subagents:
             copies[subagents] = self._transcripts.show(subagents, finder.agent_extent(event, step.delivery))
-        recorded = event.transcript_path
-        if recorded:
-            copies[recorded] = self._transcripts.show(recorded, finder.extent(event, step.delivery))
+        if main:
+            copies[main] = self._transcripts.show(main, finder.extent(event, step.delivery))
         if event.is_written and step.delivery.transcript_bytes == 0:
-            self._written_transcripts.write(step, copies.get(recorded, ""), copies.get(subagents, ""))
-        return Scene(paths.in_payload(step, copies), _ready_cwd(step, paths), copies.get(recorded, ""))
+            self._written_transcripts.write(step, copies.get(main, ""), copies.get(subagents, ""))
+        return copies
 
     def leave(self) -> None:
         """Ends the turn, so that what then differs in the world is a hook's doing."""

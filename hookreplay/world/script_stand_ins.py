@@ -1,8 +1,8 @@
 """The stand-in for a hook's script, in Python, shell and JavaScript.
 
-Started as a program, it notes how it was started, and gives its reply if it got a whole payload. Imported or sourced,
-it is the script that it was, so that whatever uses its functions still works. Only a planted crash reaches those of a
-Python module.
+Started as a program, it gives its reply if it got a whole payload. In a roll call it also notes how it was started.
+Imported or sourced, it is the script that it was, so that whatever uses its functions still works. Only a planted
+crash reaches those of a Python module.
 """
 
 import json
@@ -32,31 +32,36 @@ else:
     import os, sys, time
     payload = sys.stdin.read().strip()
     variables = "\\n".join(map("=".join, os.environ.items()))
-    with open(FOLDER + "/started", "w", errors="replace") as note:
-        note.write("\\0".join([payload, os.getcwd(), " ".join(sys.argv[1:]), variables]))
+    if os.path.exists(FOLDER + "/started"):
+        with open(FOLDER + "/started", "w", errors="replace") as note:
+            note.write("\\0".join([payload, os.getcwd(), " ".join(sys.argv[1:]), variables]))
     if not (payload.startswith("{") and payload.endswith("}") or os.path.exists(FOLDER + "/any-input")):
         sys.exit(0)
     if os.path.exists(FOLDER + "/hang"):
         time.sleep(3600)
     if os.path.exists(FOLDER + "/crash"):
         raise RuntimeError("a planted crash")
-    for name in ("stdout", "stderr"):
+    def part(name):
+        if not os.path.exists(FOLDER + "/" + name):
+            return ""
         with open(FOLDER + "/" + name) as reply:
-            getattr(sys, name).write(reply.read())
-    with open(FOLDER + "/exit") as reply:
-        sys.exit(int(reply.read()))
+            return reply.read()
+    sys.stdout.write(part("stdout"))
+    sys.stderr.write(part("stderr"))
+    sys.exit(int(part("exit") or 0))
 """
 _SHELL = """
 if [ "$0" -ef FOLDER/script ]; then
     payload=
     while IFS= read -r line || [ -n "$line" ]; do payload=$payload$line; done
-    { printf '%s\\000' "$payload"; pwd -P; printf '\\000%s\\000' "$*"; env; } >FOLDER/started
+    [ -e FOLDER/started ] && { printf '%s\\000' "$payload"; pwd -P; printf '\\000%s\\000' "$*"; env; } >FOLDER/started
     case $payload in "{"*"}"*) ;; *) [ -e FOLDER/any-input ] || exit 0 ;; esac
     [ -e FOLDER/hang ] && exec sleep 3600
     [ -e FOLDER/crash ] && kill -KILL $$
     [ -s FOLDER/stdout ] && cat FOLDER/stdout
     [ -s FOLDER/stderr ] && cat FOLDER/stderr >&2
-    read -r code <FOLDER/exit
+    code=0
+    [ -s FOLDER/exit ] && read -r code <FOLDER/exit
     exit "$code"
 fi
 : >FOLDER/imported
@@ -68,13 +73,15 @@ _JAVASCRIPT = """
   if (main && fs.statSync(main).ino === fs.statSync(at("script")).ino) {
     const payload = fs.readFileSync(0, "utf8").trim();
     const variables = Object.entries(process.env).map((pair) => pair.join("=")).join("\\n");
-    fs.writeFileSync(at("started"), [payload, process.cwd(), process.argv.slice(2).join(" "), variables].join("\\0"));
+    const note = [payload, process.cwd(), process.argv.slice(2).join(" "), variables].join("\\0");
+    if (fs.existsSync(at("started"))) fs.writeFileSync(at("started"), note);
     if (!(payload.startsWith("{") && payload.endsWith("}") || fs.existsSync(at("any-input")))) process.exit(0);
     if (fs.existsSync(at("hang"))) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3600000);
     if (fs.existsSync(at("crash"))) throw new Error("a planted crash");
-    fs.writeSync(1, fs.readFileSync(at("stdout")));
-    fs.writeSync(2, fs.readFileSync(at("stderr")));
-    process.exit(Number(fs.readFileSync(at("exit"), "utf8")));
+    const part = (name) => fs.existsSync(at(name)) ? fs.readFileSync(at(name), "utf8") : "";
+    fs.writeSync(1, part("stdout"));
+    fs.writeSync(2, part("stderr"));
+    process.exit(Number(part("exit")));
   }
   fs.writeFileSync(at("imported"), "");
 }

@@ -37,6 +37,7 @@ class StandIns:
         self._paths = paths
         self._writes = UndoableWrites(paths.root)
         self._are_in_place = False
+        self.note_their_starts = False
 
     def put(self, surroundings: Sequence[Surrounding]) -> None:
         """Passes over one whose name stands for nothing in this world."""
@@ -64,9 +65,14 @@ class StandIns:
         return Path(self._paths.root, _FOLDER, digest)
 
     def _write_reply(self, folder: Path, reply: Reply) -> None:
-        self._writes.write(folder / "stdout", reply.stdout.encode(errors="replace"))
-        self._writes.write(folder / "stderr", reply.stderr.encode(errors="replace"))
-        self._writes.write(folder / "exit", f"{reply.exit_code}\n".encode())
+        """A file that would be empty is left out, since most stand-ins of a drill are silent."""
+        self._writes.make_folder(folder)
+        exit_line = f"{reply.exit_code}\n" if reply.exit_code else ""
+        for name, text in (("stdout", reply.stdout), ("stderr", reply.stderr), ("exit", exit_line)):
+            if text:
+                self._writes.write(folder / name, text.encode(errors="replace"))
+        if self.note_their_starts:
+            self._writes.write(folder / "started", b"")
         if reply.to_any_input:
             self._writes.write(folder / "any-input", b"")
         if reply.ending:

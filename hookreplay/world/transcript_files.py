@@ -18,12 +18,14 @@ class Transcripts:
         self._lengths: dict[str, int] = {}
         self._sources: dict[str, Path | None] = {}
 
+    def path_of(self, recorded_path: str) -> str:
+        # A numbered folder for each, since two transcripts may have one name.
+        path = f"{self._folder}/{len(self._paths)}/{safe_name(os.path.basename(recorded_path))}"
+        return self._paths.setdefault(recorded_path, path)
+
     def show(self, recorded_path: str, extent: Extent) -> str:
         """Brings the transcript's copy to the length that it had at an event, and returns its path."""
-        path = self._paths.get(recorded_path)
-        if path is None:
-            # A numbered folder for each, since two transcripts may have one name.
-            path = f"{self._folder}/{len(self._paths)}/{safe_name(os.path.basename(recorded_path))}"
+        path = self.path_of(recorded_path)
         copied = self._lengths.get(recorded_path)
         # A conversation that was exported in two goes has two copies, which need not be redacted alike.
         if self._sources.get(recorded_path) != extent.source:
@@ -31,7 +33,6 @@ class Transcripts:
         if copied != extent.length:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             _resize(Path(path), extent, copied or 0)
-            self._paths[recorded_path] = path
             self._sources[recorded_path] = extent.source
             self._lengths[recorded_path] = extent.length
         return path

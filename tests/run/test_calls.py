@@ -173,6 +173,11 @@ def test_node_reads_no_extra_certificates_where_there_is_no_network(lab, sandbox
     assert script(lab, "printf %s $NODE_EXTRA_CA_CERTS").stdout == ("" if sandbox else "many.pem")
 
 
+def test_calls_are_seen_in_a_login_shell_whose_profile_sets_path_anew(lab):
+    run = script(lab, "echo PATH=/usr/bin:/bin >~/.bash_profile; bash -lc 'notify-send done'")
+    assert lines(run) == ["notify-send done"]
+
+
 def test_check_still_names_a_program_that_is_not_installed(lab):
     hooks = [f"sh {lab.write('a.sh', 'absent-tool x')}", f"sh {lab.write('b.sh', 'command -v other && other x; true')}"]
     done = lab.cli("check", lab.settings("hooks.json", *hooks, on="SessionEnd"), "--no-search")

@@ -72,3 +72,11 @@ def test_the_packs_of_a_search_start_no_real_test_suite(lab, monkeypatch):
     monkeypatch.setenv("PATH", f"{lab.root}/bin", prepend=":")
     done = searched(lab, "Stop", "npm test >&2 || exit 2\n", "true\n", budget=2, packs=True)
     assert done.returncode == 1 and "really ran" not in done.stdout, done.stdout + done.stderr
+
+
+def test_the_application_that_a_hook_merely_names_is_neither_mined_nor_traced(lab):
+    for number in range(12):
+        lab.write(f"app/part{number}.py", f"import part{number + 1}\n")
+    lab.write("app/part12.py", "def (")
+    done = searched(lab, "Stop", "echo see app/part0.py >&2; exit 2\n", "true\n", "--verbose", budget=2)
+    assert done.returncode == 1 and "part12" not in done.stdout.partition("\nold ")[2], done.stdout + done.stderr

@@ -1,9 +1,9 @@
 """Doing what hookreplay asks. Stdin is a socket, on which each request names a method of `Warden` and its arguments."""
 
+import errno
 import os
 import signal
 import socket
-import subprocess
 import sys
 from _thread import start_new_thread
 from collections.abc import Callable, Sequence
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Linux lists the children of each thread, and gives orphans to the first.
 _ORPHANS = f"/proc/self/task/{os.getpid()}/children"
+_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
 
 def serve() -> None:
@@ -84,23 +85,20 @@ class Warden:
 
     def start(self, argv: list[bytes], cwd: bytes, env: dict[bytes, bytes], *descriptors: int) -> int:
         """Returns the new process's id. The descriptors are its three streams, and a pipe for its exit code."""
-        stdin, stdout, stderr, exit_pipe = descriptors
-
-        def spawn() -> "subprocess.Popen[bytes]":
-            streams = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
-            return subprocess.Popen(argv, cwd=cwd, env=env, start_new_session=True, **streams)  # type: ignore
-
+        *streams, exit_pipe = descriptors
         try:
-            process = self._in_confined_thread(spawn)
+            for descriptor in descriptors:
+                os.set_inheritable(descriptor, False)
+            pid: int = self._in_confined_thread(lambda: _spawn(argv, cwd, env, streams))
         except (OSError, ValueError):
             os.close(exit_pipe)
             raise
         finally:
-            for stream in (stdin, stdout, stderr):
+            for stream in streams:
                 os.close(stream)
-        self._running.add(process.pid)
-        start_new_thread(self._report_exit, (process, exit_pipe))
-        return int(process.pid)
+        self._running.add(pid)
+        start_new_thread(self._report_exit, (pid, exit_pipe))
+        return pid
 
     def kill_group(self, leader: int) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -141,11 +139,11 @@ class Warden:
                 os.kill(orphan, signal.SIGKILL)
                 os.waitpid(orphan, 0)
 
-    def _report_exit(self, process: "subprocess.Popen[bytes]", exit_pipe: int) -> None:
-        code = process.wait()
-        self._running.discard(process.pid)
+    def _report_exit(self, pid: int, exit_pipe: int) -> None:
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        self._running.discard(pid)
         report = b"%d" % code
-        if _is_empty(group=process.pid):
+        if _is_empty(group=pid):
             report += messages.LEFT_NOTHING
         with suppress(BrokenPipeError):
             os.write(exit_pipe, report)
@@ -165,6 +163,23 @@ class Warden:
                 self._outcomes.put(task())
             except Exception as error:
                 self._outcomes.put(error)
+
+
+def _spawn(argv: list[bytes], cwd: bytes, env: dict[bytes, bytes], streams: Sequence[int]) -> int:
+    """Does what `subprocess.Popen` would, which takes longer over its arguments than the quickest hooks take to run."""
+    # No other thread uses a relative path.
+    os.chdir(cwd)
+    try:
+        program = argv[0]
+        if b"/" not in program:
+            paths = [os.path.join(os.fsencode(folder), program) for folder in os.get_exec_path(env)]  # type: ignore
+            program = next((path for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)), b"")
+        if not program:
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), argv[0])
+        actions = [(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)]
+        return os.posix_spawn(program, argv, env, file_actions=actions, setsid=True, setsigdef=_IGNORED_BY_PYTHON)
+    finally:
+        os.chdir("/")
 
 
 def _is_empty(group: int) -> bool:

@@ -59,6 +59,7 @@ def roll_call(prober: Prober, scripts: Sequence[Script], role: str, worker: Work
     silent = tuple(silence(script.name) for script in scripts)
     step = step_of(prober, replace(draft, surroundings=silent))
     visit = worker.visit(prober.sides[role], RunSettings(PATIENCE * 2, cold=True))
+    visit.stand_ins.note_their_starts = True
     visit.take(step)
     folders = {stand_in.name: visit.stand_ins.folder_of(stand_in) for stand_in in silent}
     starts = {}

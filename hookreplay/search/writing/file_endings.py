@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from hookreplay.search.drafts import Draft
 from hookreplay.search.study import Study
@@ -30,6 +31,7 @@ def files_of_each_ending(target: Target) -> Iterator[Draft]:
             yield replace(target.plain.with_action(path=path), present=(path,))
 
 
+@lru_cache(maxsize=64)
 def endings_in(study: Study) -> list[str]:
     """Returns the endings of files that the hooks may name: first the usual ones, and then the weightiest."""
     leads = study.leads

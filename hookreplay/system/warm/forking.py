@@ -71,10 +71,9 @@ class WarmLauncher(Spawner):
             if request.cold:
                 slots.append(_ServerSlot(script=""))
                 continue
-            lasting = dict(request.env)
-            for name in lasting.keys() & request.varying:
-                lasting[name] = ""
-            kind = (request.owner, request.argv, request.cwd, *lasting.items())
+            lasting = {**request.env, **dict.fromkeys(request.env.keys() & request.varying, "")}
+            # One text, since the hash of a tuple is worked out anew each time that it is used.
+            kind = (request.owner, request.argv, request.cwd, "\0".join((*lasting, *lasting.values())))
             # A server has one run at a time, so a command that an event runs twice needs two.
             twins[kind] += 1
             key = (kind, twins[kind])

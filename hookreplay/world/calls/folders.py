@@ -1,6 +1,7 @@
 """The folders of stand-ins that go on hooks' PATH. All worlds share them, and each is made when it is first needed."""
 
 import os
+import shlex
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
@@ -49,6 +50,7 @@ class StandInFolders:
         def fill(folder: Path) -> None:
             self._link(folder / "watched", named.programs)
             self._link(folder / "bin", named.programs - missing)
+            (folder / "bash-env").write_text(f"PATH={shlex.quote(f'{folder}/bin')}:$PATH\n")
             (folder / "modules").mkdir()
             for name in named.modules:
                 (folder / "modules" / f"{name}.py").write_text(_MODULE)

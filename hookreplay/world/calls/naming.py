@@ -38,6 +38,7 @@ TOOL_FOLDERS = ("node_modules/.bin", ".venv/bin", "venv/bin", "vendor/bin")
 _ACTIVATES = re.compile(r"\b(?:uv|poetry|pdm|pipenv) run\b")
 # The inline metadata of a script that `uv run` starts.
 _HAS_DEPENDENCIES = re.compile(r"""^# dependencies = \[[\s#]*["']""", re.MULTILINE)
+_LOGIN_SHELL = re.compile(r"""\bbash["', ]+(?:-\w*l|--login)""")
 _BUILD_WRAPPERS = ("gradlew", "mvnw")
 _ANY_GIT_WRITE = "|".join(sorted(kinds.GIT_WRITES))
 _GIT_WRITES = re.compile(rf"""(?i:git)\b.{{0,80}}?\b(?:{_ANY_GIT_WRITE})\b|["'](?:{_ANY_GIT_WRITE})["']""")
@@ -63,6 +64,7 @@ class Named:
     in_project: dict[str, bool]
     """The paths from a package's root at which it may look for them, and whether it spells each one out."""
     uses_background: bool
+    uses_a_login_shell: bool
     words: frozenset[str]
     """All the words of its files, among which are the names of the packages that it works in."""
 
@@ -97,7 +99,8 @@ def named_by(reach: Reach, installed: Collection[str]) -> Named:
     imported = {name for name in modules if re.search(rf"(?:import|from) {name}\b", reach.code)}
     in_project = _paths_in_project(reach, programs)
     uses_background = bool(_IN_THE_BACKGROUND.search(reach.code))
-    return Named(programs, modules - imported, in_project, uses_background, frozenset(words))
+    uses_a_login_shell = bool(_LOGIN_SHELL.search(reach.code))
+    return Named(programs, modules - imported, in_project, uses_background, uses_a_login_shell, frozenset(words))
 
 
 def starts_a_tool(code: str) -> bool:

@@ -89,7 +89,8 @@ give_scripted_reply() {
         case "$tool $* " in "$name "*) [ ${#name} -gt ${#best} ] && best=$name folder=${file%/*} ;; esac
     done
     if [ -n "$folder" ]; then
-        read -r code <"$folder/exit"
+        code=0
+        [ -s "$folder/exit" ] && read -r code <"$folder/exit"
         # Whether or not the caller still listens, the exit code is the scripted one.
         [ -s "$folder/stdout" ] && PATH=/usr/bin:/bin:$PATH cat "$folder/stdout"
         [ -s "$folder/stderr" ] && PATH=/usr/bin:/bin:$PATH cat "$folder/stderr" >&2

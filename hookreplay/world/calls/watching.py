@@ -68,6 +68,9 @@ class CallWatch:
             CALLS: f"{self._paths.root}/run/calls-{index}",
             REAL: " ".join(sorted(self._real_programs(hook, step))),
         }
+        if named.uses_a_login_shell and "BASH_ENV" not in env:
+            # A profile may set PATH anew. Bash reads this file after it.
+            added["BASH_ENV"] = f"{own}/bash-env"
         if named.modules:
             added["PYTHONPATH"] = os.pathsep.join(filter(None, [f"{own}/modules", env.get("PYTHONPATH")]))
         return added

@@ -43,10 +43,6 @@ def is_inert(value: str) -> bool:
     return bool(_WORD.fullmatch(value)) and (value in _HARMLESS_PROGRAMS or not shutil.which(value))
 
 
-def are_among(surroundings: Sequence[Surrounding]) -> bool:
-    return any(surrounding.kind == "variable" for surrounding in surroundings)
-
-
 def applied_to(
     env: dict[str, str], surroundings: Sequence[Surrounding], fixed: Collection[str], project: str
 ) -> dict[str, str]:
