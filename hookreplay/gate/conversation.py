@@ -55,9 +55,8 @@ class Comparer:
     bystanders: Bystanders
 
     def compare(self, worker: Worker, steps: Sequence[Step]) -> Sequence[Row]:
-        """A row for each step. A mismatch says which earlier events it needs."""
-        rows = self.rows_from(worker, steps, self.first_turns(worker, steps))
-        return self.with_needs(worker, steps, rows)
+        """A row for each step."""
+        return self.rows_from(worker, steps, self.first_turns(worker, steps))
 
     def first_turns(self, worker: Worker, steps: Sequence[Step]) -> Turns:
         fleet_turn = worker.run(self.fleet, steps)
@@ -106,6 +105,7 @@ class Comparer:
         return self.bystanders.excused(worker, sides, steps, by_role, self.criteria)
 
     def with_needs(self, worker: Worker, steps: Sequence[Step], rows: Sequence[Row]) -> Sequence[Row]:
+        """Returns the rows, of which a mismatch says which earlier events it needs."""
         # A baseline cannot live through another history, and in place there is no fresh start.
         if self.fleet.baseline or self.dispatcher.baseline or not self.criteria.trusts_noise:
             return rows

@@ -50,6 +50,7 @@ def _replay_corpus(run: SuiteRun, pool: Pool, comparer: Comparer, acceptor: Acce
         if not (suite.run_options.warm and (suite.options.warm or is_quiet)):
             in_full = partial(_compare_cold, comparer)
         rows = _compare_sparingly(run, in_full, worker, steps) if is_quiet else in_full(worker, steps)
+        rows = comparer.with_needs(worker.cold(), steps, rows)
         for row in rows if run.is_watched else ():
             if not (row.match or acceptor.covering(row)):
                 run.announce(row)

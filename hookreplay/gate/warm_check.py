@@ -39,12 +39,12 @@ class WarmComparer:
         warm_hooks = warm.fleet.warm_hooks | warm.dispatcher.warm_hooks
         cold_worker = worker.cold()
         if not warm_hooks:
-            return self._rows(cold_worker, steps, warm)
+            return self._comparer.rows_from(cold_worker, steps, warm)
         rows = self._comparer.rows_if_all_match(steps, warm)
         if rows is not None and self._both_sides_agree(cold_worker, steps, warm):
             self._judged_warm.append((steps, warm_hooks))
             return rows
-        return self._rows(cold_worker, steps, self._cold_turns(cold_worker, steps, warm))
+        return self._comparer.rows_from(cold_worker, steps, self._cold_turns(cold_worker, steps, warm))
 
     def checked_turns(self, worker: Worker, steps: Sequence[Step]) -> Turns:
         """Cold turns, against which warm ones have been held."""
@@ -66,10 +66,6 @@ class WarmComparer:
         self._demote(self._hooks_that_differ(steps, warm.fleet, cold.fleet))
         self._demote(self._hooks_that_differ(steps, warm.dispatcher, cold.dispatcher))
         return cold
-
-    def _rows(self, cold_worker: Worker, steps: Sequence[Step], turns: Turns) -> Sequence[Row]:
-        rows = self._comparer.rows_from(cold_worker, steps, turns)
-        return self._comparer.with_needs(cold_worker, steps, rows)
 
     def _both_sides_agree(self, cold_worker: Worker, steps: Sequence[Step], warm: Turns) -> bool:
         """Each with its own cold samples."""

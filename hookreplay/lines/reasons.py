@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -91,6 +91,8 @@ class Coverage:
         self._scripts = scripts
         self._commands = commands
         self._reached = {outer for statement in marks_seen for outer in statement.with_ancestors()}
+        self._loaded = {statement.script for statement in self._reached}
+        self._ways: dict[Hashable, list[tuple[Barrier, str]]] = {}
 
     def has_run(self, statement: Statement) -> bool:
         """A head has run once it has let an event in, since a condition that never holds shows nothing."""
@@ -103,7 +105,13 @@ class Coverage:
 
     def barriers(self, file: str, statement: Statement) -> list[tuple[Barrier, str]]:
         """Returns a barrier for each way to a statement that did not run, with any excuse for that way."""
-        return list(self._barriers(file, statement, set())) or [(Barrier(file, None), excuses.NOT_USED)]
+        unreached = [outer for outer in statement.with_ancestors() if outer not in self._reached]
+        # All the statements of a block that never ran have the same ways, which take long to follow.
+        block = (*filter(lambda outer: outer.kind == "function", unreached), *(unreached[-1:] or [statement]))
+        key = (block, excuses.is_in_a_handler(statement))
+        if key not in self._ways:
+            self._ways[key] = list(self._barriers(file, statement, set())) or [(Barrier(file, None), excuses.NOT_USED)]
+        return self._ways[key]
 
     def barriers_behind(self, barrier: Barrier) -> list[Barrier]:
         """Returns what stands in front of the statements that could open the barrier."""
@@ -118,7 +126,7 @@ class Coverage:
             yield self._barrier_within(file, outermost), excuses.IN_A_HANDLER
             return
         # Other code reaches the statement by the name of its function, or by that of a file which never ran.
-        was_loaded = not self._reached.isdisjoint(self._scripts[file].statements)
+        was_loaded = self._scripts[file] in self._loaded
         if was_loaded:
             name = next((outer.name for outer in unreached if outer.name), "")
         else:

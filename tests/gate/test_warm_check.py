@@ -56,9 +56,6 @@ class StatusComparer:
         rows = self.rows_from(None, steps, turns)
         return rows if set(rows) == {"match"} else None
 
-    def with_needs(self, worker, steps, rows):
-        return rows
-
 
 def steps(count):
     first = step()

@@ -25,6 +25,8 @@ _NO_ERROR = 0
 _FROM_CWD, _NO_FOLLOWING = -100, 0x100
 _LONGEST_PATH = 4096
 _LISTENING = b"0A"
+# Git tests whether each revision, such as HEAD, is also a file. The others look for interpreters and their settings.
+_LOOK_FOR_THEIR_OWN = (b"git", b"uv", b"uvx", b"mise", b"asdf")
 _ANY_FILE = b"*"
 """A hook that lists a folder is taken to miss a file of this name in it."""
 _OWN_FILES = (
@@ -111,8 +113,7 @@ class Watcher:
             with open(f"/proc/{thread}/cmdline", "rb") as file:
                 command = file.read().split(b"\0")
             program = os.path.basename(command[0])
-            # Git tests whether each revision, such as HEAD, is also a file.
-            if not name or program == b"git":
+            if not name or program in _LOOK_FOR_THEIR_OWN:
                 return
             # Find reads whole folders, so only its arguments tell what it wants there.
             if program == b"find" and name == command[1] and b"-name" in command:
