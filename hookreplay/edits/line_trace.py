@@ -12,6 +12,7 @@ from hookreplay.agents.model import Run
 from hookreplay.edits.marked_side import MarkedSide
 from hookreplay.edits.pairing import Pair
 from hookreplay.lines.changes import changed_statements
+from hookreplay.lines.definitions import loads_the_same
 from hookreplay.lines.reasons import Barrier, Coverage
 from hookreplay.lines.statements import Script, Statement
 from hookreplay.model.edit import ChangedLine
@@ -64,13 +65,15 @@ class LineTrace:
         self._unfaithful: set[str] = set()
         self._steps_traced = 0
         self._lines: dict[Pair, list[ChangedLine]] = {}
-        """It is emptied whenever a trace brings news."""
+        """The changed lines of each hook, kept until a trace brings news."""
 
     def _mark(self, pair: Pair) -> None:
         for role, version in pair.versions.items():
             self._sides[role].commands.add(version.command)
             for file in version.files.values():
-                if file.tie == "own" and file.source.is_code and file.source not in self._far_files:
+                # A far file that both sides have may hold the only call of an edited function.
+                is_left_out = file.source in self._far_files and _is_one_sided(pair, file.source.name)
+                if file.tie == "own" and file.source.is_code and not is_left_out:
                     self._sides[role].add(file.source)
         self._changed[pair] = changed_statements(self._scripts_of(pair, FLEET), self._scripts_of(pair, DISPATCHER))
 
@@ -145,7 +148,7 @@ class LineTrace:
         return list(dict.fromkeys(barriers))
 
     def further_barriers(self, *, anywhere: bool) -> list[Barrier]:
-        """Returns the shut conditions of the new side that depend on a changed line, or else those `anywhere`.
+        """Returns the shut conditions of the new side that depend on a changed line. With `anywhere`, all of them.
 
         The one with the most code behind it comes first.
         """
@@ -154,6 +157,8 @@ class LineTrace:
             side = self._sides[DISPATCHER]
             coverage = Coverage(side.scripts, self._seen, side.commands)
             for name, script in self._scripts_of(pair, DISPATCHER).items():
+                if pair.versions[DISPATCHER].files[name].source in self._far_files:
+                    continue
                 shut = Counter[Barrier]()
                 for statement in itertools.filterfalse(coverage.has_run, script.statements):
                     shut.update(barrier for barrier, excuse in coverage.barriers(name, statement) if not excuse)
@@ -196,6 +201,12 @@ class LineTrace:
         old, new = pair.versions.values()
         changes = self._changed[pair]
         return old.settings == new.settings and all(statement.is_an_import for statement in changes)
+
+    def runs_the_same_code(self, pair: Pair) -> bool:
+        """Tells whether the hook's code was only moved or renamed, and loads nothing new either."""
+        if not self.only_moves_code(pair):
+            return False
+        return loads_the_same(self._scripts_of(pair, FLEET), self._scripts_of(pair, DISPATCHER))
 
     def _is_traced(self, pair: Pair, name: str) -> bool:
         if pair not in self._changed:

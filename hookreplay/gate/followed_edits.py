@@ -56,7 +56,9 @@ def with_lines(seen: Iterable[Edit], edits: Edits, trace: LineTrace, search: Sea
             continue
         lines = trace.lines_of(pair)
         if trace.only_moves_code(pair):
-            edit = _held_only_to_starting(replace(edit, gaps=edits.hooks[pair].gaps))
+            edit = replace(edit, gaps=edits.hooks[pair].gaps)
+        if trace.runs_the_same_code(pair):
+            edit = _held_only_to_starting(edit)
         if not search:
             lines = [replace(line, excuse="there was no search") if line.is_owed else line for line in lines]
         untraced = tuple(trace.untraced_files(pair))

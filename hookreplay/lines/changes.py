@@ -21,8 +21,7 @@ def changed_statements(old: Mapping[str, Script], new: Mapping[str, Script]) -> 
         old_statements = differ.unmoved(name, old, new)
         new_statements = differ.unmoved(name, new, old)
         changed.update(differ.changed(old_statements, new_statements))
-    for name in old.keys() & new.keys():
-        changed.update(statements_changed_from_afar(old[name], new[name], renames))
+    changed.update(statements_changed_from_afar(old, new, renames))
     return changed
 
 
@@ -164,7 +163,14 @@ def _bound_names(scripts: Mapping[str, Script], uses: Counter[str]) -> list[str]
     """Returns the defined names by first use. One that stands only once is for another program, and is left out."""
     bound = set[str]().union(*(script.bound_names for script in scripts.values()))
     bound -= _names_in_the_environment(scripts)
+    bound -= _attributes(scripts)
     return [name for name in uses if name in bound and uses[name] > 1]
+
+
+def _attributes(scripts: Mapping[str, Script]) -> set[str]:
+    """Returns the names that follow a dot. They may belong to other code, in which nothing was renamed."""
+    statements = [statement for script in scripts.values() for statement in script.statements]
+    return {name for statement in statements for before, name in pairwise(statement.tokens) if before == "."}
 
 
 def _names_in_the_environment(scripts: Mapping[str, Script]) -> set[str]:

@@ -22,7 +22,8 @@ _CATCHES_A_CHECK = re.compile(r"CalledProcessError|\bexec(?:File)?Sync\(")
 # The name of a system alone could as well be a word that a guard looks for.
 _ANOTHER_SYSTEM = re.compile(
     r"OSTYPE|\buname\b|/proc/version|WSL_\w+|(?:sys|process|os)\.(?:platform|name|version_info)\b|platform\.\w+\("
-    r"|(?i:\bis_?(?:mac|win|wsl|linux|darwin))|(?i:[=( ]\W?(?:darwin|win32|windows|macos|msys|cygwin|mingw)\W*$)"
+    r"|(?i:\bis_?(?:mac(?:os)?|win(?:dows|32)?|wsl|linux|darwin)\b)"
+    r"|(?i:[=( ]\W?(?:darwin|win32|windows|macos|msys|cygwin|mingw)\W*$)"
 )
 # No event can take away a hook's `jq`, or hand it a value of the wrong type. These hold as long as all is well.
 _ALL_IS_WELL = r"(?:command -v|(?:shutil\.)?which\b|isinstance\(|Array\.isArray\(|typeof \S+ ===?)"
@@ -42,20 +43,16 @@ _IS_EMPTY = re.compile(
     rf"(?:if )?\[+ -z {_SHELL_VARIABLE} \]+(?: &&|;? then)|\[+ -n {_SHELL_VARIABLE} \]+ \|\|"
     r"|if (?:not [\w.]+|[\w.]+ is None):|if ?\(![\w.]+\)(?: \{)?"
 )
-# As in `if [ -n "$word" ]; then`, `if word:` and `if (text.trim())`.
-_IS_NOT_EMPTY = re.compile(
-    rf"if \[+ -n {_SHELL_VARIABLE} \]+;? then|if \(?[\w.]+(?:\.(?:trim|strip)\(\))?\)?(?::| \{{)"
-)
+# As in `if (text.trim())`, whose `else` is for a blank input.
+_IS_NOT_BLANK = re.compile(r"if \(?[\w.]+\.(?:trim|strip)\(\)\)?(?::| \{)")
+_ASSIGNS_AN_EMPTY_RECORD = re.compile(r"\w+ = \{\};?")
 # As in `risky = "rm" in command`. That such a variable is false is a decision, and no missing value.
 _HOLDS_AN_ANSWER = re.compile(
     r"(?:const |let |var )?(\w+) = (?![\[{]).*"
     r"(?: in | [=!]==? |\b(?:any|all|search|match|test|some|every|includes|(?:starts|ends)[wW]ith)\()"
 )
-# As in `continue`, `return None`, `sys.exit(0)` and `fields = {}`.
-_GIVES_UP = re.compile(
-    r"(?:continue|break|return(?: (?:[01]|None|null|[Ff]alse|\W*))?|(?:\w+\.)?exit[ (]0\)?"
-    r"|\w+ ?= ?(?:\{\}|\[\]|\"\"|''));?"
-)
+# As in `continue`, `return None` and `sys.exit(0)`.
+_GIVES_UP = re.compile(r"(?:continue|break|return(?: (?:[01]|None|null|[Ff]alse|\W*))?|(?:\w+\.)?exit[ (]0\)?);?")
 
 
 def is_in_a_handler(statement: Statement) -> bool:
@@ -88,6 +85,9 @@ def excuse_within(statement: Statement) -> str:
     """Returns why no run need get into the statement. It is empty if one must."""
     parent = statement.parent if statement.kind in ("clause", "operand") else None
     heads = [part.head for part in (parent, statement) if part]
+    # In `if not is_allowed or ...: exit(2)`, that first part is the rule itself.
+    if _BLOCKS.search(_code_of(statement)) and _may_hold_for_a_false_value(statement.head):
+        return ""
     if any(_only_holds_if(_ANOTHER_SYSTEM, head) and not _ON_THIS_SYSTEM.search(head) for head in heads):
         return FOR_ANOTHER_SYSTEM
     if _is_for_a_broken_setup(statement) or _gives_up_on_nothing(statement) or _handles_a_failure(statement):
@@ -101,6 +101,10 @@ def excuse_within(statement: Statement) -> str:
         if asks_for_arguments and not _JOINS_CONDITIONS.search(head):
             return NOT_USED
     return ""
+
+
+def _may_hold_for_a_false_value(head: str) -> bool:
+    return any(map(_IS_NOTHING.fullmatch, _ALTERNATIVES.split(head)))
 
 
 def _is_for_a_broken_setup(statement: Statement) -> bool:
@@ -125,11 +129,9 @@ def _gives_up_on_nothing(statement: Statement) -> bool:
     condition, steps = statement.head, statement.body
     if statement.parent and statement.kind == "operand":
         condition, steps = statement.parent.head, [statement]
-    is_for_nothing = _IS_EMPTY.fullmatch(condition)
-    if statement.parent and statement.head.rstrip(" :{") == "else":
-        statement = statement.parent
-        is_for_nothing = _IS_NOT_EMPTY.fullmatch(statement.head)
-    if not is_for_nothing or not all(_GIVES_UP.fullmatch(step.head) for step in steps):
+    if statement.parent and statement.head.rstrip(" :{") == "else" and _IS_NOT_BLANK.fullmatch(statement.parent.head):
+        return all(_ASSIGNS_AN_EMPTY_RECORD.fullmatch(step.head) for step in steps)
+    if not _IS_EMPTY.fullmatch(condition) or not all(_GIVES_UP.fullmatch(step.head) for step in steps):
         return False
     answers = (_HOLDS_AN_ANSWER.match(other.head) for other in statement.script.statements)
     return not any(answer and answer[1] in statement.tokens for answer in answers)

@@ -37,6 +37,8 @@ def is_passed_over(node: "Node") -> bool:
         return node.named_children[0].type == "string"
     if node.type in (":", "->") and node.next_sibling:
         return node.next_sibling.type == "type"
+    if node.type == "import_statement" and node.child_count > 1 and node.children[1].type == "type":
+        return True
     if node.prev_sibling and node.parent and node.parent.type in _CASTS:
         return True
     return node.is_named and node.type in _NEVER_RUN

@@ -107,8 +107,9 @@ class Coverage:
         """Returns a barrier for each way to a statement that did not run, with any excuse for that way."""
         unreached = [outer for outer in statement.with_ancestors() if outer not in self._reached]
         # All the statements of a block that never ran have the same ways, which take long to follow.
-        block = (*filter(lambda outer: outer.kind == "function", unreached), *(unreached[-1:] or [statement]))
-        key = (block, excuses.is_in_a_handler(statement))
+        functions = tuple(outer for outer in unreached if outer.kind == "function")
+        outermost = unreached[-1] if unreached else statement
+        key = (functions, outermost, excuses.is_in_a_handler(statement))
         if key not in self._ways:
             self._ways[key] = list(self._barriers(file, statement, set())) or [(Barrier(file, None), excuses.NOT_USED)]
         return self._ways[key]

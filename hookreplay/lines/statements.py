@@ -16,7 +16,7 @@ _LONGEST_LINE = 5000
 _LEAD_IN_BYTES = 40
 # A formatter adds and removes these.
 _PUNCTUATION = {"shell": {";", "}"}}
-_USUAL_PUNCTUATION = {"(", ")", ",", ";", "{", "}", "'", '"', "string_start", "string_end"}
+_USUAL_PUNCTUATION = {"(", ")", ",", ";", "{", "}", "'", '"', "string_end"}
 # With the brackets gone, these nodes show what goes with what.
 _GROUPINGS = (
     *("_operator", "binary_expression", "unary_expression", "argument_list", "arguments", "concatenated_string"),
@@ -27,6 +27,8 @@ _TEXTS = ("string_content", "string_fragment")
 # The children of these nodes, such as a string's escapes, leave out the text between them.
 _TAKEN_WHOLE = (*_TEXTS, "format_specifier", "heredoc_body")
 _ESCAPED_QUOTE = re.compile(r"""(?<!\\)\\(['"])""")
+# As in `= require("fs")` and `= require("fs").promises`, where nothing is called besides.
+_REQUIRES = re.compile(r"= require\([^()]*\)(?:\.\w+)*;?$")
 _NAMES = ("identifier", "variable_name", "word")
 _BINDERS = (
     *("assignment", "variable_assignment", "variable_declarator", "for_statement", "for_in_statement"),
@@ -63,7 +65,7 @@ class Statement:
 
     @property
     def is_an_import(self) -> bool:
-        return self.head.startswith(("import ", "from ")) or "= require(" in self.head
+        return self.head.startswith(("import ", "from ")) or bool(_REQUIRES.search(self.head))
 
     def with_descendants(self) -> Iterator["Statement"]:
         pending = [self]
@@ -157,9 +159,18 @@ def _add_token(script: Script, node: "Node", parent: "Node", statement: Statemen
     if node.type in _TEXTS:
         # The quote keeps a text from being taken for a name that is spelled alike.
         statement.tokens.append("'" + _ESCAPED_QUOTE.sub(r"\1", text))
+    elif node.type == "string_start":
+        # An `r` in front matters only to a backslash.
+        prefixes = "br" if b"\\" in script.source[parent.start_byte : parent.end_byte] else "b"
+        statement.tokens += [f"prefix {letter}" for letter in prefixes if letter in text.lower()]
     elif node.type not in _PUNCTUATION.get(script.language, _USUAL_PUNCTUATION):
         # To a shell, `${name}` is `$name`.
         statement.tokens.append("$" if node.type == "${" else text)
+    # To a shell, a space after `=` or none before `]` is more than layout.
+    if node.type == "=" and parent.parent and parent.parent.type == "command":
+        statement.tokens.append("for one command")
+    if parent.type == "test_command" and text.startswith("]") and not script.source[: node.start_byte][-1:].isspace():
+        statement.tokens.append("without a space")
     assigned = (parent.child_by_field_name("right"), parent.child_by_field_name("value"))
     if node.type in _NAMES and parent.type in _BINDERS and node not in assigned:
         script.bound_names.add(text)

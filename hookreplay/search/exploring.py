@@ -49,6 +49,7 @@ class Explorer:
         self._prober = prober
         self._observer = observer
         self._got_further = False
+        self.budget = 0
         self.tried = 0
         self.answers: dict[tuple[str, str], set[AnswerKey]] = defaultdict(set)
         """By a hook's role and name."""
@@ -59,6 +60,8 @@ class Explorer:
         self.has_given_up = False
 
     def explore(self, pool: Pool, budget: int, on_progress: Callable[[int, int], None]) -> None:
+        """It can be called again, to go on from where it stopped."""
+        self.budget = budget
         while self.tried < self._expected(budget) and not self.has_given_up:
             scale = 1 if self.tried < _EARLY_EVENTS else _LATER_SCALE
             self.scout.look(pool)

@@ -40,7 +40,8 @@ class Preludes:
         if not attempt.target.study.remembers:
             return
         # A session's start may have been put in front of it.
-        has_a_history = len(attempt.trial) > 1 + attempt.targets[0].is_a_start
+        usual_length = 2 if attempt.targets[0].is_a_start else 1
+        has_a_history = len(attempt.trial) > usual_length
         conversation = observation.step.event.conversation or SESSION
         names = {posixpath.basename(path).replace(conversation, SESSION) for path in observation.written_paths}
         for name in sorted(names):
@@ -75,13 +76,17 @@ class Preludes:
             others = [reader for reader in readers if _may_follow(reader.target, writer.target)]
             for reader in others[:_READERS_OF_A_FILE]:
                 yield writer.then(reader)
-                # A hook that clears the file is silent itself, and shows only in what a third one then does.
-                for third in self._unedited_naming(name) if rank == 0 else ():
-                    if _may_follow(third, writer.target):
-                        yield writer.then(reader).then(Attempt.of(third.plain, third))
+                if rank == 0:
+                    yield from self._with_a_third_hook(writer, reader, name)
             for heard in self._heard:
                 if heard.target in by_target and _may_follow(heard.target, writer.target):
                     yield heard.history.then(writer).then(heard.last)
+
+    def _with_a_third_hook(self, writer: Attempt, reader: Attempt, name: str) -> Iterator[Attempt]:
+        """A hook that clears the file is silent itself, and shows only in what another one then does."""
+        for third in self._unedited_naming(name):
+            if _may_follow(third, writer.target):
+                yield writer.then(reader).then(Attempt.of(third.plain, third))
 
     def _unedited_naming(self, name: str) -> list[Target]:
         """Returns a target for each set of unedited hooks whose code names the file."""

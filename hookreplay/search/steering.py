@@ -29,7 +29,7 @@ class Steering:
     """Traces one search's trials, and aims at barriers. Once none is left to aim at, it costs nothing."""
 
     def __init__(self, lines: LineTrace, writer: Writer, lacks_an_effect: Callable[[], bool]) -> None:
-        """While an edited hook `lacks_an_effect`, any of its lines that has not run may be the one that acts."""
+        """`lacks_an_effect` tells whether an edit has yet to be seen at work. Any line may be the one that acts."""
         self._lacks_an_effect = lacks_an_effect
         self._further: list[Barrier] = []
         self._lines = lines
@@ -65,7 +65,7 @@ class Steering:
         further = self._lines.further_barriers(anywhere=self._lacks_an_effect())[:_MOST_FURTHER]
         self._further = [barrier for barrier in further if self._aims[barrier] < _AIMS_AT_A_FURTHER_ONE]
         nearest = self._lines.barriers()
-        # Where the hook has yet to act, what keeps most of its code from running matters as much as anything.
+        # The barrier with the most code behind it goes first, then those in front of changed lines.
         barriers = dict.fromkeys([*self._further[:1], *nearest, *self._further])
         for barrier in sorted(barriers, key=lambda barrier: self._aims[barrier]):
             attempt = self._nearest_to(barrier)

@@ -19,8 +19,8 @@ _MOST_KNOWN_DIFFERENCES = 50
 class Stopping:
     """A search ends a while after its last news. That while is longer as long as a part of the edit was not seen.
 
-    Once a difference is found the run fails in any case, and all else can wait until that is mended or accepted.
-    From then on, only another kind of difference is news.
+    Once a difference is seen, all else can wait until that is mended or accepted. From then on, only another kind of
+    difference is news, unless a replay shows that they were all noise.
     """
 
     def __init__(self, budget: int, studies: Iterable[Study], changed_lines: int, is_owed: Callable[[], bool]) -> None:
@@ -34,10 +34,11 @@ class Stopping:
         for study in studies:
             patterns = study.changed_patterns[:_MOST_PATTERNS]
             self._untried[study] = {(lead, finds) for lead in patterns for finds in (True, False)}
+        self._trusts_differences = True
         self._tried = 0
         self._last_news = 0
         self._differences: set[Hashable] = set()
-        self._known_in_a_row = 0
+        self._repeats_since_a_new_kind = 0
 
     def note(self, tried: int, study: Study, texts: Sequence[str], *, is_new: bool) -> None:
         """Takes in an event with those texts, which was the search's `tried`th."""
@@ -50,20 +51,34 @@ class Stopping:
             self._last_news = tried
 
     def note_a_difference(self, kind: Hashable) -> None:
-        self._known_in_a_row += 1
+        if not self._trusts_differences:
+            return
+        self._repeats_since_a_new_kind += 1
         if kind not in self._differences:
             self._differences.add(kind)
-            self._known_in_a_row = 0
+            self._repeats_since_a_new_kind = 0
             self._last_news = self._tried
 
+    def forget_differences(self) -> bool:
+        """None was confirmed, so none may shorten the search. Returns whether any had."""
+        had_any = bool(self._differences)
+        self._differences.clear()
+        self._repeats_since_a_new_kind = 0
+        self._trusts_differences = False
+        self._last_news = self._tried
+        return had_any
+
     def end(self, called_for: int = 0, follow_ups: int = 0) -> int:
-        """Returns after how many events the search is over, if nothing new turns up. So many trials are waiting."""
+        """Returns after how many events the search is over, if nothing new turns up.
+
+        `called_for` and `follow_ups` count the trials that are still waiting.
+        """
         is_owed = any(self._untried.values()) or self._is_owed()
-        if self._known_in_a_row >= _MOST_KNOWN_DIFFERENCES:
+        if self._repeats_since_a_new_kind >= _MOST_KNOWN_DIFFERENCES:
             return self._tried
         if self._differences:
             patience = min(self._patience, self._least_patience * (2 if is_owed else 1))
             return max(self._last_news + patience, self._tried + called_for)
-        longer_or_shorter = max if is_owed else min
-        patience = longer_or_shorter(self._patience, self._long_patience)
+        shorter, longer = sorted((self._patience, self._long_patience))
+        patience = longer if is_owed else shorter
         return max(self._last_news + patience, self._tried + called_for + follow_ups)

@@ -3,6 +3,7 @@
 import difflib
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ from hookreplay.world.contents.reach import Reach
 
 # How much more a clue is used than an untouched one. A change in logic has no clue of its own, but some near it.
 _CHANGED_WEIGHT = 16
+# A file with more has the weight of this many among them all, or a lock file that a hook names would drown its rules.
+_CHANGED_CLUES_OF_A_FILE = 200
 _WEIGHTS_BY_DISTANCE = ((2, 8), (12, 3))
 """By lines from the nearest changed line."""
 # A new `if` can keep any of a hook's rules from its events, though no line of them has changed.
@@ -44,7 +47,7 @@ class Lead:
 
     clue: Clue
     role: str
-    weight: int
+    weight: float
     is_changed: bool
     """Whether the other side lacks it."""
     counterpart: Clue | None = None
@@ -162,6 +165,7 @@ class Study:
         replacements = [clue for clue in others if clue.kind == "pattern" and _value(clue) not in in_own]
         lines = {name: text.split("\n") for name, text in self.texts_by_role[role].items()}
         nearness = {name: _nearness(lines[name], self.texts_by_role.get(other_role, {}).get(name)) for name in lines}
+        changed_counts = Counter(clue.file for clue in self._clues[role] if _value(clue) not in in_other)
         for clue in self._clues[role]:
             file_lines = lines.get(clue.file, [clue.text])
             source_line = "".join(file_lines[clue.line - 1 : clue.line]).strip()
@@ -171,7 +175,9 @@ class Study:
                     weight = max(weight, _WEIGHT_UNDER_A_NEW_CONDITION)
                 yield Lead(clue, role, weight, is_changed=False, source_line=source_line)
             else:
-                yield Lead(clue, role, _CHANGED_WEIGHT, True, _counterpart(clue, replacements), source_line)
+                share = min(_CHANGED_CLUES_OF_A_FILE / changed_counts[clue.file], 1)
+                counterpart = _counterpart(clue, replacements)
+                yield Lead(clue, role, _CHANGED_WEIGHT * share, True, counterpart, source_line)
 
 
 def rule_clue(rule: str, file: str) -> Clue | None:

@@ -1,7 +1,6 @@
 """What all the worlds of a replay share."""
 
 import os
-import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,8 +15,6 @@ from hookreplay.support.notices import Notice, notice
 from hookreplay.system import git, shell
 from hookreplay.world import environment
 from hookreplay.world.calls.folders import StandInFolders
-from hookreplay.world.calls.kinds import TOOLS
-from hookreplay.world.calls.naming import named_by
 from hookreplay.world.clock import Clock
 from hookreplay.world.contents import editable
 from hookreplay.world.contents.blueprint import Blueprint, BlueprintMaker
@@ -27,8 +24,7 @@ from hookreplay.world.contents.reach import Reach, Source, joined
 from hookreplay.world.environment import Variables
 from hookreplay.world.jails import JailPlan
 from hookreplay.world.pathmap import WorldPaths
-
-_ABOUT_A_TRANSCRIPT = re.compile(r"transcript|\.jsonl", re.IGNORECASE)
+from hookreplay.world.transcript_readers import may_read_a_transcript
 
 
 @dataclass(frozen=True)
@@ -61,14 +57,8 @@ class Stage:
 
     @cached_property
     def may_read_transcripts(self) -> bool:
-        """False if every hook is a script that has no word for a transcript, and starts no program that might."""
-        for reach in (reach for blueprint in self.blueprints.values() for reach in blueprint.reaches):
-            is_readable = reach.sources and not reach.is_cut and not any(source.unread for source in reach.sources)
-            if not is_readable or _ABOUT_A_TRANSCRIPT.search(reach.code):
-                return True
-            if named_by(reach, self.stand_in_folders.installed).programs - TOOLS:
-                return True
-        return False
+        reaches = [reach for blueprint in self.blueprints.values() for reach in blueprint.reaches]
+        return any(may_read_a_transcript(reach, self.stand_in_folders.installed) for reach in reaches)
 
     def paths(self, role: str, root: str) -> WorldPaths:
         """For that side, in the world at `root`."""

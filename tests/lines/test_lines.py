@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from hookreplay.lines.changes import changed_statements
+from hookreplay.lines.definitions import loads_the_same
 from hookreplay.lines.excuses import FOR_ANOTHER_SYSTEM, IN_A_HANDLER, NOT_USED, excuse_within, is_in_a_handler
 from hookreplay.lines.marking import marked
 from hookreplay.lines.reasons import Coverage
@@ -61,6 +62,8 @@ def changed_lines(language, old, new):
         ("python", "WHY = 'a'\nif x:\n    say(WHY)\n", "TEXT = 'b'\nif x:\n    say(TEXT)\n", [[1], [1, 3]]),
         ("shell", "most=5\ntrue\n[ $1 -gt $most ]\n", "most=6\ntrue\n[ $1 -gt $most ]\n", [[1], [1, 3]]),
         ("shell", "why=no\necho $why\n", "why='no'\necho $why\n", [[1], [1]]),
+        ("python", "A = {'x': 1, 'y': 0}\nf(A)\n", "A = {'x': 0, 'y': 1}\nf(A)\n", [[1], [1, 2]]),
+        ("python", "import json, re\njson.load('a.json')\n", "import re\njson.load('a.json')\n", [[1], [1, 2]]),
         ("python", "import os, re\nos.sync()\n", "import re\nos.sync()\n", [[1], [1, 2]]),
         ("python", "import os, re\nos.sync()\n", "import os\nos.sync()\n", [[1], [1]]),
     ],
@@ -76,7 +79,8 @@ def changed_lines(language, old, new):
         ),
         *("other names and quotes", "types", "a dedent", "a moved function", "brackets"),
         *("a call of a moved function", "a call of a namesake", "braces", "casts"),
-        *("a constant's text", "a constant's number", "a constant's quotes", "a lost import", "an unused import"),
+        *("a constant's text", "a constant's number", "a constant's quotes"),
+        *("swapped values", "a lost import that is an ending too", "a lost import", "an unused import"),
     ],
 )
 def test_only_what_can_act_otherwise_is_changed(language, old, new, lines):
@@ -288,3 +292,36 @@ def test_a_constructor_is_reached_through_its_class(tmp_path, use, excuse):
     script, coverage = run_marked(tmp_path, "python", "hook.py", text, sys.executable)
     [statement] = [each for each in script.statements if each.head == "never"]
     assert [given for _, given in coverage.barriers("hook.py", statement)] == [excuse]
+
+
+@pytest.mark.parametrize(
+    ("new", "is_same"),
+    [
+        ("#!/bin/python3\nfrom rules import strict as check\n", True),
+        ("#!/bin/python3\nfrom rules import lax as check\n", False),
+        ("#!/bin/python3\nimport rules\n", False),
+        ("#!/bin/python3\ndef main():\n    import os\n", False),
+        ("#!/bin/python2\nimport os\nfrom rules import strict as check\n", False),
+    ],
+)
+def test_a_hook_loads_the_same_only_with_its_interpreter_and_no_new_import(new, is_same):
+    old = parse("python", "#!/bin/python3\nimport os\nfrom rules import strict as check\n")
+    assert loads_the_same({"hook": old}, {"hook": parse("python", new)}) == is_same
+
+
+@pytest.mark.parametrize(
+    ("language", "old", "new"),
+    [
+        ("python", 'f(r"\\bword")', 'f("\\bword")'),
+        ("python", "parts = path.parts\nf(parts)", "pieces = path.pieces\nf(pieces)"),
+        ("shell", "[ -f go.mod ]", "[ -f go.mod]"),
+        ("shell", 'tool="$(pick)"', 'tool= "$(pick)"'),
+    ],
+)
+def test_a_slip_that_looks_like_layout_or_a_rename_is_a_change(language, old, new):
+    assert parse(language, new) is None or changed_lines(language, old, new)[1]
+
+
+@pytest.mark.parametrize("condition", ["not is_allowed or not isinstance(text, str)", "is_machine_made(path)"])
+def test_a_rule_that_only_resembles_an_excuse_must_run(condition):
+    assert excuse_within(parse("python", f"if {condition}:\n    sys.exit(2)\n").statements[0]) == ""

@@ -80,3 +80,10 @@ def test_the_application_that_a_hook_merely_names_is_neither_mined_nor_traced(la
     lab.write("app/part12.py", "def (")
     done = searched(lab, "Stop", "echo see app/part0.py >&2; exit 2\n", "true\n", "--verbose", budget=2)
     assert done.returncode == 1 and "part12" not in done.stdout.partition("\nold ")[2], done.stdout + done.stderr
+
+
+def test_a_large_file_that_a_hook_names_does_not_drown_its_rule(lab):
+    lab.write("pins.json", {f"module{number}/part.js": f"lib/file{number}.js" for number in range(400)})
+    guard = 'case $(cat) in *"pins.json"*) exit 2;; esac\n'
+    done = searched(lab, "PostToolUse", guard, "true\n", budget=12)
+    assert done.returncode == 1, done.stdout + done.stderr

@@ -196,6 +196,9 @@ def test_a_search_that_only_meets_a_known_difference_again_ends_with_trials_wait
         stopping.note(tried, study, ["ls"], is_new=True)
         stopping.note_a_difference("a kind")
     assert stopping.end(500, 500) == 51
+    assert stopping.forget_differences()
+    stopping.note_a_difference("a kind")
+    assert stopping.end(500, 500) == 1051
 
 
 def test_follow_ups_do_not_keep_the_plan_waiting():

@@ -69,8 +69,12 @@ class _DifferenceSearch:
         """Nothing is reported or saved until the function that this returns is called."""
         explorer = self._searcher.explore(pool, self._observe, self._stopping)
         sifter = Sifter(self._searcher.prober, confirmer.row, self._acceptor)
-        suspects = self._suspects.one_of_each_group()
-        changes, unexamined = sifter.findings(pool, suspects, self._run.progress_of("shrinking"))
+        on_shrinking = self._run.progress_of("shrinking")
+        changes, unexamined = sifter.findings(pool, self._suspects.one_of_each_group(), on_shrinking)
+        fails = unexamined or any(change.is_open_mismatch for change in changes)
+        if not fails and self._stopping and self._stopping.forget_differences() and explorer.tried < explorer.budget:
+            explorer.explore(pool, explorer.budget, self._run.progress_of("searching"))
+            changes, unexamined = sifter.findings(pool, self._suspects.one_of_each_group(), on_shrinking)
         changes = changes or self._ignored_text.findings(pool, self._acceptor)
         return explorer, partial(self._concluded, pool, explorer, changes, unexamined)
 

@@ -29,11 +29,11 @@ class IgnoredText:
         self._suspects = Suspects()
 
     def observe(self, attempt: Attempt, observation: Observation) -> None:
-        if not (observation.differs_unheard and self._is_all_there_is()):
+        if not (observation.differs_unheard and self._no_edit_had_an_effect()):
             return
         old, new = observation.results[FLEET], observation.results[DISPATCHER]
-        is_edited_in_place = [run.command for run in old.runs] == [run.command for run in new.runs]
-        if not is_edited_in_place or any(run.crash or _NAMES_A_LINE.search(run.stderr) for run in old.runs):
+        has_same_commands = [run.command for run in old.runs] == [run.command for run in new.runs]
+        if not has_same_commands or any(run.crash or _NAMES_A_LINE.search(run.stderr) for run in old.runs):
             return
         judgement = judge(observation.step, [old], new, self._prober.criteria)
         as_printed = excused(attempt, replace(observation, judgement=judgement))
@@ -41,7 +41,7 @@ class IgnoredText:
             self._suspects.add(attempt, as_printed, is_accepted=False)
 
     def findings(self, pool: Pool, acceptor: Acceptor) -> list[FoundChange]:
-        if not self._is_all_there_is():
+        if not self._no_edit_had_an_effect():
             return []
         sifter = Sifter(self._prober, Confirmer(self._run, pool, self._prober).row, acceptor)
         changes, _ = sifter.findings(pool, self._suspects.one_of_each_group(), self._run.progress_of("shrinking"))
@@ -49,5 +49,5 @@ class IgnoredText:
             self._run.ledger.warn([notice("only-prints")])
         return changes
 
-    def _is_all_there_is(self) -> bool:
+    def _no_edit_had_an_effect(self) -> bool:
         return self._run.witness is not None and self._run.witness.saw_no_effect()

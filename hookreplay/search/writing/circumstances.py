@@ -5,7 +5,6 @@ import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from typing import Any
 
 from hookreplay.corpus.surroundings import CLEAN_TREE, IN_A_WORKTREE, IS_MODIFIED, IS_STAGED, IS_UNTRACKED, Surrounding
@@ -16,6 +15,7 @@ from hookreplay.search.writing.file_endings import endings_in
 from hookreplay.search.writing.phrases import Vocabulary
 from hookreplay.search.writing.placing import as_file
 from hookreplay.search.writing.variables import variables_to_try
+from hookreplay.support.turns import in_turns
 from hookreplay.world.made_up.files import is_named
 from hookreplay.world.made_up.sessions import NEXT_SESSION
 
@@ -111,7 +111,7 @@ class Circumstances:
         for name in dict.fromkeys(variable.name for variable in self._variables):
             if re.search(rf"\b{name}\b", code):
                 choices.append([variable for variable in self._variables if variable.name == name])
-        return [way for of_one_rank in zip_longest(*choices) for way in of_one_rank if way]
+        return list(in_turns(*choices))
 
     def with_git_state(self, draft: Draft, chance: random.Random) -> Draft:
         """A guard that asks git often says nothing in a clean project, whatever the event."""

@@ -4,7 +4,6 @@ import random
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 
 from hookreplay.agents.actions import Action
 from hookreplay.search.drafts import Draft
@@ -20,6 +19,7 @@ from hookreplay.search.writing.phrases import Phrase, Vocabulary
 from hookreplay.search.writing.placing import WITH_PATH, Placer, ProposedDraft
 from hookreplay.search.writing.telling import telling_phrases
 from hookreplay.search.writing.transcripts import TranscriptDrafter
+from hookreplay.support.turns import in_turns
 
 # The promise of a draft is on the scale of a phrase's weight, where a changed clue has 16.
 _PLAIN_PROMISE = 1000
@@ -157,8 +157,7 @@ class Drafter:
         around, in_transcript = with_each_around(draft, phrases), self._transcripts.with_each(draft, phrases)
         in_other_states = self.circumstances.toward(draft, condition.deciding.values())
         kinds = (in_records, map(draft.among, ways), in_other_states, around, with_both, with_phrases, in_transcript)
-        for of_one_rank in zip_longest(*kinds):
-            yield from map(_mended, filter(None, of_one_rank))
+        return map(_mended, in_turns(*kinds))
 
     def varied(self, draft: Draft, chance: random.Random) -> Draft:
         """Returns the draft with one change."""

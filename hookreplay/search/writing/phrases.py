@@ -1,6 +1,7 @@
 """Turning a study's clues into phrases: pieces of text that an event can hold."""
 
 import itertools
+import math
 import random
 import re
 from collections import Counter
@@ -196,5 +197,5 @@ def _word_weights(leads: Sequence[Lead]) -> Counter[str]:
     weights = Counter[str]()
     for lead in leads:
         if lead.clue.kind == "pattern" or len(words_of(lead.clue.text)) <= _MOST_WORDS:
-            weights.update(dict.fromkeys(lead.words, lead.weight))
+            weights.update(dict.fromkeys(lead.words, math.ceil(lead.weight)))
     return weights

@@ -4,7 +4,6 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
 from typing import Any
 
 from hookreplay.agents.actions import Action
@@ -19,6 +18,7 @@ from hookreplay.search.writing.entry_needs import EntryNeeds, Needs
 from hookreplay.search.writing.exceptions import Exceptions
 from hookreplay.search.writing.phrases import Vocabulary
 from hookreplay.search.writing.programs import Scripter
+from hookreplay.support.turns import in_turns
 from hookreplay.world.calls.naming import starts_a_tool
 
 _FROM_SEED_SHARE = 0.6
@@ -139,7 +139,7 @@ class Writer:
         drafts = list(drafter.circumstances.each_of(draft))
         if draft != target.plain:
             combined = list(drafter.combined(draft, _PHRASES_COMBINED // rank))
-            drafts = list(filter(None, chain.from_iterable(zip_longest(drafts, combined))))
+            drafts = list(in_turns(drafts, combined))
         follow_ups = [Attempt.of(other, target) for other in drafts]
         if target.study.remembers:
             follow_ups.append(self._history(target, draft))

@@ -33,8 +33,8 @@ answer() {
         printf '%s\000' "$(pwd -P)" "$tool" "$@" >"$HOOKREPLAY_CALLS.$$"
         take_input "$@"
         give_scripted_reply "$@"
-        # What the real program starts in turn is not the hook's call.
-        HOOKREPLAY_CALLS=
+        # What the real program starts in turn is not the hook's call, unless that is a script of the hook's own.
+        case $tool in *.py) ;; *) HOOKREPLAY_CALLS= ;; esac
     fi
     case $tool in
     @NOTIFIERS@) exit 0 ;;
