@@ -27,6 +27,7 @@ _ANOTHER_SYSTEM = re.compile(
 )
 # No event can take away a hook's `jq`, or hand it a value of the wrong type. These hold as long as all is well.
 _ALL_IS_WELL = r"(?:command -v|(?:shutil\.)?which\b|isinstance\(|Array\.isArray\(|typeof \S+ ===?)"
+_LOOKS_FOR_A_PROGRAM = re.compile(r"command -v (?!python|node|git|bash)|\bwhich\(")
 _HOLDS_IF_WELL = re.compile(rf"(?:(?:el)?if )?\(?{_ALL_IS_WELL}")
 _HOLDS_IF_BROKEN = re.compile(rf"(?:! ?|\bnot ){_ALL_IS_WELL}|typeof \S+ !==?|which\(\S+\) is None|isatty|isTTY|-t 0")
 _JOINS_CONDITIONS = re.compile(r" and | && (?=.)")
@@ -90,6 +91,10 @@ def excuse_within(statement: Statement) -> str:
         return ""
     if any(_only_holds_if(_ANOTHER_SYSTEM, head) and not _ON_THIS_SYSTEM.search(head) for head in heads):
         return FOR_ANOTHER_SYSTEM
+    # A hook that blocks when a program is missing means that as a rule, and the search can take the program away.
+    blocks_without_a_program = _LOOKS_FOR_A_PROGRAM.search(" ".join(heads)) and _BLOCKS.search(_code_of(statement))
+    if blocks_without_a_program:
+        return ""
     if _is_for_a_broken_setup(statement) or _gives_up_on_nothing(statement) or _handles_a_failure(statement):
         return IN_A_HANDLER
     # Within a function, `$1` is that function's own.

@@ -178,6 +178,12 @@ def test_calls_are_seen_in_a_login_shell_whose_profile_sets_path_anew(lab):
     assert lines(run) == ["notify-send done"]
 
 
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is missing")
+def test_a_packages_tool_that_is_started_through_node_is_watched(lab):
+    run = script(lab, "node node_modules/.bin/biome check a; echo $?", ("biome", "fails"))
+    assert (lines(run), run.stdout) == (["biome check a"], "1\n")
+
+
 def test_check_still_names_a_program_that_is_not_installed(lab):
     hooks = [f"sh {lab.write('a.sh', 'absent-tool x')}", f"sh {lab.write('b.sh', 'command -v other && other x; true')}"]
     done = lab.cli("check", lab.settings("hooks.json", *hooks, on="SessionEnd"), "--no-search")

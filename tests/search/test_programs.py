@@ -6,6 +6,7 @@ FORMATTER = """f=$(sed 's/.*"file_path": *"\\([^"]*\\)".*/\\1/')
 case $f in *.ts|*.tsx) prettier --write "$f" >/dev/null ;; esac
 """
 GATE = "npm test >/dev/null || exit 2\n"
+NEEDS_JQ = "command -v jq >/dev/null || exit 2\nnotify-send done\n"
 INLINE_PYTHON = """exec python3 -c 'import subprocess\nsubprocess.run(["ruff", "format"], check=True)'\n"""
 NOTIFIER = """notify-send "$(sed -n 's/.*"message": *"\\([^"]*\\)".*/\\1/p')"\n"""
 
@@ -28,8 +29,9 @@ def searched(lab, event, old, new, *flags, budget=20, packs=False):
         ("PostToolUse", FORMATTER, "f=$CLAUDE_FILE\n" + FORMATTER.partition("\n")[2], "prettier"),
         ("Stop", GATE, GATE.replace("exit 2", "exit 0"), "fails"),
         ("Notification", NOTIFIER, NOTIFIER.replace("message", "msg"), "notify-send"),
+        ("Stop", NEEDS_JQ, NEEDS_JQ.replace("exit 2", "exit 0"), "`jq` is missing"),
     ],
-    ids=["a lost ending", "another flag", "an unset variable", "a gate that lets by", "a wrong field"],
+    ids=["a lost ending", "another flag", "an unset variable", "a gate that lets by", "a wrong field", "failing open"],
 )
 def test_a_mistake_is_found(lab, event, old, new, shown):
     done = searched(lab, event, old, new, budget=16)

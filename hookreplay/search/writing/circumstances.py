@@ -84,7 +84,9 @@ class Circumstances:
         """Yields the draft in the git states, and with the fields and lengths, that those lines ask about."""
         code = "\n".join(lines)
         numbers = [int(number) + more for number in re.findall(r"\b\d{1,6}\b", code) for more in (1, 0)]
-        return self._in_other_states(draft, code, numbers if _MEASURES.search(code) else [])
+        if not self._measures:
+            numbers = []
+        return in_turns(_with_long_changed_files(draft, numbers), self._in_other_states(draft, code, numbers))
 
     def _in_other_states(self, draft: Draft, code: str, lengths: Sequence[int]) -> Iterator[Draft]:
         if self._study.asks_branch and _ABOUT_BRANCHES.search(code):
@@ -177,6 +179,13 @@ class Circumstances:
 
     def _in_a_folder(self, draft: Draft, chance: random.Random) -> Draft:
         return draft.with_action(cwd=chance.choice((*everyday().folders, _WORKTREE)))
+
+
+def _with_long_changed_files(draft: Draft, line_counts: Sequence[int]) -> Iterator[Draft]:
+    for file in draft.surroundings:
+        if file.state in (IS_UNTRACKED, IS_MODIFIED, IS_STAGED):
+            counts = [count for count in line_counts if 2 < count < _LONGEST_TEXT // 10]
+            yield from (draft.among(replace(file, text="x\n" * count)) for count in counts)
 
 
 def _with_key(draft: Draft, holder: str, key: str, value: Any) -> Draft:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from hookreplay.agents.actions import Action
+from hookreplay.corpus.surroundings import IS_SET
 from hookreplay.search.drafts import Draft
 from hookreplay.search.plausibility import is_plausible, mended
 from hookreplay.search.targets import Target
@@ -17,6 +18,7 @@ from hookreplay.search.writing.contents import ContentsDrafter
 from hookreplay.search.writing.file_endings import files_of_each_ending
 from hookreplay.search.writing.phrases import Phrase, Vocabulary
 from hookreplay.search.writing.placing import WITH_PATH, Placer, ProposedDraft
+from hookreplay.search.writing.programs import without_each_program
 from hookreplay.search.writing.telling import telling_phrases
 from hookreplay.search.writing.transcripts import TranscriptDrafter
 from hookreplay.support.turns import in_turns
@@ -68,6 +70,9 @@ class Drafter:
             yield ProposedDraft(draft, _EVERYDAY_PROMISE)
             for other in self.circumstances.each_of(draft):
                 yield ProposedDraft(other, _CIRCUMSTANCE_PROMISE / rank)
+        if self.target.study.differs:
+            for draft in without_each_program(self.target, self._everyday[0]):
+                yield ProposedDraft(draft, _EVERYDAY_PROMISE)
         for draft in files_of_each_ending(self.target):
             yield ProposedDraft(draft, _ENDING_PROMISE)
         for draft in with_a_complaint(self.target.study, [*self._everyday, *self._contents.named_files()]):
@@ -156,7 +161,10 @@ class Drafter:
         in_records = with_other_records(condition, draft, self.target)
         around, in_transcript = with_each_around(draft, phrases), self._transcripts.with_each(draft, phrases)
         in_other_states = self.circumstances.toward(draft, condition.deciding.values())
-        kinds = (in_records, map(draft.among, ways), in_other_states, around, with_both, with_phrases, in_transcript)
+        # Or several variables, such as a token and the id of a chat.
+        variables = {way.name: way for way in reversed(ways) if way.state == IS_SET}
+        with_each_way = [draft.among(*variables.values()), *map(draft.among, ways)]
+        kinds = (in_records, with_each_way, in_other_states, around, with_both, with_phrases, in_transcript)
         return map(_mended, in_turns(*kinds))
 
     def varied(self, draft: Draft, chance: random.Random) -> Draft:

@@ -14,6 +14,9 @@ from hookreplay.world.calls import kinds
 
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _WITH_SUBCOMMANDS = (kinds.SUITES - {"pytest", "jest"}) | {"git", "gh", "ruff", "biome", "terraform", "docker", "uv"}
+# As in `command -v ruff` and `shutil.which("ruff")`.
+_LOOKED_FOR = re.compile(r"""(?:command -v|\bwhich)[ (]["']?([a-z][\w+-]*)""")
+_MOST_LOOKED_FOR = 8
 # Each takes about five trials.
 _MOST_CALLS_SCRIPTED = 16
 _MOST_SCRIPTED_AT_ONCE = 3
@@ -21,6 +24,16 @@ _MOST_WORDS_PRINTED = 12
 _LONGEST_WORDS = 40
 # Long enough to show how many lines of it a hook passes on.
 _LINES_PRINTED = 60
+
+
+def without_each_program(target: Target, draft: Draft) -> Iterator[Draft]:
+    """Yields the draft without each program that both sides look for, even one that no event gets them to start."""
+    first, *others = (_LOOKED_FOR.findall(code) for code in target.study.code_by_role.values())
+    names = [name for name in dict.fromkeys(first) if all(name in other for other in others)]
+    for name in names[:_MOST_LOOKED_FOR]:
+        # Without its interpreter or git, a hook does not get as far as looking.
+        if name == "jq" or not (kinds.is_helper(name) or name == "git"):
+            yield draft.among(Surrounding("program", name, IS_MISSING))
 
 
 class Scripter:

@@ -16,6 +16,11 @@ ASIDE = ".hookreplay-real"
 """Ends the name of a real program whose own place a stand-in has taken."""
 _MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "composer.json", "gradlew", "mvnw")
 _STAND_IN = "calls/stand-in"
+# Hooks also start a package's tool as `node node_modules/.bin/prettier`. To Node, the shell's line is a comment.
+_FOR_SHELL_AND_NODE = """#!/bin/sh
+':' //; . BODY; exit
+process.exit(require("child_process").spawnSync("/bin/sh", process.argv.slice(1), { stdio: "inherit" }).status);
+"""
 # `python -m NAME` finds this first. The shell reads the stand-in with the interpreter as its `$0`.
 _MODULE = """import os, sys
 others = [path for path in os.environ["PYTHONPATH"].split(os.pathsep) if path != os.path.dirname(__file__)]
@@ -31,7 +36,9 @@ class StandInFolders:
     def __init__(self, shared: Path, search_path: str) -> None:
         self.stand_in = shared / _STAND_IN
         self.stand_in.parent.mkdir()
-        self.stand_in.write_text(_stand_in_code())
+        body = self.stand_in.with_suffix(".sh")
+        body.write_text(_stand_in_code())
+        self.stand_in.write_text(_FOR_SHELL_AND_NODE.replace("BODY", shlex.quote(str(body))))
         self.stand_in.chmod(0o755)
         self.installed = frozenset(paths_by_name(search_path.split(os.pathsep)))
         """The names of the programs on PATH."""

@@ -55,12 +55,12 @@ class CallWatch:
         """Returns what to add to the hook's environment."""
         named = self._named_by(hook)
         folders = env.get("PATH", os.defpath).split(os.pathsep)
-        if not named.programs:
-            return {"PATH": os.pathsep.join([*self._silencers, *folders])}
         missing = _in_state(step, IS_MISSING)
         folders = [*self._silencers, *folders]
         if missing:
             folders = [self._folders.without(missing, folder, self._paths.on_disk(folder)) for folder in folders]
+        if not named.programs:
+            return {"PATH": os.pathsep.join(folders)}
         own = self._folders.for_hook(named, missing)
         added = {
             "PATH": os.pathsep.join([f"{own}/bin", *folders]),
