@@ -46,6 +46,7 @@ _IDEAS_TRIED_AGAIN = 16
 _MOST_WAYS_IN = 3
 _LET_IN_SHARE = 0.75
 _TRIALS_IN_AN_AIM = 8
+_URGENT_WITH_NEW_FILES = 2
 _MOST_BROUGHT_OUT = 12
 
 
@@ -199,7 +200,8 @@ class Writer:
 
     def furnish(self, attempts: Sequence[Attempt], study: Study, files: Mapping[str, Sequence[Surrounding]]) -> None:
         """The study's hooks missed some files. The attempts have them, and from now on so may any other draft."""
-        self.agenda.add(attempts)
+        self.agenda.add_urgent(attempts[:_URGENT_WITH_NEW_FILES])
+        self.agenda.add(attempts[_URGENT_WITH_NEW_FILES:])
         for target, drafter in self._drafters.items():
             if target.study is study:
                 drafter.circumstances.files.update(files)
