@@ -42,7 +42,7 @@ _SHELL_VARIABLE = r'"?\$\{?\w+\}?"?'
 # As in `[ -z "$word" ] &&`, `[ -n "$word" ] ||`, `if not word:` and `if (!word)`.
 _IS_EMPTY = re.compile(
     rf"(?:if )?\[+ -z {_SHELL_VARIABLE} \]+(?: &&|;? then)|\[+ -n {_SHELL_VARIABLE} \]+ \|\|"
-    r"|if (?:not [\w.]+|[\w.]+ is None):|if ?\(![\w.]+\)(?: \{)?"
+    r"|if (?:not [\w.]+(?:strip\(\))?|[\w.]+ is None):|if ?\(![\w.]+(?:trim\(\))?\)(?: \{)?"
 )
 # As in `if (text.trim())`, whose `else` is for a blank input.
 _IS_NOT_BLANK = re.compile(r"if \(?[\w.]+\.(?:trim|strip)\(\)\)?(?::| \{)")
@@ -52,6 +52,8 @@ _HOLDS_AN_ANSWER = re.compile(
     r"(?:const |let |var )?(\w+) = (?![\[{]).*"
     r"(?: in | [=!]==? |\b(?:any|all|search|match|test|some|every|includes|(?:starts|ends)[wW]ith)\()"
 )
+# A line on stderr.
+_COMPLAINS = re.compile(r"(?:\w+\.stderr\.write|console\.(?:error|warn))\(|print\(.*file=sys\.stderr\)$|echo .*>&2$")
 # As in `continue`, `return None` and `sys.exit(0)`.
 _GIVES_UP = re.compile(r"(?:continue|break|return(?: (?:[01]|None|null|[Ff]alse|\W*))?|(?:\w+\.)?exit[ (]0\)?);?")
 
@@ -136,7 +138,8 @@ def _gives_up_on_nothing(statement: Statement) -> bool:
         condition, steps = statement.parent.head, [statement]
     if statement.parent and statement.head.rstrip(" :{") == "else" and _IS_NOT_BLANK.fullmatch(statement.parent.head):
         return all(_ASSIGNS_AN_EMPTY_RECORD.fullmatch(step.head) for step in steps)
-    if not _IS_EMPTY.fullmatch(condition) or not all(_GIVES_UP.fullmatch(step.head) for step in steps):
+    only_gives_up = all(_GIVES_UP.fullmatch(step.head) or _COMPLAINS.match(step.head) for step in steps)
+    if not (_IS_EMPTY.fullmatch(condition) and only_gives_up):
         return False
     answers = (_HOLDS_AN_ANSWER.match(other.head) for other in statement.script.statements)
     return not any(answer and answer[1] in statement.tokens for answer in answers)

@@ -325,3 +325,9 @@ def test_a_slip_that_looks_like_layout_or_a_rename_is_a_change(language, old, ne
 @pytest.mark.parametrize("condition", ["not is_allowed or not isinstance(text, str)", "is_machine_made(path)"])
 def test_a_rule_that_only_resembles_an_excuse_must_run(condition):
     assert excuse_within(parse("python", f"if {condition}:\n    sys.exit(2)\n").statements[0]) == ""
+
+
+@pytest.mark.parametrize(("exit_code", "excuse"), [(0, IN_A_HANDLER), (2, "")])
+def test_to_complain_of_a_blank_input_and_let_it_pass_is_to_handle_an_error(exit_code, excuse):
+    code = f"if (!raw.trim()) {{\n  console.error('no input');\n  process.exit({exit_code});\n}}\n"
+    assert excuse_within(parse("javascript", code).statements[0]) == excuse

@@ -12,8 +12,8 @@ from hookreplay.support.jsonvalue import Object
 SUFFIXES = (".json", ".jsonl", ".toml", ".yaml", ".yml")
 # A chain such as `["limits"]["daily"]` or `.get("limits", {}).get("daily")`.
 _QUOTED_KEYS = re.compile(r"""(?:\.get\(["']\w+["'](?:, *\{\})?\)?|\[["']\w+["']\])+""")
-# The `config` of `config = JSON.parse(text)`.
-_PARSED = re.compile(r"(\w+) *=.*JSON\.parse")
+# The `config` of `config = JSON.parse(text)` and of `config?.limit`.
+_PARSED = re.compile(r"\b(\w+) *=.*JSON\.parse|(?<![\w.])(\w+)\?\.")
 # A chain such as `.limits?.daily`, without any method that is called at its end.
 _DOTTED_KEYS = r"((?:\??\.[A-Za-z_]\w*\b(?!\())+)"
 # These keys are read from the payload or the environment, and not from a file.
@@ -72,7 +72,7 @@ def _with_value(holder: Object, path: KeyPath, value: Any) -> Object:
 
 
 def _keys_in(lines: Sequence[str], uses: Uses) -> list[KeyPath]:
-    parsed = "|".join(_PARSED.findall("\n".join(uses.lines))) or "(?!)"
+    parsed = "|".join(dict.fromkeys(map("".join, _PARSED.findall("\n".join(uses.lines))))) or "(?!)"
     paths = []
     for line in lines:
         for chain in _QUOTED_KEYS.findall(line):
