@@ -25,7 +25,7 @@ _ANOTHER_SYSTEM = re.compile(
     r"|(?i:\bis_?(?:mac(?:os)?|win(?:dows|32)?|wsl|linux|darwin)\b)"
     r"|(?i:[=( ]\W?(?:darwin|win32|windows|macos|msys|cygwin|mingw)\W*$)"
 )
-# No event can take away a hook's `jq`, or hand it a value of the wrong type. These hold as long as all is well.
+# These hold as long as all is well: the hook's programs are installed, and its values have the right types.
 _ALL_IS_WELL = r"(?:command -v|(?:shutil\.)?which\b|isinstance\(|Array\.isArray\(|typeof \S+ ===?)"
 _LOOKS_FOR_A_PROGRAM = re.compile(r"command -v (?!python|node|git|bash)|\bwhich\(")
 _HOLDS_IF_WELL = re.compile(rf"(?:(?:el)?if )?\(?{_ALL_IS_WELL}")

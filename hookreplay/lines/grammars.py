@@ -39,7 +39,8 @@ def is_passed_over(node: "Node") -> bool:
         return node.next_sibling.type == "type"
     if node.type == "import_statement" and node.child_count > 1 and node.children[1].type == "type":
         return True
-    if node.prev_sibling and node.parent and node.parent.type in _CASTS:
+    parent = node.parent
+    if parent and parent.type in _CASTS and node.prev_sibling:
         return True
     return node.is_named and node.type in _NEVER_RUN
 

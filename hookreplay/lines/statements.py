@@ -169,7 +169,8 @@ def _add_token(script: Script, node: "Node", parent: "Node", statement: Statemen
     # To a shell, a space after `=` or none before `]` is more than layout.
     if node.type == "=" and parent.parent and parent.parent.type == "command":
         statement.tokens.append("for one command")
-    if parent.type == "test_command" and text.startswith("]") and not script.source[: node.start_byte][-1:].isspace():
+    is_closing_a_test = parent.type == "test_command" and text.startswith("]")
+    if is_closing_a_test and not script.source[node.start_byte - 1 : node.start_byte].isspace():
         statement.tokens.append("without a space")
     assigned = (parent.child_by_field_name("right"), parent.child_by_field_name("value"))
     if node.type in _NAMES and parent.type in _BINDERS and node not in assigned:
