@@ -1,18 +1,20 @@
 """Our end of one jail. The other end is the process in `warden/`."""
 
+import itertools
+import marshal
 import os
 import select
 import signal
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from hookreplay.errors import HookreplayError
+from hookreplay.errors import HookreplayError, describe
 from hookreplay.sandbox.back_ends import Mount, Sandbox
 from hookreplay.sandbox.warden import messages
 from hookreplay.system import process
@@ -27,7 +29,8 @@ WARDENS_FILES = (_SOURCE_FOLDER, PYTHON, os.path.realpath(sys.base_prefix))
 # A request takes well under a second, even on a loaded machine. A warden that is silent for this long was stopped.
 _PATIENCE_SECONDS = 60
 _COMPLAINT_BYTES = 4096
-_EXIT_REPORT_BYTES = 32
+# It may hold a path.
+_EXIT_REPORT_BYTES = 65536
 
 
 class JailFailed(HookreplayError):
@@ -36,7 +39,7 @@ class JailFailed(HookreplayError):
 
 @dataclass(frozen=True)
 class Refusals:
-    """What a jail kept from hooks during one event, by the id of the process that was started for each hook."""
+    """What a jail kept from hooks during one event, by the `pid` of what was started for each hook."""
 
     writes: dict[int, list[str]] = field(default_factory=dict)
     offline: dict[int, list[list[str]]] = field(default_factory=dict)
@@ -68,28 +71,34 @@ class LastingJail:
         self._warden: _Warden | None = None
         self._mount_ends = _encoded([path for mount in mounts for path in (mount.source, mount.seen_at)])
         self._files_at_start = None
+        self._numbers = itertools.count(1)
+        self._unsettled: set[int] = set()
+        """The numbers of the processes of which the warden may have more to tell."""
         self.processes = 0
         """How many have run in it. It stays 0 where no watcher counts them."""
 
     def start(self, request: Request, streams: Streams) -> Started:
         warden = self._warden or self._open()
         env = dict(map(_encoded_variable, request.env.items()))
+        number = next(self._numbers)
+        self._unsettled.add(number)
         exit_reader, exit_writer = os.pipe()
         try:
-            arguments = (_encoded(request.argv), os.fsencode(request.cwd), env)
-            pid = warden.ask("start", *arguments, descriptors=[*streams, exit_writer])
+            arguments = (number, _encoded(request.argv), os.fsencode(request.cwd), env)
+            warden.tell("start", *arguments, descriptors=[*streams, exit_writer])
         except BaseException:
             os.close(exit_reader)
             raise
         finally:
             os.close(exit_writer)
-        return _JailedProcess(warden, pid, exit_reader)
+        return _JailedProcess(warden, number, exit_reader, self._settle)
 
     def end_event(self) -> Refusals:
         """Ends the processes that hooks left behind."""
-        if self._warden is None:
+        if self._warden is None or not self._unsettled:
             return Refusals()
-        writes, offline, missed, ended = self._warden.ask("end_event")
+        writes, offline, missed, ended, running = self._warden.ask("end_event")
+        self._unsettled = set(running)
         self.processes += ended
         return Refusals(
             writes={pid: _decoded(paths) for pid, paths in writes.items()},
@@ -107,6 +116,10 @@ class LastingJail:
         warden, self._warden = self._warden, None
         if warden:
             warden.close()
+
+    def _settle(self, number: int, processes: int) -> None:
+        self._unsettled.discard(number)
+        self.processes += processes
 
     def _open(self) -> "_Warden":
         sandbox = self._sandbox
@@ -146,24 +159,25 @@ class _Warden:
             far_end.close()
             os.close(writer)
 
-    def ask(self, method: str, *arguments: Any, descriptors: Sequence[int] = ()) -> Any:
-        """Calls that method of `warden.serving.Warden`, and raises what it raises."""
+    def tell(self, method: str, *arguments: Any, descriptors: Sequence[int] = ()) -> None:
+        """Calls that method of `warden.serving.Warden`, and does not wait for it."""
         try:
             messages.send(self._channel, (method, *arguments), descriptors)
+        except OSError:
+            raise self._failure() from None
+
+    def ask(self, method: str, *arguments: Any) -> Any:
+        """Calls the method, and returns or raises what it does."""
+        self.tell(method, *arguments)
+        try:
             if not _is_readable(self._channel.fileno(), _PATIENCE_SECONDS):
                 raise EOFError
             (outcome, value), _ = messages.receive(self._channel)
         except (OSError, EOFError):
-            raise JailFailed(self._complaint() or "the sandbox ended unexpectedly") from None
+            raise self._failure() from None
         if outcome == "raised":
-            number, cause, file = value
-            raise OSError(number, cause, file and os.fsdecode(file))
+            raise _error_of(*value)
         return value
-
-    def kill_group(self, leader: int) -> None:
-        """A jail that has gone has taken its processes with it."""
-        with suppress(JailFailed):
-            self.ask("kill_group", leader)
 
     def close(self) -> None:
         self._channel.close()
@@ -172,36 +186,54 @@ class _Warden:
         os.close(self._complaints)
         self._complaints = -1
         self._process.end()
-        if self._process.exit_signal >= 0:
-            os.close(self._process.exit_signal)
 
-    def _complaint(self) -> str:
-        """The last line that it printed."""
-        if self._complaints < 0 or not _is_readable(self._complaints, 0):
-            return ""
-        printed = os.fsdecode(os.read(self._complaints, _COMPLAINT_BYTES))
-        return printed.strip().rpartition("\n")[2]
+    def _failure(self) -> JailFailed:
+        """The cause is the last line that it printed."""
+        printed = ""
+        if self._complaints >= 0 and _is_readable(self._complaints, 0):
+            printed = os.fsdecode(os.read(self._complaints, _COMPLAINT_BYTES))
+        return JailFailed(printed.strip().rpartition("\n")[2] or "the sandbox ended unexpectedly")
 
 
-class _JailedProcess:
-    """Its id is the one by which the jail knows it."""
+class _JailedProcess(Started):
+    """Its `pid` is the number by which the jail knows it."""
 
-    def __init__(self, warden: _Warden, pid: int, exit_pipe: int) -> None:
-        self.pid = pid
-        self.exit_signal = os.dup(exit_pipe)
+    def __init__(self, warden: _Warden, number: int, exit_pipe: int, settle: Callable[[int, int], None]) -> None:
+        """`settle` gets that number and a count of processes, if the warden has nothing else to tell."""
+        self.pid = number
+        self.exit_signal = exit_pipe
         self._warden = warden
-        self._exit_pipe = exit_pipe
+        self._settle = settle
+        self._report: dict[str, Any] | None = None
 
     def has_exited(self) -> bool:
-        return _is_readable(self._exit_pipe, 0)
+        return self._report is not None or _is_readable(self.exit_signal, 0)
 
     def end(self) -> int:
-        with open(self._exit_pipe, "rb", buffering=0) as pipe:
-            report = pipe.read(_EXIT_REPORT_BYTES) if self.has_exited() else b""
-            if not report.endswith(messages.LEFT_NOTHING):
-                self._warden.kill_group(self.pid)
-            report = report or pipe.read(_EXIT_REPORT_BYTES)
-        return int(report.removesuffix(messages.LEFT_NOTHING) or -signal.SIGKILL)
+        try:
+            if not self.has_exited() or self._read_report().get("has_left_a_group"):
+                # A jail that has gone has taken its processes with it.
+                with suppress(JailFailed):
+                    self._warden.ask("kill_group", self.pid)
+            report = self._read_report()
+        finally:
+            os.close(self.exit_signal)
+        if "processes" in report:
+            self._settle(self.pid, report["processes"])
+        if "start_error" in report:
+            self.start_error = describe(_error_of(*report["start_error"]))
+        return int(report.get("code", -signal.SIGKILL))
+
+    def _read_report(self) -> dict[str, Any]:
+        """Waits for it. It is empty if the warden has gone."""
+        if self._report is None:
+            data = os.read(self.exit_signal, _EXIT_REPORT_BYTES)
+            self._report = marshal.loads(data) if data else {}
+        return self._report
+
+
+def _error_of(number: int | None, cause: str, file: bytes | None) -> OSError:
+    return OSError(number, cause, file and os.fsdecode(file))
 
 
 def loader_variables() -> dict[str, str]:

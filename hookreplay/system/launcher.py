@@ -26,7 +26,9 @@ class Started(Protocol):
 
     pid: int
     exit_signal: int
-    """A descriptor that can be read once it has exited, and that the caller closes. -1 if there is none."""
+    """A descriptor that can be read once it has exited, and that `end` closes. -1 if there is none."""
+    start_error: str = ""
+    """Why it never ran, if that shows only at its `end`."""
 
     def has_exited(self) -> bool: ...
 

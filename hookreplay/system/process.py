@@ -84,7 +84,7 @@ class Spawner:
         return [child.capture for child in children]
 
 
-class NewProcess:
+class NewProcess(Started):
     """A child of ours, in a session of its own."""
 
     def __init__(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], streams: Streams) -> None:
@@ -109,6 +109,9 @@ class NewProcess:
     def end(self) -> int:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, signal.SIGKILL)
+        if self.exit_signal >= 0:
+            os.close(self.exit_signal)
+            self.exit_signal = -1
         return self._process.wait()
 
 
@@ -134,6 +137,8 @@ class _Child:
         self._watch(self._stderr, select.POLLIN)
         self._exit_signal = -1
         self._streams = Streams(stdin, stdout, stderr)
+        # While we hold these, the end of its output does not wake us just before its exit does.
+        self._held = [stdout, stderr]
 
     def start(self, starter: Starter) -> None:
         # First, since a fork can be quicker than we are, and some hooks take an empty stdin for no payload.
@@ -145,8 +150,7 @@ class _Child:
             self.capture = Capture(exit_code=127, start_error=describe(error))
             return
         finally:
-            for descriptor in self._streams:
-                os.close(descriptor)
+            os.close(self._streams.stdin)
         self._exit_signal = self._process.exit_signal
         if self._exit_signal >= 0:
             self._watch(self._exit_signal, select.POLLIN)
@@ -157,6 +161,7 @@ class _Child:
         now = time.monotonic()
         if not self._exited and self._exit_signal not in self._open and self._process.has_exited():
             self._exited, self._deadline = now, now + _GRACE
+            self._let_go()
         drained = self._exited and self._open.isdisjoint(self._output)
         if drained and self._looks_left:
             self._deadline = self._exited + _GRACE_WHILE_BUSY
@@ -183,12 +188,16 @@ class _Child:
             self._close(descriptor)
 
     def end(self) -> None:
+        self._let_go()
         for descriptor in list(self._open):
             self._close(descriptor)
         process, self._process = self._process, None
         if process is None:
             return
         code = process.end()
+        if process.start_error:
+            self.capture = Capture(exit_code=127, start_error=process.start_error)
+            return
         kept = _CHUNK if self._flooded else None
         self.capture = Capture(
             stdout=bytes(self._output[self._stdout][:kept]),
@@ -199,6 +208,10 @@ class _Child:
             seconds=(self._exited or time.monotonic()) - self._started,
             pid=process.pid,
         )
+
+    def _let_go(self) -> None:
+        while self._held:
+            os.close(self._held.pop())
 
     def _feed(self) -> None:
         try:
@@ -220,7 +233,8 @@ class _Child:
     def _close(self, descriptor: int) -> None:
         self._open.remove(descriptor)
         self._poll.unregister(descriptor)
-        os.close(descriptor)
+        if descriptor != self._exit_signal:
+            os.close(descriptor)
 
 
 def call(

@@ -27,8 +27,6 @@ _SET_FILTER, _WITH_LISTENER = 1, 8
 # Calls from this number on belong to x32, another set of numbers for the same processor.
 _FIRST_FOREIGN_NUMBER = 0x40000000
 _SOCKET_TYPE_BITS = 0xF
-# The code with which Python's child ends if it cannot start a program. Until then, older Pythons hold up the watcher.
-_COULD_NOT_START = 255
 WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 
@@ -42,6 +40,12 @@ def give_up_privileges() -> None:
     _set_option(_SET_NO_NEW_PRIVILEGES)
     no_capabilities = bytes(24)
     _checked("capset", _libc.capset(struct.pack("Ii", _CAPABILITIES_VERSION, 0), no_capabilities))
+
+
+def kill(pid: int, signal: int, /) -> None:
+    """Does what `os.kill` does. That would keep the interpreter's lock, which the watcher needs to allow the call."""
+    if _libc.kill(pid, signal) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def write_only_in(folders: Iterable[bytes]) -> None:
@@ -105,10 +109,13 @@ def _filter(machine_id: int, has_own_network: bool, holds_looks: bool) -> Iterat
             yield from _when(_IF_EQUAL, number, _load_argument(target.flags), *if_writing, allow)
         else:
             yield from _when(_IF_EQUAL, number, ask)
-    for number in (system_calls.CONNECT, *system_calls.SIGNALLING):
-        yield from _when(_IF_EQUAL, number, ask)
-    if_not_started = _when(_IF_EQUAL, _COULD_NOT_START, allow)
-    yield from _when(_IF_EQUAL, system_calls.EXIT, _load_argument(0), *if_not_started, ask)
+    yield from _when(_IF_EQUAL, system_calls.CONNECT, ask)
+    # Signal 0 only asks whether a process is there.
+    if_no_signal = _when(_IF_EQUAL, 0, allow)
+    for number in system_calls.SIGNALLING:
+        yield from _when(_IF_EQUAL, number, _load_argument(1), *if_no_signal, ask)
+    if_unwatched = _when(_IF_EQUAL, system_calls.UNWATCHED_EXIT_CODE, allow)
+    yield from _when(_IF_EQUAL, system_calls.EXIT, _load_argument(0), *if_unwatched, ask)
     for number in system_calls.UNWATCHABLE:
         yield from _when(_IF_EQUAL, number, unknown)
     yield from _when(_IF_EQUAL, system_calls.SOCKET, *_socket_filter(has_own_network))

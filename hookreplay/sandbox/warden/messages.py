@@ -8,10 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-LEFT_NOTHING = b" left nothing"
-"""Follows an exit code if the process's group is empty, which spares the request to end it."""
 _LENGTH_BYTES = 4
-# A hook's three streams, and the pipe that gets its exit code.
+# A hook's three streams, and the pipe that gets the report on its end.
 _MOST_DESCRIPTORS = 4
 
 

@@ -77,9 +77,14 @@ SOCKET = (41, 198)[_COLUMN]
 CONNECT = (42, 203)[_COLUMN]
 EXIT = (231, 94)[_COLUMN]
 """This is exit_group, by which a whole process ends."""
+UNWATCHED_EXIT_CODE = 127
+"""A child that cannot start its program exits with this, while the warden keeps the watcher from running.
+
+So such an exit must not wait for the watcher. The warden's own exit is one of them.
+"""
 SECCOMP = (317, 277)[_COLUMN]
 SIGNALLING = ((62, 129)[_COLUMN], (129, 138)[_COLUMN])
-"""These are kill and rt_sigqueueinfo. The first argument of each is the process."""
+"""These are kill and rt_sigqueueinfo. Each takes the process, and then the signal."""
 UNWATCHABLE = (424, 425, 437, 463, 466, 469)
 """These are pidfd_send_signal, io_uring_setup, openat2, setxattrat, removexattrat and file_setattr.
 

@@ -13,9 +13,11 @@ from contextlib import suppress
 
 from . import system_calls
 from .confining import WRITING_FLAGS
+from .notes import Notes
 from .system_calls import ALTERS, ALTERS_LINK, CREATES, OPENS, REMOVES, Target
 
-_RECEIVE, _ANSWER = 0xC0502100, 0xC0182101
+_RECEIVE, _ANSWER, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
+_WAKE_ON_THE_SAME_CORE = 1
 # The call's id, its thread, flags, its number, the machine, where it was made, and its six arguments.
 _HELD_CALL = struct.Struct("QIIiIQ6Q")
 # The call's id, what it returns, its error and flags.
@@ -43,20 +45,17 @@ _OWN_FILES = (
 class Watcher:
     """It guards against careless hooks. One that changed a path in mid-call could still alter a mode outside."""
 
-    def __init__(self, mounts: Mapping[bytes, bool], unreported: Sequence[bytes]) -> None:
+    def __init__(self, mounts: Mapping[bytes, bool], unreported: Sequence[bytes], notes: Notes) -> None:
         """`mounts` says whether each is writable. A write in an `unreported` folder is refused, but not noted."""
-        self.refused: dict[int, list[bytes]] = {}
-        """The paths that could not be written, by the child of the warden from which the writer descends."""
-        self.offline: dict[int, set[tuple[bytes, ...]]] = {}
-        """The program and the arguments of each process that sought a server in vain, by the same children."""
-        self.ended: list[int] = []
-        """The processes that have ended, by which they are counted."""
-        self.missed: dict[int, set[bytes]] = {}
-        """The paths that were looked for and not there, by the same children. Only some filters hold up those calls."""
+        self._notes = notes
+        self._warden = os.getpid()
         self._innermost_first = sorted(mounts.items(), reverse=True)
         self._unreported = tuple(folder + b"/" for folder in unreported)
 
     def watch(self, listener: int) -> None:
+        # The two then take turns on one core, which is several times quicker than waking another. It needs Linux 6.6.
+        with suppress(OSError):
+            fcntl.ioctl(listener, _SET_FLAGS, _WAKE_ON_THE_SAME_CORE)
         while True:
             held = bytearray(_HELD_CALL.size)
             try:
@@ -69,9 +68,11 @@ class Watcher:
                 continue
 
     def _error_for(self, thread: int, number: int, arguments: Sequence[int]) -> int:
+        if thread == self._warden:
+            return _NO_ERROR
         try:
             if number == system_calls.EXIT:
-                self.ended.append(thread)
+                self._notes.ended_processes += 1
                 return _NO_ERROR
             if number == system_calls.SOCKET:
                 self._note_offline(thread)
@@ -79,7 +80,7 @@ class Watcher:
             if number == system_calls.CONNECT:
                 return self._judge_connection(thread, address=arguments[1], length=arguments[2])
             if number in system_calls.SIGNALLING:
-                return _judge_signal(thread, receiver=_as_int(arguments[0]), signal=arguments[1])
+                return _judge_signal(receiver=_as_int(arguments[0]))
             look = system_calls.LOOKING.get(number)
             if look and (look.flags is None or not arguments[look.flags] & WRITING_FLAGS):
                 self._note_if_missing(thread, look, arguments)
@@ -121,13 +122,13 @@ class Watcher:
             elif look.flags is not None and arguments[look.flags] & os.O_DIRECTORY and os.path.isdir(path):
                 path = os.path.join(path, _ANY_FILE)
             if not os.path.lexists(path) and self._is_writable(os.path.realpath(path)):
-                self.missed.setdefault(_first_ancestor(thread), set()).add(os.path.realpath(path))
+                self._notes.missed.setdefault(_first_ancestor(thread), set()).add(os.path.realpath(path))
 
     def _note_offline(self, thread: int) -> None:
         with open(f"/proc/{thread}/cmdline", "rb") as file:
             arguments = file.read().split(b"\0")[1:]
         program = os.readlink(b"/proc/%d/exe" % thread)
-        self.offline.setdefault(_first_ancestor(thread), set()).add((program, *arguments))
+        self._notes.offline.setdefault(_first_ancestor(thread), set()).add((program, *arguments))
 
     def _refuses(self, thread: int, target: Target, arguments: Sequence[int]) -> bool:
         flags = None if target.flags is None else arguments[target.flags]
@@ -135,14 +136,14 @@ class Watcher:
         # The call will fail for want of a folder to write in, or of something to remove.
         needed = {OPENS: os.path.dirname(path), REMOVES: path}.get(target.effect)
         if needed and not os.path.lexists(needed) and self._is_writable(path):
-            self.missed.setdefault(_first_ancestor(thread), set()).add(path)
+            self._notes.missed.setdefault(_first_ancestor(thread), set()).add(path)
         # A writable mount in a read-only one can be filled and emptied, but not removed.
         is_fixed = target.effect == REMOVES and (os.path.dirname(path), False) in self._innermost_first
         if (self._is_writable(path) and not is_fixed) or not _would_change(path, target.effect, flags):
             return False
         is_cache = path.startswith(self._unreported) or b"/__pycache__" in path
         if not is_cache:
-            self.refused.setdefault(_first_ancestor(thread), []).append(path)
+            self._notes.refused.setdefault(_first_ancestor(thread), []).append(path)
         return True
 
     def _is_writable(self, path: bytes) -> bool:
@@ -162,10 +163,10 @@ def _is_served(port: int) -> bool:
     return port == 0
 
 
-def _judge_signal(thread: int, receiver: int, signal: int) -> int:
-    """A hook that runs `pkill node` must end none of the user's programs. Signal 0 only asks whether one is there."""
+def _judge_signal(receiver: int) -> int:
+    """A hook that runs `pkill node` must end none of the user's programs."""
     is_own_group = receiver == 0
-    if is_own_group or signal == 0:
+    if is_own_group:
         return _NO_ERROR
     if receiver != -1 and _first_ancestor(abs(receiver)):
         return _NO_ERROR

@@ -103,8 +103,6 @@ class ServerProcess:
         self._far_end.close()
         process, self._process = self._process, None
         if process:
-            if process.exit_signal >= 0:
-                os.close(process.exit_signal)
             process.end()
 
     def _reply(self) -> bytes:
@@ -120,12 +118,12 @@ class ServerProcess:
         raise ServerGone
 
 
-class Fork:
+class Fork(Started):
     """One run. Without a group it is in a jail, which ends what the run leaves behind."""
 
     def __init__(self, server: ServerProcess, pid: int, group: int | None) -> None:
         self.pid = pid
-        self.exit_signal = os.dup(server.control.fileno())
+        self.exit_signal = server.control.fileno()
         self._server = server
         self._group = group
         self._code: int | None = None
