@@ -8,15 +8,18 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
 from hookreplay.model.stage_settings import RunOptions
+from hookreplay.run.runner import WARM_CODE
 from hookreplay.run.worker import Worker
 from hookreplay.shim.recorder import IN_REPLAY
 from hookreplay.system import open_files, process
-from hookreplay.system.launcher import Launcher, Stopped
+from hookreplay.system.launcher import Stopped
+from hookreplay.system.process import Spawner
 from hookreplay.system.threads import end_work
-from hookreplay.system.warm.forking import WarmLauncher
+from hookreplay.system.warm import assigning
 from hookreplay.world.stage import Stage
 
 Item = TypeVar("Item")
@@ -26,17 +29,16 @@ Outcome = TypeVar("Outcome")
 class Pool:
     """Keeps its workers from one `map` to the next, since a world costs more to make than to reset."""
 
-    def __init__(self, stage: Stage, options: RunOptions, launcher: Launcher, name: str) -> None:
+    def __init__(self, stage: Stage, options: RunOptions, spawner: Spawner, name: str) -> None:
         self._stage = stage
         self._options = options
-        self._launcher = launcher
+        self._spawner = spawner
         self._name = name
         self._cold_hooks: set[str] = set()
         self._numbers = itertools.count()
         self._workers: list[Worker] = []
         self._idle = queue.LifoQueue[Worker]()
-        # There is only one real project to run in.
-        self._jobs = 1 if stage.is_in_place else options.jobs or _cores()
+        self._jobs = options.jobs or 1
 
     def map(self, work: Callable[[Worker, Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
         """The outcomes are in the order of the items. The first error ends all other work, and the pool with it."""
@@ -48,7 +50,7 @@ class Pool:
             worker = self._worker()
             try:
                 busy_thread_ids.add(threading.get_ident())
-                while not self._launcher.stopped:
+                while not self._spawner.stopped:
                     try:
                         index, item = waiting.pop()
                     except IndexError:
@@ -66,10 +68,10 @@ class Pool:
                 for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                     future.result()
             except BaseException:
-                self._launcher.stop()
+                self._spawner.stop()
                 end_work(busy_thread_ids)
                 raise
-        if self._launcher.stopped:
+        if self._spawner.stopped:
             raise Stopped
         return [outcomes[index] for index in sorted(outcomes)]
 
@@ -87,16 +89,16 @@ class Pool:
         self._cold_hooks.add(hook)
 
     def close(self) -> None:
-        self._launcher.close()
         for worker in self._workers:
             worker.close()
+        self._spawner.close()
 
     def _worker(self) -> Worker:
         try:
             return self._idle.get_nowait()
         except queue.Empty:
             root = f"{self._stage.scratch}/{self._name}{next(self._numbers):03}"
-            worker = Worker(self._stage, root, self._launcher, self._options, self._cold_hooks)
+            worker = Worker(self._stage, root, self._spawner, self._options, self._cold_hooks)
             self._workers.append(worker)
             return worker
 
@@ -105,19 +107,18 @@ class Pool:
 def open_pool(stage: Stage, options: RunOptions, name: str = "w") -> Iterator[Pool]:
     """No process is left when the block ends. `name` tells the worlds of one pool from those of another."""
     open_files.raise_limit()
-    pool = Pool(stage, options, _launcher(stage, options), name)
+    # There is only one real project to run in.
+    jobs = 1 if stage.is_in_place else options.jobs or _cores()
+    # In place, no turn can begin again. A shifted clock is set as a process starts. On macOS a fork is not safe.
+    is_warm = options.warm and not stage.is_in_place and not stage.clock and sys.platform == "linux"
+    if is_warm:
+        assigning.install(stage.scratch / WARM_CODE)
+    pool = Pool(stage, replace(options, jobs=jobs, warm=is_warm), Spawner(), name)
     try:
         yield pool
     finally:
         pool.close()
         process.end_strays(f"{IN_REPLAY}={stage.scratch}/")
-
-
-def _launcher(stage: Stage, options: RunOptions) -> Launcher:
-    # In place, no turn can begin again. A shifted clock is set as a process starts. On macOS a fork is not safe.
-    if options.warm and not stage.is_in_place and not stage.clock and sys.platform == "linux":
-        return WarmLauncher(stage.scratch / "shared/warm")
-    return process.Spawner()
 
 
 def _cores() -> int:

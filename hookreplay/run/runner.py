@@ -24,7 +24,10 @@ from hookreplay.shim.names import safe_name
 from hookreplay.support import jsonvalue, limits
 from hookreplay.support.launcher_notes import without_chatter
 from hookreplay.system import shell
-from hookreplay.system.launcher import Capture, Launcher, Request
+from hookreplay.system.launcher import Capture, Request
+from hookreplay.system.process import Spawner
+from hookreplay.system.warm.assigning import ServerNumbers
+from hookreplay.system.warm.forking import Launcher
 from hookreplay.world import clock
 from hookreplay.world.calls import watching
 from hookreplay.world.environment import FINDINGS, METRICS
@@ -33,6 +36,8 @@ from hookreplay.world.scene import Scene
 from hookreplay.world.sharing_watch import SharingWatch
 from hookreplay.world.stage import Stage
 
+WARM_CODE = "shared/warm"
+"""The place in the scratch folder of the code that warm interpreters load."""
 _PLUGIN_VARIABLE = re.compile(r"\$\{?(\w*PLUGIN_ROOT)\b")
 # A conversation's id comes from a payload and goes into a variable, which cannot hold just any text.
 _NOT_IN_A_VARIABLE = re.compile("[\0\ud800-\udfff]")
@@ -50,6 +55,8 @@ _LOOKS_AT_ITSELF = re.compile(
 _SHORTEST_WARM_LIMIT = 2
 # Each set of made-up variables needs a warm interpreter of its own, and most sets are tried only once or twice.
 _RUNS_THAT_EARN_A_SERVER = 6
+# Each takes about 10 MB. Every worker gets an equal share of them for each side.
+_MOST_SERVERS = 200
 
 
 @dataclass(frozen=True)
@@ -84,20 +91,24 @@ class _Start:
     has_own_limit: bool
     env_file: str
     """Gets the hook's script for the agent's shell. Empty if none is to be read."""
+    may_fork: bool
 
 
 class Runner:
     """Runs one side's hooks in one world."""
 
-    def __init__(self, stage: Stage, side: Side, root: str, launcher: Launcher, options: RunOptions) -> None:
+    def __init__(self, stage: Stage, side: Side, root: str, spawner: Spawner, options: RunOptions) -> None:
         self.paths = stage.paths(side.role, root)
         self._stage = stage
         self._tracer = stage.blueprints[side.role].tracer
         self._from_settings = side.has_settings
-        self._launcher = launcher
+        self._stop_signal = spawner.stop_signal
+        self._launcher = Launcher(spawner.spawn, spawner.stop_signal, is_jailed=False)
+        """Runs the hooks where there is no jail."""
         self._timeout = options.timeout
         self._is_warm = options.warm
-        self._owner = f"{root} {side.role}"
+        share_of_servers = max(_MOST_SERVERS // (len(stage.blueprints) * (options.jobs or 1)), 1)
+        self._servers = ServerNumbers(stage.scratch / WARM_CODE, share_of_servers)
         self.jail = stage.jail_plan.jail(root, stage.blueprints[side.role]) if stage.jail_plan else None
         self.looking_jail = None
         if stage.jail_plan:
@@ -132,12 +143,12 @@ class Runner:
             env = self._channels_of(hook, index, has_company=len(hooks) > 1)
             channels.prepare(env[FINDINGS], env[METRICS])
             starts.append(self._start(hook, index, step, scene, env, offset, run_settings))
-        try:
-            with self.call_watch.stand_ins_in_project(hooks, step):
-                self.sharing_watch.begin_event()
-                captures = self._launcher.run([start.request for start in starts])
-        finally:
-            refused = self.jail.end_event() if self.jail else Refusals()
+        requests = [start.request for start in starts]
+        if self._is_warm:
+            requests = self._servers.assigned(requests, [start.may_fork for start in starts], run_settings.is_marked)
+        with self.call_watch.stand_ins_in_project(hooks, step):
+            self.sharing_watch.begin_event()
+            captures, refused = self._captures(requests)
         self.sharing_watch.end_event(refused.writes.values())
         runs = []
         for start, capture in zip(starts, captures, strict=True):
@@ -161,6 +172,17 @@ class Runner:
             refusal = runs[0].refused_write or refusals.of_run(runs[0], paths, step, self._stage)
             runs[0] = replace(runs[0], refused_write=refusal)
         return runs
+
+    def close(self) -> None:
+        """Ends every process that it has started."""
+        self._launcher.close()
+        for jail in filter(None, (self.jail, self.looking_jail)):
+            jail.close()
+
+    def _captures(self, requests: Sequence[Request]) -> tuple[list[Capture], Refusals]:
+        if self.jail:
+            return self.jail.run(requests, self._stop_signal)
+        return self._launcher.run(requests), Refusals()
 
     def _channels_of(self, hook: Hook, index: int, has_company: bool) -> dict[str, str]:
         metrics = f"{self.paths.root}/metrics"
@@ -209,7 +231,7 @@ class Runner:
         env |= self.call_watch.variables(hook, index, step, env)
         own_limit = self._own_limit(hook, step)
         timeout = own_limit or self._timeout
-        is_warm = self._may_be_warm(hook, step, timeout, run_settings)
+        may_fork = self._may_be_warm(hook, step, timeout, run_settings)
         if run_settings.patience is not None and run_settings.patience < timeout:
             timeout, own_limit = run_settings.patience, None
         request = Request(
@@ -219,13 +241,10 @@ class Runner:
             stdin=scene.payload,
             socket=process.socket,
             timeout=timeout,
-            jail=self.jail,
-            cold=not is_warm,
-            owner=f"{self._owner} marked" if run_settings.is_marked else self._owner,
             varying=_VARYING,
             awaited=self.call_watch.background_marker(hook, env),
         )
-        return _Start(hook, command, request, exit_file, stderr_file, own_limit is not None, env_file)
+        return _Start(hook, command, request, exit_file, stderr_file, own_limit is not None, env_file, may_fork)
 
     def _may_be_warm(self, hook: Hook, step: Step, timeout: float, run_settings: RunSettings) -> bool:
         if not self._is_warm or run_settings.cold or hook.name in run_settings.cold_hooks:

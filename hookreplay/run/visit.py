@@ -13,7 +13,7 @@ from hookreplay.run import permissions
 from hookreplay.run.findings_file import Channels
 from hookreplay.run.runner import Runner, RunSettings
 from hookreplay.support import jsonvalue
-from hookreplay.system.launcher import Launcher
+from hookreplay.system.process import Spawner
 from hookreplay.world import clock
 from hookreplay.world.made_up.files import MadeUpFiles
 from hookreplay.world.made_up.sessions import in_its_session
@@ -28,9 +28,9 @@ class Visit:
     """A visit is one side's stay in a world, from one reset to the next."""
 
     def __init__(
-        self, stage: Stage, world: World, runner: Runner, role: str, run_settings: RunSettings, launcher: Launcher
+        self, stage: Stage, world: World, runner: Runner, role: str, run_settings: RunSettings, spawner: Spawner
     ) -> None:
-        self._launcher = launcher
+        self._spawner = spawner
         self._run_settings = run_settings
         self._stage = stage
         self._world = world
@@ -64,7 +64,7 @@ class Visit:
         if step.delivery.surroundings:
             self.made_up_files.put(step)
             self.stand_ins.put(step.delivery.surroundings)
-            self._launcher.await_starts()
+            self._spawner.await_starts()
         began = time.time()
         offset = clock.offset_to(step.delivery.time)
         jail = self._runner.jail

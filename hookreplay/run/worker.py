@@ -17,7 +17,8 @@ from hookreplay.run import permissions
 from hookreplay.run.runner import Runner, RunSettings, take_file
 from hookreplay.run.visit import Visit
 from hookreplay.support.spool import Spool
-from hookreplay.system.launcher import Launcher, WarmStartFailed
+from hookreplay.system.launcher import WarmStartFailed
+from hookreplay.system.process import Spawner
 from hookreplay.world.contents.layout import Layout
 from hookreplay.world.jails import lasting_folders
 from hookreplay.world.made_up.files import name_of
@@ -55,7 +56,7 @@ class Worker:
     """Owns one world, and so belongs to one thread at a time. Both sides use it in turn, and see the same paths."""
 
     def __init__(
-        self, stage: Stage, root: str, launcher: Launcher, options: RunOptions, cold_hooks: Container[str] = ()
+        self, stage: Stage, root: str, spawner: Spawner, options: RunOptions, cold_hooks: Container[str] = ()
     ) -> None:
         self._options = options
         self._cold_hooks = cold_hooks
@@ -64,11 +65,11 @@ class Worker:
         self._neighbours: list[Worker] = []
         self._stage = stage
         self._world = World(root)
-        self._launcher = launcher
+        self._spawner = spawner
         self._reads_files = options.reads_files
         self._runners = {}
         for role, blueprint in stage.blueprints.items():
-            self._runners[role] = Runner(stage, blueprint.side, root, launcher, options)
+            self._runners[role] = Runner(stage, blueprint.side, root, spawner, options)
         # Each side's jail must outlast the other side's turns too.
         mount_ends: set[str] = set()
         if stage.jail_plan:
@@ -141,7 +142,7 @@ class Worker:
         """Takes a cold turn in a world with another path, which is as long as this one's."""
         if not self._neighbours:
             folder, name = os.path.split(self._world.root)
-            self._neighbours.append(Worker(self._stage, f"{folder}/{name[::-1]}", self._launcher, self._options))
+            self._neighbours.append(Worker(self._stage, f"{folder}/{name[::-1]}", self._spawner, self._options))
         return self._neighbours[0].run(side, steps, cold=True)
 
     def visit(self, side: Side, run_settings: RunSettings, layout: Layout | None = None) -> Visit:
@@ -152,8 +153,8 @@ class Worker:
         runner.sharing_watch.begin_turn()
         if runner.jail:
             runner.jail.close_if_stale()
-        self._launcher.await_starts()
-        return Visit(self._stage, self._world, runner, side.role, run_settings, self._launcher)
+        self._spawner.await_starts()
+        return Visit(self._stage, self._world, runner, side.role, run_settings, self._spawner)
 
     def _turn(self, side: Side, steps: Sequence[Step], run_settings: RunSettings) -> Turn:
         visit = self.visit(side, run_settings)
@@ -170,8 +171,7 @@ class Worker:
             neighbour.close()
         self._world.close()
         for runner in self._runners.values():
-            for jail in filter(None, (runner.jail, runner.looking_jail)):
-                jail.close()
+            runner.close()
 
     def keep(self, folder: Path) -> None:
         """Copies the world as the last side left it."""

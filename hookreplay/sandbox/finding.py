@@ -13,7 +13,6 @@ from hookreplay.errors import HookreplayError, NoSandbox
 from hookreplay.sandbox.back_ends import Bubblewrap, Landlock, Mount, Sandbox, SandboxExec
 from hookreplay.sandbox.jail import PYTHON, LastingJail, loader_variables
 from hookreplay.system.launcher import Request
-from hookreplay.system.process import Spawner
 from hookreplay.system.scratch import scratch_folder
 
 _BY_PLATFORM: dict[str, tuple[Sandbox, ...]] = {
@@ -86,9 +85,8 @@ def _attempts_that_succeed(sandbox: Sandbox, scratch: Path) -> list[str]:
         with suppress(OSError):
             port = held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
         jail = held.enter_context(closing(LastingJail(sandbox, [Mount(str(inside), str(inside), is_writable=True)])))
-        spawner = held.enter_context(closing(Spawner()))
         argv = (PYTHON, "-I", "-S", "-c", _TRIAL, str(inside / "file"), str(outside), str(port))
-        [capture] = spawner.run([Request(argv, "/", loader_variables(), b"", False, _TRIAL_SECONDS, jail)])
+        [capture], _ = jail.run([Request(argv, "/", loader_variables(), b"", False, _TRIAL_SECONDS)])
     if capture.exit_code != 0:
         cause = capture.start_error or os.fsdecode(capture.stderr).strip().rpartition("\n")[2]
         raise HookreplayError(f"a program could not run in it: {cause}")

@@ -1,36 +1,32 @@
 """Our end of one jail. The other end is the process in `warden/`."""
 
-import itertools
-import marshal
+import locale
 import os
 import select
-import signal
 import socket
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from hookreplay.errors import HookreplayError, describe
+from hookreplay.errors import HookreplayError
 from hookreplay.sandbox.back_ends import Mount, Sandbox
 from hookreplay.sandbox.warden import messages
 from hookreplay.system import process
-from hookreplay.system.launcher import Request, Started, Streams
+from hookreplay.system.launcher import Capture, Request, Stopped, Streams, WarmStartFailed
 
 # Not a virtual environment's, which may lie in the project that the jail hides.
 PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
-_SOURCE_FOLDER = str(Path(__file__).resolve().parent)
-_SERVE = "import sys; sys.path.append(sys.argv[1]); from warden.serving import serve; serve()"
-WARDENS_FILES = (_SOURCE_FOLDER, PYTHON, os.path.realpath(sys.base_prefix))
+_PACKAGE = Path(__file__).resolve().parent.parent
+_SERVE = "import sys; sys.path.append(sys.argv[1]); from hookreplay.sandbox.warden.serving import serve; serve()"
+WARDENS_FILES = (str(_PACKAGE), PYTHON, os.path.realpath(sys.base_prefix))
 """What a jail must show for its warden to start."""
-# A request takes well under a second, even on a loaded machine. A warden that is silent for this long was stopped.
+# A warden that is silent for this long, beyond the time limits of its hooks, was stopped.
 _PATIENCE_SECONDS = 60
+# It is the longest wait that `poll` takes, near enough.
+_LONGEST_WAIT_SECONDS = 2_000_000
 _COMPLAINT_BYTES = 4096
-# It may hold a path.
-_EXIT_REPORT_BYTES = 65536
 
 
 class JailFailed(HookreplayError):
@@ -39,7 +35,7 @@ class JailFailed(HookreplayError):
 
 @dataclass(frozen=True)
 class Refusals:
-    """What a jail kept from hooks during one event, by the `pid` of what was started for each hook."""
+    """What a jail kept from hooks during one event, by the `pid` of each capture."""
 
     writes: dict[int, list[str]] = field(default_factory=dict)
     offline: dict[int, list[list[str]]] = field(default_factory=dict)
@@ -69,42 +65,31 @@ class LastingJail:
         self._programs = programs
         self._unreported = unreported
         self._warden: _Warden | None = None
-        self._mount_ends = _encoded([path for mount in mounts for path in (mount.source, mount.seen_at)])
+        self._mount_ends = [path for mount in mounts for path in (mount.source, mount.seen_at)]
         self._files_at_start = None
-        self._numbers = itertools.count(1)
-        self._unsettled: set[int] = set()
-        """The numbers of the processes of which the warden may have more to tell."""
         self.processes = 0
         """How many have run in it. It stays 0 where no watcher counts them."""
 
-    def start(self, request: Request, streams: Streams) -> Started:
+    def run(self, requests: Sequence[Request], stop_signal: int = -1) -> tuple[list[Capture], Refusals]:
+        """Runs them at once, and ends all that they leave behind. Raises Stopped once `stop_signal` can be read."""
         warden = self._warden or self._open()
-        env = dict(map(_encoded_variable, request.env.items()))
-        number = next(self._numbers)
-        self._unsettled.add(number)
-        exit_reader, exit_writer = os.pipe()
+        seconds = sum(request.timeout + _PATIENCE_SECONDS for request in requests)
         try:
-            arguments = (number, _encoded(request.argv), os.fsencode(request.cwd), env)
-            warden.tell("start", *arguments, descriptors=[*streams, exit_writer])
+            answer = warden.ask("run", list(map(tuple, requests)), seconds=seconds, stop_signal=stop_signal)
         except BaseException:
-            os.close(exit_reader)
+            # Hanging up is what ends the hooks.
+            self.close()
             raise
-        finally:
-            os.close(exit_writer)
-        return _JailedProcess(warden, number, exit_reader, self._settle)
-
-    def end_event(self) -> Refusals:
-        """Ends the processes that hooks left behind."""
-        if self._warden is None or not self._unsettled:
-            return Refusals()
-        writes, offline, missed, ended, running = self._warden.ask("end_event")
-        self._unsettled = set(running)
+        captures, writes, offline, missed, ended = answer
         self.processes += ended
-        return Refusals(
+        if captures is None:
+            raise WarmStartFailed
+        refusals = Refusals(
             writes={pid: _decoded(paths) for pid, paths in writes.items()},
             offline={pid: list(map(_decoded, commands)) for pid, commands in offline.items()},
             missed={pid: _decoded(sorted(paths)) for pid, paths in missed.items()},
         )
+        return [Capture(*fields) for fields in captures], refusals
 
     def close_if_stale(self) -> None:
         """A mount is lost once either of its ends has been removed, even if a new folder stands in its place."""
@@ -117,27 +102,16 @@ class LastingJail:
         if warden:
             warden.close()
 
-    def _settle(self, number: int, processes: int) -> None:
-        self._unsettled.discard(number)
-        self.processes += processes
-
     def _open(self) -> "_Warden":
         sandbox = self._sandbox
-        before = sandbox.command_before(self._mounts, self._programs)
-        warden = self._warden = _Warden([*before, PYTHON, "-I", "-S", "-c", _SERVE, _SOURCE_FOLDER])
+        warden = self._warden = _Warden(sandbox.command_before(self._mounts, self._programs))
         mounts = {os.fsencode(mount.seen_at): mount.is_writable for mount in self._mounts}
+        unreported = list(map(os.fsencode, self._unreported))
         try:
-            settings = (
-                mounts,
-                _encoded(self._unreported),
-                sandbox.uses_landlock,
-                sandbox.is_watched,
-                self._notes_misses,
-            )
-            warden.ask("confine", *settings)
-        except OSError as error:
+            warden.ask("confine", mounts, unreported, sandbox.uses_landlock, sandbox.is_watched, self._notes_misses)
+        except BaseException:
             self.close()
-            raise JailFailed(error.strerror or str(error)) from None
+            raise
         self._files_at_start = warden.ask("identify", self._mount_ends)
         return warden
 
@@ -145,12 +119,16 @@ class LastingJail:
 class _Warden:
     """The running process, and the socket over which it takes requests."""
 
-    def __init__(self, argv: Sequence[str]) -> None:
+    def __init__(self, command_before: Sequence[str]) -> None:
+        # It has to turn a text into the same bytes as we would.
+        is_utf8 = sys.getfilesystemencoding() == "utf-8"
+        env = {**loader_variables(), "LC_ALL": locale.setlocale(locale.LC_CTYPE)}
+        python = [PYTHON, "-I", "-S", "-X", f"utf8={int(is_utf8)}"]
+        argv = [*command_before, *python, "-c", _SERVE, str(_PACKAGE.parent)]
         self._channel, far_end = socket.socketpair()
         self._complaints, writer = os.pipe()
-        streams = Streams(far_end.fileno(), writer, writer)
         try:
-            self._process = process.NewProcess(argv, "/", loader_variables(), streams)
+            self._process = process.NewProcess(argv, "/", env, Streams(far_end.fileno(), writer, writer))
         except OSError as error:
             self._channel.close()
             os.close(self._complaints)
@@ -159,81 +137,32 @@ class _Warden:
             far_end.close()
             os.close(writer)
 
-    def tell(self, method: str, *arguments: Any, descriptors: Sequence[int] = ()) -> None:
-        """Calls that method of `warden.serving.Warden`, and does not wait for it."""
+    def ask(self, method: str, *arguments: Any, seconds: float = _PATIENCE_SECONDS, stop_signal: int = -1) -> Any:
+        """Calls that method of `warden.serving.Warden`. Any error there ends the warden."""
         try:
-            messages.send(self._channel, (method, *arguments), descriptors)
-        except OSError:
-            raise self._failure() from None
-
-    def ask(self, method: str, *arguments: Any) -> Any:
-        """Calls the method, and returns or raises what it does."""
-        self.tell(method, *arguments)
-        try:
-            if not _is_readable(self._channel.fileno(), _PATIENCE_SECONDS):
+            messages.send(self._channel, (method, *arguments))
+            ready = _readable([self._channel.fileno(), stop_signal], seconds)
+            if stop_signal in ready:
+                raise Stopped
+            if not ready:
                 raise EOFError
-            (outcome, value), _ = messages.receive(self._channel)
+            return messages.receive(self._channel)
         except (OSError, EOFError):
-            raise self._failure() from None
-        if outcome == "raised":
-            raise _error_of(*value)
-        return value
+            raise JailFailed(self._complaint() or "the sandbox ended unexpectedly") from None
 
     def close(self) -> None:
         self._channel.close()
         # The pipe closes as it exits, which it does once it has ended the hooks.
-        _is_readable(self._complaints, _PATIENCE_SECONDS)
+        _readable([self._complaints], _PATIENCE_SECONDS)
         os.close(self._complaints)
-        self._complaints = -1
         self._process.end()
 
-    def _failure(self) -> JailFailed:
-        """The cause is the last line that it printed."""
-        printed = ""
-        if self._complaints >= 0 and _is_readable(self._complaints, 0):
-            printed = os.fsdecode(os.read(self._complaints, _COMPLAINT_BYTES))
-        return JailFailed(printed.strip().rpartition("\n")[2] or "the sandbox ended unexpectedly")
-
-
-class _JailedProcess(Started):
-    """Its `pid` is the number by which the jail knows it."""
-
-    def __init__(self, warden: _Warden, number: int, exit_pipe: int, settle: Callable[[int, int], None]) -> None:
-        """`settle` gets that number and a count of processes, if the warden has nothing else to tell."""
-        self.pid = number
-        self.exit_signal = exit_pipe
-        self._warden = warden
-        self._settle = settle
-        self._report: dict[str, Any] | None = None
-
-    def has_exited(self) -> bool:
-        return self._report is not None or _is_readable(self.exit_signal, 0)
-
-    def end(self) -> int:
-        try:
-            if not self.has_exited() or self._read_report().get("has_left_a_group"):
-                # A jail that has gone has taken its processes with it.
-                with suppress(JailFailed):
-                    self._warden.ask("kill_group", self.pid)
-            report = self._read_report()
-        finally:
-            os.close(self.exit_signal)
-        if "processes" in report:
-            self._settle(self.pid, report["processes"])
-        if "start_error" in report:
-            self.start_error = describe(_error_of(*report["start_error"]))
-        return int(report.get("code", -signal.SIGKILL))
-
-    def _read_report(self) -> dict[str, Any]:
-        """Waits for it. It is empty if the warden has gone."""
-        if self._report is None:
-            data = os.read(self.exit_signal, _EXIT_REPORT_BYTES)
-            self._report = marshal.loads(data) if data else {}
-        return self._report
-
-
-def _error_of(number: int | None, cause: str, file: bytes | None) -> OSError:
-    return OSError(number, cause, file and os.fsdecode(file))
+    def _complaint(self) -> str:
+        """The last line that it printed."""
+        if not _readable([self._complaints], 0):
+            return ""
+        printed = os.fsdecode(os.read(self._complaints, _COMPLAINT_BYTES))
+        return printed.strip().rpartition("\n")[2]
 
 
 def loader_variables() -> dict[str, str]:
@@ -241,22 +170,13 @@ def loader_variables() -> dict[str, str]:
     return {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
 
 
-def _is_readable(descriptor: int, within_seconds: float) -> bool:
+def _readable(descriptors: Sequence[int], within_seconds: float) -> list[int]:
+    """Waits for any of them, and returns those that can be read. -1 stands for none."""
     poll = select.poll()
-    poll.register(descriptor, select.POLLIN)
-    return bool(poll.poll(within_seconds * 1000))
-
-
-def _encoded(texts: Sequence[str]) -> list[bytes]:
-    """The warden has no locale, so it is given bytes."""
-    return list(map(os.fsencode, texts))
-
-
-@lru_cache(maxsize=1024)
-def _encoded_variable(variable: tuple[str, str]) -> tuple[bytes, bytes]:
-    """Cached, since nearly all of them are the same in every run."""
-    name, value = variable
-    return os.fsencode(name), os.fsencode(value)
+    for descriptor in descriptors:
+        if descriptor >= 0:
+            poll.register(descriptor, select.POLLIN)
+    return [descriptor for descriptor, _ in poll.poll(min(within_seconds, _LONGEST_WAIT_SECONDS) * 1000)]
 
 
 def _decoded(texts: Sequence[bytes]) -> list[str]:

@@ -1,12 +1,11 @@
-"""What it takes to run hooks' processes. Callers know this interface, and not how a process comes to be."""
+"""What goes into a hook's process, and what comes of it. A warden imports this too, so it has to load quickly."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 
 class Stopped(Exception):
-    """The launcher was stopped while it ran something."""
+    """The work was stopped while a process ran."""
 
 
 class WarmStartFailed(Exception):
@@ -27,8 +26,6 @@ class Started(Protocol):
     pid: int
     exit_signal: int
     """A descriptor that can be read once it has exited, and that `end` closes. -1 if there is none."""
-    start_error: str = ""
-    """Why it never ran, if that shows only at its `end`."""
 
     def has_exited(self) -> bool: ...
 
@@ -36,37 +33,29 @@ class Started(Protocol):
         """Kills its group, and returns its exit code."""
 
 
-class Jail(Protocol):
-    """Confines processes."""
-
-    def start(self, request: "Request", streams: Streams) -> Started:
-        """Starts the request's process inside, in a session of its own."""
-
-
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """A process as the agent would start it."""
 
     argv: tuple[str, ...]
     cwd: str
-    env: Mapping[str, str]
+    env: dict[str, str]
     stdin: bytes
     socket: bool
     """Whether stdin is a socket, and not a pipe."""
     timeout: float
-    jail: Jail | None = None
-    cold: bool = False
-    """Whether it must be a new process, even if the launcher has a quicker way."""
-    owner: str = ""
-    """The world and the side. Nothing that was started for one serves another."""
     varying: tuple[str, ...] = ()
     """The variables that change from run to run, and have no bearing on how a program starts."""
     awaited: str = ""
     """A `NAME=value` of its environment. What it leaves behind with that gets a moment to run, before it is ended."""
+    script: str = ""
+    """The name of the Python script, if the process may be a fork of a server. The next two are then set as well."""
+    server_number: int = 0
+    """Requests with the same number may be forks of the same server."""
+    server_code: str = ""
+    """The folder with the code that makes a server of an interpreter."""
 
 
-@dataclass(frozen=True)
-class Capture:
+class Capture(NamedTuple):
     """What came of a request. A process that could not start is a capture too."""
 
     stdout: bytes = b""
@@ -82,19 +71,5 @@ class Capture:
     warm: bool = False
 
 
-class Launcher(Protocol):
-    """Runs requests for any number of threads, until it is stopped."""
-
-    stopped: bool
-
-    def run(self, requests: Sequence[Request]) -> list[Capture]:
-        """Runs them at once. Each process group has ended when this returns or raises."""
-
-    def await_starts(self) -> None:
-        """Returns once the files that this thread has just written can be executed."""
-
-    def stop(self) -> None:
-        """Makes every `run`, in any thread, raise Stopped."""
-
-    def close(self) -> None:
-        """Frees what the launcher holds, once no thread uses it."""
+Starter = Callable[[Request, Streams], Started]
+"""Starts the request's process in a session of its own."""

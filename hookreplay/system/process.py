@@ -1,41 +1,22 @@
-"""The one module that starts processes."""
+"""The one module that starts processes outside a sandbox."""
 
-import glob
 import os
-import select
 import signal
-import socket
 import subprocess
 import threading
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from hookreplay.errors import describe
-from hookreplay.support import limits
-from hookreplay.system.launcher import Capture, Request, Started, Stopped, Streams
-
-_CHUNK = 65536  # A pipe's capacity on Linux.
-# Output can still be on its way, through `tee` for one, when the hook itself has exited.
-_GRACE = 0.5
-# For a background process that is at work. With less, load would decide whether its calls are seen.
-_GRACE_WHILE_BUSY = 4
-# Where no descriptor signals an exit: short beside the few milliseconds that the quickest hook takes.
-_EXIT_POLL = 0.002
-# One look at all processes can miss one that is just waking another. Without /proc, time alone must do.
-_QUIET_LOOKS = 2 if os.path.isdir("/proc/self") else 50
-# Python naps for up to 50 ms at a time while it waits for a child under a time limit.
-_QUIET_LOOKS_AFTER_WORK = 30
-
-
-Starter = Callable[[Request, Streams], Started]
+from hookreplay.system.capturing import all_pids, exit_signal_of, run_at_once
+from hookreplay.system.launcher import Capture, Request, Started, Streams
 
 
 class Spawner:
-    """The launcher that starts a new process for each request."""
+    """Starts processes for any number of threads, until it is stopped."""
 
     def __init__(self) -> None:
         self.stop_signal, self._stop_writer = os.pipe()
+        """Whoever waits for a process watches this descriptor too, and raises Stopped once it can be read."""
         self._starting: dict[int, threading.Lock] = {}
         self.stopped = False
 
@@ -48,43 +29,20 @@ class Spawner:
         os.close(self._stop_writer)
 
     def await_starts(self) -> None:
-        """A child holds our open files until it execs, which makes a script just written "busy"."""
+        """Returns once the scripts just written can be executed. A child holds our open files until it execs."""
         for lock in list(self._starting.values()):
             with lock:
                 pass
 
     def spawn(self, request: Request, streams: Streams) -> Started:
-        if request.jail:
-            return request.jail.start(request, streams)
         with self._starting.setdefault(threading.get_ident(), threading.Lock()):
             return NewProcess(request.argv, request.cwd, request.env, streams)
 
     def run(self, requests: Sequence[Request]) -> list[Capture]:
-        return self._run_with(requests, [self.spawn] * len(requests))
-
-    def _run_with(self, requests: Sequence[Request], starters: Sequence[Starter]) -> list[Capture]:
-        """`starters` has the way to start each request."""
-        poll = select.poll()
-        poll.register(self.stop_signal, select.POLLIN)
-        children: list[_Child] = []
-        try:
-            for request, starter in zip(requests, starters, strict=True):
-                children.append(_Child(request, poll))
-                children[-1].start(starter)
-            while running := [child for child in children if child.is_running()]:
-                wait = min(child.next_look() for child in running)
-                for descriptor, _ in poll.poll(max(wait, 0) * 1000):
-                    if descriptor == self.stop_signal:
-                        raise Stopped
-                    for child in running:
-                        child.serve(descriptor)
-        finally:
-            for child in children:
-                child.end()
-        return [child.capture for child in children]
+        return run_at_once(requests, [self.spawn] * len(requests), self.stop_signal)
 
 
-class NewProcess(Started):
+class NewProcess:
     """A child of ours, in a session of its own."""
 
     def __init__(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], streams: Streams) -> None:
@@ -98,10 +56,7 @@ class NewProcess(Started):
             start_new_session=True,
         )
         self.pid = self._process.pid
-        self.exit_signal = -1
-        # Only Linux has these. Elsewhere the exit is polled for.
-        with suppress(AttributeError, OSError):
-            self.exit_signal = os.pidfd_open(self.pid)
+        self.exit_signal = exit_signal_of(self.pid)
 
     def has_exited(self) -> bool:
         return self._process.poll() is not None
@@ -115,128 +70,6 @@ class NewProcess(Started):
         return self._process.wait()
 
 
-class _Child:
-    """One running process: feeds its stdin, collects its output, and ends its group at a limit."""
-
-    def __init__(self, request: Request, poll: "select.poll") -> None:
-        self._request = request
-        self._poll = poll
-        self._open = set[int]()
-        self._process: Started | None = None
-        self._unsent = memoryview(request.stdin)
-        self._started = time.monotonic()
-        self._deadline = self._started + request.timeout
-        self._exited = 0.0
-        self._flooded = False
-        self._looks_left = _QUIET_LOOKS if request.awaited else 0
-        stdin, self._stdin = [each.detach() for each in socket.socketpair()] if request.socket else os.pipe()
-        (self._stdout, stdout), (self._stderr, stderr) = os.pipe(), os.pipe()
-        self._output = {self._stdout: bytearray(), self._stderr: bytearray()}
-        self._watch(self._stdin, select.POLLOUT)
-        self._watch(self._stdout, select.POLLIN)
-        self._watch(self._stderr, select.POLLIN)
-        self._exit_signal = -1
-        self._streams = Streams(stdin, stdout, stderr)
-        # While we hold these, the end of its output does not wake us just before its exit does.
-        self._held = [stdout, stderr]
-
-    def start(self, starter: Starter) -> None:
-        # First, since a fork can be quicker than we are, and some hooks take an empty stdin for no payload.
-        os.set_blocking(self._stdin, False)
-        self._feed()
-        try:
-            self._process = starter(self._request, self._streams)
-        except (OSError, ValueError) as error:
-            self.capture = Capture(exit_code=127, start_error=describe(error))
-            return
-        finally:
-            os.close(self._streams.stdin)
-        self._exit_signal = self._process.exit_signal
-        if self._exit_signal >= 0:
-            self._watch(self._exit_signal, select.POLLIN)
-
-    def is_running(self) -> bool:
-        if self._process is None:
-            return False
-        now = time.monotonic()
-        if not self._exited and self._exit_signal not in self._open and self._process.has_exited():
-            self._exited, self._deadline = now, now + _GRACE
-            self._let_go()
-        drained = self._exited and self._open.isdisjoint(self._output)
-        if drained and self._looks_left:
-            self._deadline = self._exited + _GRACE_WHILE_BUSY
-            self._looks_left = _QUIET_LOOKS_AFTER_WORK if _is_any_busy(self._request.awaited) else self._looks_left - 1
-        if (drained and not self._looks_left) or self._flooded or now >= self._deadline:
-            self.end()
-        return self._process is not None
-
-    def next_look(self) -> float:
-        left = min(self._deadline - time.monotonic(), 3600)
-        if self._exited and self._looks_left:
-            return min(left, _EXIT_POLL)
-        return left if self._exited or self._exit_signal in self._open else min(left, _EXIT_POLL)
-
-    def serve(self, descriptor: int) -> None:
-        if descriptor not in self._open:
-            return
-        if descriptor == self._stdin:
-            self._feed()
-        elif descriptor != self._exit_signal and (chunk := os.read(descriptor, _CHUNK)):
-            self._output[descriptor] += chunk
-            self._flooded |= len(self._output[descriptor]) > limits.OUTPUT_BYTES
-        else:
-            self._close(descriptor)
-
-    def end(self) -> None:
-        self._let_go()
-        for descriptor in list(self._open):
-            self._close(descriptor)
-        process, self._process = self._process, None
-        if process is None:
-            return
-        code = process.end()
-        if process.start_error:
-            self.capture = Capture(exit_code=127, start_error=process.start_error)
-            return
-        kept = _CHUNK if self._flooded else None
-        self.capture = Capture(
-            stdout=bytes(self._output[self._stdout][:kept]),
-            stderr=bytes(self._output[self._stderr][:kept]),
-            exit_code=code if self._exited and not self._flooded else None,
-            timed_out=not (self._exited or self._flooded),
-            flooded=self._flooded,
-            seconds=(self._exited or time.monotonic()) - self._started,
-            pid=process.pid,
-        )
-
-    def _let_go(self) -> None:
-        while self._held:
-            os.close(self._held.pop())
-
-    def _feed(self) -> None:
-        try:
-            self._unsent = self._unsent[os.write(self._stdin, self._unsent) :]
-        except BlockingIOError:
-            return
-        except OSError:
-            # A hook need not read its stdin.
-            self._unsent = self._unsent[:0]
-        if not self._unsent:
-            self._close(self._stdin)
-            # The next descriptor that is opened may get its number.
-            self._stdin = -1
-
-    def _watch(self, descriptor: int, events: int) -> None:
-        self._open.add(descriptor)
-        self._poll.register(descriptor, events)
-
-    def _close(self, descriptor: int) -> None:
-        self._open.remove(descriptor)
-        self._poll.unregister(descriptor)
-        if descriptor != self._exit_signal:
-            os.close(descriptor)
-
-
 def call(
     argv: Sequence[str], env: Mapping[str, str] | None = None, stdin: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
@@ -244,25 +77,10 @@ def call(
     return subprocess.run(argv, input=stdin, env=env, capture_output=True, check=False)
 
 
-def _is_any_busy(marker: str) -> bool:
-    """Tells whether a process with `marker` in its environment is running, and not asleep."""
-    wanted = b"\0" + os.fsencode(marker) + b"\0"
-    for pid in glob.glob("[0-9]*", root_dir="/proc"):
-        with suppress(OSError), open(f"/proc/{pid}/stat", "rb", buffering=0) as status:
-            if status.read(_CHUNK).rpartition(b") ")[2][:1] not in (b"R", b"D"):
-                continue
-            with open(f"/proc/{pid}/environ", "rb", buffering=0) as environment:
-                variables = environment.read()
-            # It has none for a moment, while it becomes another program.
-            if not variables or wanted in b"\0" + variables:
-                return True
-    return False
-
-
 def end_strays(marker: str) -> None:
     """Kills what hooks detached from their process groups, known by `marker` in its environment."""
     wanted = b"\0" + os.fsencode(marker)
-    for pid in glob.glob("[0-9]*", root_dir="/proc"):
+    for pid in all_pids():
         with suppress(OSError), open(f"/proc/{pid}/environ", "rb", buffering=0) as environment:
             if wanted in b"\0" + environment.read():
                 os.kill(int(pid), signal.SIGKILL)

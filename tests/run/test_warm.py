@@ -15,6 +15,7 @@ from hookreplay.plan.planner import Planner
 from hookreplay.plan.side_reader import read_side
 from hookreplay.run.pool import open_pool
 from hookreplay.sandbox.finding import find_sandbox
+from hookreplay.sandbox.jail import LastingJail
 from hookreplay.system.launcher import Request
 from hookreplay.system.scratch import scratch_folder
 from hookreplay.system.warm.eligibility import script_name
@@ -117,9 +118,15 @@ def test_nothing_carries_over_from_a_warm_run(lab, sandbox):
 
 @in_each_sandbox
 def test_servers_in_the_sandbox_outlast_the_other_sides_turns(lab, monkeypatch, sandbox):
-    starts = []
-    start = ServerProcess.start
-    monkeypatch.setattr(ServerProcess, "start", lambda *arguments: starts.append(start(*arguments)))
+    servers = set()
+    run = LastingJail.run
+
+    def run_and_note_servers(*arguments):
+        captures, refusals = run(*arguments)
+        servers.update(capture.pid for capture in captures if capture.warm)
+        return captures, refusals
+
+    monkeypatch.setattr(LastingJail, "run", run_and_note_servers)
     for side in ("old", "new"):
         lab.write(f"../{side}/hook.py", "print(1)\n")
         lab.settings(f"../{side}/.claude/settings.json", f'{PYTHON} "$CLAUDE_PROJECT_DIR"/hook.py')
@@ -127,7 +134,7 @@ def test_servers_in_the_sandbox_outlast_the_other_sides_turns(lab, monkeypatch, 
     report = lab.replay(lab.root / "old", lab.root / "new", compare="output", warm=True, sandbox=True, jobs=1)
     assert statuses(report) == ["match"] * 8
     # Each of the first two conversations is sampled cold, which may end the other side's server.
-    assert 2 <= len(starts) <= 6
+    assert 2 <= len(servers) <= 6
 
 
 def test_patience_stops_a_run_and_a_hook_can_be_kept_cold(lab):

@@ -181,3 +181,14 @@ def test_no_datagram_reaches_a_socket_outside(lab, monkeypatch, outside):
         hook = f"{PYTHON} send.py 2>&- && echo reached || echo kept in"
         assert seen(lab, hook) == ["kept in"]
         assert seen(lab, hook, sandbox=False) == ["reached"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [(None, "No such file"), ("no first line", "Exec format error")])
+def test_a_program_that_cannot_be_executed_fails_at_once(lab, text, cause):
+    program = lab.project / "program"
+    if text:
+        lab.write(program, text)
+    hook = {"command": str(program), "args": []}
+    lab.record(pre())
+    row = lab.replay(lab.settings("old.json", hook), lab.settings("new.json", "true")).rows[0]
+    assert (row.obstacle, cause in row.reason) == ("cannot-start", True)

@@ -60,5 +60,7 @@ def run_client(
     own_env = {"PYTHONPATH": str(_INSTALLED_IN)}
     stdin = json.dumps(asdict(script)).encode()
     with closing(LastingJail(sandbox, mounts, env["PATH"].split(os.pathsep))) as jail:
-        stdout, failure = mock.run(Request(argv, str(home), own_env, stdin, False, mock.TIME_LIMIT + _MARGIN, jail))
+        request = Request(argv, str(home), own_env, stdin, False, mock.TIME_LIMIT + _MARGIN)
+        [capture], _ = jail.run([request])
+    stdout, failure = mock.outcome(request, capture)
     return Heard(failure=failure) if failure else Heard(**json.loads(stdout))

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from hookreplay.system.launcher import Request
+from hookreplay.system.launcher import Capture, Request
 from hookreplay.system.process import Spawner
 
 # The conversation takes seconds. This is for a client that hangs, on a machine that may be busy.
@@ -51,9 +51,13 @@ def converse(script: Script) -> Heard:
 
 
 def run(request: Request) -> tuple[bytes, str]:
-    """The stdout, and why the process failed, if it did."""
     with closing(Spawner()) as spawner:
         [capture] = spawner.run([request])
+    return outcome(request, capture)
+
+
+def outcome(request: Request, capture: Capture) -> tuple[bytes, str]:
+    """The stdout, and why the process failed, if it did."""
     if capture.exit_code == 0:
         return capture.stdout, ""
     if capture.timed_out:

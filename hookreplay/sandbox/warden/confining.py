@@ -7,7 +7,7 @@ import socket
 import struct
 from collections.abc import Iterable, Iterator
 
-from . import system_calls
+from hookreplay.sandbox.warden import system_calls
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVILEGES = 36, 38

@@ -1,30 +1,26 @@
-"""Sending plain values, and descriptors with them, between hookreplay and a warden."""
+"""Sending plain values between hookreplay and a warden."""
 
 import marshal
 import socket
-from collections.abc import Sequence
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 _LENGTH_BYTES = 4
-# A hook's three streams, and the pipe that gets the report on its end.
-_MOST_DESCRIPTORS = 4
+# Nearly every message is shorter, and so takes one call to read.
+_FIRST_BYTES = 16384
 
 
-def send(channel: socket.socket, value: "Any", descriptors: Sequence[int] = ()) -> None:
+def send(channel: socket.socket, value: Any) -> None:
     body = marshal.dumps(value)
-    message = len(body).to_bytes(_LENGTH_BYTES) + body
-    sent = socket.send_fds(channel, [message], descriptors) if descriptors else 0
-    if sent < len(message):
-        channel.sendall(message[sent:])
+    channel.sendall(len(body).to_bytes(_LENGTH_BYTES) + body)
 
 
-def receive(channel: socket.socket) -> "tuple[Any, list[int]]":
-    """Waits for the next value. Raises EOFError once the other end has gone."""
-    header, descriptors, _, _ = socket.recv_fds(channel, _LENGTH_BYTES, _MOST_DESCRIPTORS)
-    if len(header) < _LENGTH_BYTES:
-        raise EOFError
-    body = channel.recv(int.from_bytes(header), socket.MSG_WAITALL)
-    return marshal.loads(body), descriptors
+def receive(channel: socket.socket) -> Any:
+    """Raises EOFError once the other end has gone. The two ends take turns, so no second message can be waiting."""
+    message = channel.recv(_FIRST_BYTES)
+    length = _LENGTH_BYTES + int.from_bytes(message[:_LENGTH_BYTES])
+    while len(message) < length:
+        rest = channel.recv(length - len(message), socket.MSG_WAITALL)
+        if not rest:
+            raise EOFError
+        message += rest
+    return marshal.loads(memoryview(message)[_LENGTH_BYTES:])

@@ -8,13 +8,14 @@ import fcntl
 import os
 import socket
 import struct
+from _thread import allocate_lock, start_new_thread
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from . import system_calls
-from .confining import WRITING_FLAGS
-from .notes import Notes
-from .system_calls import ALTERS, ALTERS_LINK, CREATES, OPENS, REMOVES, Target
+from hookreplay.sandbox.warden import system_calls
+from hookreplay.sandbox.warden.confining import WRITING_FLAGS
+from hookreplay.sandbox.warden.notes import Notes
+from hookreplay.sandbox.warden.system_calls import ALTERS, ALTERS_LINK, CREATES, OPENS, REMOVES, Target
 
 _RECEIVE, _ANSWER, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
 _WAKE_ON_THE_SAME_CORE = 1
@@ -51,8 +52,19 @@ class Watcher:
         self._warden = os.getpid()
         self._innermost_first = sorted(mounts.items(), reverse=True)
         self._unreported = tuple(folder + b"/" for folder in unreported)
+        self._listener = -1
+        self._has_listener = allocate_lock()
+        self._has_listener.acquire()
+        start_new_thread(self._watch, ())
 
-    def watch(self, listener: int) -> None:
+    def listen_to(self, listener: int) -> None:
+        """The watcher's thread has waited for this descriptor, on which the held calls arrive."""
+        self._listener = listener
+        self._has_listener.release()
+
+    def _watch(self) -> None:
+        self._has_listener.acquire()
+        listener = self._listener
         # The two then take turns on one core, which is several times quicker than waking another. It needs Linux 6.6.
         with suppress(OSError):
             fcntl.ioctl(listener, _SET_FLAGS, _WAKE_ON_THE_SAME_CORE)
@@ -111,6 +123,10 @@ class Watcher:
         with suppress(OSError, OverflowError, IndexError):
             name = _memory(thread, arguments[look.path], _LONGEST_PATH).partition(b"\0")[0]
             path = _absolute(thread, name, _FROM_CWD if look.folder is None else _as_int(arguments[look.folder]))
+            # Most looks are those of an interpreter at its own library.
+            is_listing = look.flags is not None and arguments[look.flags] & os.O_DIRECTORY
+            if name.startswith(b"/") and not is_listing and os.path.isfile(path):
+                return
             with open(f"/proc/{thread}/cmdline", "rb") as file:
                 command = file.read().split(b"\0")
             program = os.path.basename(command[0])
@@ -119,7 +135,7 @@ class Watcher:
             # Find reads whole folders, so only its arguments tell what it wants there.
             if program == b"find" and name == command[1] and b"-name" in command:
                 path = os.path.join(path, command[command.index(b"-name") + 1])
-            elif look.flags is not None and arguments[look.flags] & os.O_DIRECTORY and os.path.isdir(path):
+            elif is_listing and os.path.isdir(path):
                 path = os.path.join(path, _ANY_FILE)
             if not os.path.lexists(path) and self._is_writable(os.path.realpath(path)):
                 self._notes.missed.setdefault(_first_ancestor(thread), set()).add(os.path.realpath(path))

@@ -3,25 +3,13 @@
 import marshal
 import os
 import select
-import shutil
 import signal
 import socket
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
 
 from hookreplay.support.launcher_notes import without_chatter
-from hookreplay.system.launcher import Request, Started, Stopped, Streams
+from hookreplay.system.launcher import Request, Started, Starter, Stopped, Streams
 
-_SITECUSTOMIZE = """\
-import os, sys
-if sys.version_info < (3, 9):
-    os._exit(1)
-modules_at_start = set(sys.modules)
-from hookreplay_resident.takeover import take_over
-take_over(os.path.dirname(__file__), modules_at_start)
-"""
 # The newest that every Python 3 reads.
 _MARSHAL_VERSION = 4
 _REPLY_BYTES = 64
@@ -38,46 +26,35 @@ class ForkDeclined(Exception):
     """The server has ended without forking, since a new start would find other surroundings than it did."""
 
 
-def install(folder: Path) -> None:
-    """A Python that finds the folder first in PYTHONPATH becomes a server."""
-    shutil.copytree(Path(__file__).with_name("resident"), folder / "hookreplay_resident", dirs_exist_ok=True)
-    (folder / "sitecustomize.py").write_text(_SITECUSTOMIZE)
-
-
 class ServerProcess:
     """Started by the hook's own command, so that it has the interpreter and the surroundings that the hook would."""
 
-    def __init__(self, request: Request, stop_signal: int) -> None:
+    def __init__(self, request: Request, stop_signal: int, is_jailed: bool) -> None:
+        self._is_jailed = is_jailed
         self._request = request
         self._stop_signal = stop_signal
         self._process: Started | None = None
         self.control, self._far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self.pid = 0
-        self._is_closed = False
+        self.is_open = True
 
-    @property
-    def is_open(self) -> bool:
-        """A server ends with its jail, which is made anew whenever a reset has broken its mounts."""
-        has_lost_jail = self._request.jail and self._process and self._process.has_exited()
-        return not (self._is_closed or has_lost_jail)
-
-    def start(self, script: str, folder: Path, spawn: Callable[[Request, Streams], Started]) -> None:
+    def start(self, spawn: Starter) -> None:
         request = self._request
         python_path = request.env.get("PYTHONPATH")
-        ours_first = {"PYTHONPATH": os.pathsep.join(filter(None, (str(folder), python_path)))}
+        ours_first = {"PYTHONPATH": os.pathsep.join(filter(None, (request.server_code, python_path)))}
         settings = {
-            "script": script,
+            "script": request.script,
             "cwd": request.cwd,
             "python_path": python_path,
             "variables": _varying(request) | ours_first,
-            "is_jailed": request.jail is not None,
+            "is_jailed": self._is_jailed,
         }
         self.control.send(marshal.dumps(settings, _MARSHAL_VERSION))
         reader, writer = os.pipe()
         with open(reader, "rb", buffering=0) as output, open(writer, "wb"):
             with self._far_end:
                 streams = Streams(self._far_end.fileno(), writer, writer)
-                self._process = spawn(replace(request, env={**request.env, **ours_first}), streams)
+                self._process = spawn(request._replace(env={**request.env, **ours_first}), streams)
                 self.pid = self._process.pid
             # It says that it is ready.
             self._reply()
@@ -95,10 +72,10 @@ class ServerProcess:
         if reply == b"stale":
             raise ForkDeclined
         pid, group = map(int, reply.split())
-        return Fork(self, pid, None if request.jail else group)
+        return Fork(self, pid, None if self._is_jailed else group)
 
     def close(self) -> None:
-        self._is_closed = True
+        self.is_open = False
         self.control.close()
         self._far_end.close()
         process, self._process = self._process, None
@@ -118,7 +95,7 @@ class ServerProcess:
         raise ServerGone
 
 
-class Fork(Started):
+class Fork:
     """One run. Without a group it is in a jail, which ends what the run leaves behind."""
 
     def __init__(self, server: ServerProcess, pid: int, group: int | None) -> None:
