@@ -103,6 +103,21 @@ def test_a_file_of_the_hooks_own_wins_over_a_module_that_was_loaded_ahead(lab):
 
 
 @with_and_without_sandbox
+def test_a_module_that_a_run_writes_beside_the_script_wins_over_one_of_its_first_imports(lab, sandbox):
+    lab.write("hook.py", "import fnmatch\n" + READ + "exec(command)\nprint(fnmatch.translate == 'own')\n")
+    write = "open('fnmatch.py', 'w').write('translate = \"own\"')"
+    with turns(lab, f"{PYTHON} hook.py", sandbox) as take:
+        turn = take("1", "1", write, "1")
+    assert (outputs(turn), turn.warm_hooks) == (["False", "False", "False", "True"], {"hook"})
+
+
+def test_an_import_after_the_first_statement_is_not_made_ahead(lab):
+    lab.write("hook.py", "import sys\nprint('json' in sys.modules)\nimport json\n")
+    with turns(lab, f"{PYTHON} hook.py") as take:
+        assert outputs(take("1", "2", "3")) == outputs(take("1", "2", "3", cold=True))
+
+
+@with_and_without_sandbox
 def test_nothing_carries_over_from_a_warm_run(lab, sandbox):
     lab.write("hook.py", READ + "exec(command)\n")
     detached = "os.spawnlp(os.P_NOWAIT, 'sh', 'sh', '-c', 'exec sleep 60 >&- 2>&-')"

@@ -12,7 +12,7 @@ from hookreplay.system.launcher import Request, Started, Starter, Stopped, Strea
 
 # The newest that every Python 3 reads.
 _MARSHAL_VERSION = 4
-_REPLY_BYTES = 64
+_REPLY_BYTES = 65536
 _CHATTER_BYTES = 65536
 # Far more than Python needs to start, even on a loaded machine. After that the hook runs cold.
 _PATIENCE_SECONDS = 20
@@ -23,7 +23,7 @@ class ServerGone(Exception):
 
 
 class ForkDeclined(Exception):
-    """The server has ended without forking, since a new start would find other surroundings than it did."""
+    """A new start would find other surroundings than the server did."""
 
 
 class ServerProcess:
@@ -37,6 +37,9 @@ class ServerProcess:
         self.control, self._far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self.pid = 0
         self.is_open = True
+        self._script_path = ""
+        self._folders: list[str] = []
+        self._surroundings_at_start: object = None
 
     def start(self, spawn: Starter) -> None:
         request = self._request
@@ -56,23 +59,30 @@ class ServerProcess:
                 streams = Streams(self._far_end.fileno(), writer, writer)
                 self._process = spawn(request._replace(env={**request.env, **ours_first}), streams)
                 self.pid = self._process.pid
-            # It says that it is ready.
-            self._reply()
+            self._script_path, import_folders = marshal.loads(self._reply())
+            self._folders = [request.cwd, *import_folders]
+            self._surroundings_at_start = self._surroundings()
             os.set_blocking(reader, False)
             # Each cold run would print that too, and no fork would.
             if without_chatter(os.fsdecode(output.read(_CHATTER_BYTES) or b"")):
                 raise ServerGone
 
     def fork(self, request: Request, streams: Streams) -> "Fork":
+        surroundings = self._surroundings()
+        if surroundings is None or surroundings != self._surroundings_at_start:
+            raise ForkDeclined
+        variables = [(os.fsencode(name), os.fsencode(value)) for name, value in _varying(request).items()]
         try:
-            socket.send_fds(self.control, [marshal.dumps(_varying(request), _MARSHAL_VERSION)], streams)
+            socket.send_fds(self.control, [marshal.dumps(variables, _MARSHAL_VERSION)], streams)
         except OSError:
             raise ServerGone from None
-        reply = self._reply()
-        if reply == b"stale":
-            raise ForkDeclined
-        pid, group = map(int, reply.split())
-        return Fork(self, pid, None if self._is_jailed else group)
+        if self._is_jailed:
+            return Fork(self, self.pid, group=None)
+        pid, _, group = self._reply().partition(b" ")
+        if not group:
+            # That was the exit code of a fork that had died while it waited.
+            raise ServerGone
+        return Fork(self, int(pid), int(group))
 
     def close(self) -> None:
         self.is_open = False
@@ -81,6 +91,20 @@ class ServerProcess:
         process, self._process = self._process, None
         if process:
             process.end()
+
+    def _surroundings(self) -> object:
+        """Returns what must be as it was at the start, if a fork is to see what a new process would."""
+        try:
+            # A hook may have put a named pipe there.
+            descriptor = os.open(self._script_path, os.O_RDONLY | os.O_NONBLOCK)
+            try:
+                status = os.fstat(descriptor)
+                script = os.readlink(f"/proc/self/fd/{descriptor}"), os.read(descriptor, status.st_size), status.st_mode
+            finally:
+                os.close(descriptor)
+        except OSError:
+            return None
+        return script, [os.access(folder, os.F_OK) for folder in self._folders]
 
     def _reply(self) -> bytes:
         poll = select.poll()

@@ -38,7 +38,12 @@ class HiddenModules:
         """By module: the names that it imported, or tried to, while it was loaded."""
         self._closures: dict[str, _Closure] = {}
         self._shown: dict[str, Any] = {}
+        self._shown_ahead: set[str] = set()
+        self._top_names_ahead: set[str] = set()
         self._standard_path = standard_path()
+        last_standard = max(map(sys.path.index, set(self._standard_path).intersection(sys.path)))
+        self._own_folders = [entry for entry in sys.path[:last_standard] if entry not in self._standard_path]
+        """These are searched before the standard library is."""
         self._finders = sys.meta_path[:]
         self._find_and_load = _IMPORT_SYSTEM._find_and_load
         self._find_or_show = unseen(self._find_and_load, self._show)
@@ -66,6 +71,31 @@ class HiddenModules:
             _IMPORT_SYSTEM._find_and_load = self._find_or_show
         self._hide([name for name in sys.modules if name not in visible])
 
+    def show_ahead(self, names: Iterable[str]) -> None:
+        """Shows them in the server, up to the first that the fork must import. No run can tell, as it starts so."""
+        for name in names:
+            if name in sys.modules:
+                continue
+            closure = self._closures.get(name)
+            if closure is None or not self._would_be_the_same(closure):
+                break
+            self._show(name, None)
+            self._top_names_ahead |= closure.top_names
+        self._shown_ahead.update(self._shown)
+        self._shown = {}
+        self._keep_hidden({name: module for name, module in self.modules.items() if name not in sys.modules})
+
+    def withdraw_if_shadowed(self) -> None:
+        """In a fork. An earlier run may have written a file that a cold one would import in a module's place."""
+        for entry in self._own_folders if self._top_names_ahead else ():
+            if _holds_any(entry, self._top_names_ahead):
+                self._closures = {}
+                for name in self._shown_ahead:
+                    sys.modules.pop(name, None)
+
+    def count_shown(self) -> int:
+        return len(self._shown)
+
     def _recording(self, plain_import: Any) -> Any:
         """An `__import__` that notes which module's loading asked for what."""
 
@@ -92,15 +122,19 @@ class HiddenModules:
         return module
 
     def _hide(self, names: list[str]) -> None:
-        self.modules = {name: sys.modules[name] for name in names}
+        modules = {name: sys.modules[name] for name in names}
         for name in names:
             # `import urllib` alone must not bring `urllib.parse`.
             package, _, member = name.rpartition(".")
-            if package and getattr(sys.modules.get(package), member, None) is self.modules[name]:
+            if package and getattr(sys.modules.get(package), member, None) is modules[name]:
                 delattr(sys.modules[package], member)
         for name in names:
             del sys.modules[name]
-        self._closures = {name: _Closure(name, self._imports, self.modules) for name in names}
+        self._keep_hidden(modules)
+
+    def _keep_hidden(self, modules: dict[str, Any]) -> None:
+        self.modules = modules
+        self._closures = {name: _Closure(name, self._imports, modules) for name in modules}
 
     def _show(self, name: str, _: object) -> Any:
         """None if Python must import it."""

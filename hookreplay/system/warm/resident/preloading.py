@@ -42,7 +42,8 @@ class Preloader:
             # The hook has changed what we look at. Later runs are then just not quicker.
             return
 
-    def follow_note(self) -> None:
+    def follow_note(self, first_imports: list[str]) -> None:
+        """`first_imports` are the modules that the script imports before it does anything else."""
         try:
             note = marshal.loads(self._note)
         except (ValueError, EOFError, TypeError):
@@ -51,6 +52,7 @@ class Preloader:
             self._last_note = note
             modules, files, patterns = note
             self.hidden.load(modules, meanwhile=lambda: self._compile(files, patterns))
+            self.hidden.show_ahead(first_imports)
 
     def _compile(self, files: list[str], patterns: list[tuple[Any, int]]) -> None:
         """What warns or fails is left to each run, which must show that."""

@@ -12,10 +12,13 @@ from _frozen_importlib_external import SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
+    from .serving import ForkServer
+
 _SIGKILL = 9
+_ONLY_THE_TREE = 0x400
+"""This is `ast.PyCF_ONLY_AST`."""
 _LOGGING = f"{os.path.dirname(os.__file__)}/logging"
 _GENERATOR: Any = type(_ for _ in ())
 _FILES = (_io.TextIOWrapper, _io.BufferedReader, _io.BufferedWriter, _io.BufferedRandom, _io.FileIO)
@@ -26,12 +29,13 @@ class Script:
     """The hook's file, compiled, and with `__main__` and sys.path as Python prepares them for it."""
 
     def __init__(self, path: str) -> None:
-        self._path = path
-        self._version = self._read()
-        source = self._version[1]
+        self.path = path
+        with open(path, "rb") as file:
+            source = file.read()
         # Python refuses more in a file than `compile` does in bytes.
         source.decode()
         self._code = compile(source, path, "exec", dont_inherit=True)
+        self.first_imports = _first_imports(source, path)
         self._streams = (sys.stderr, sys.stdout)
         self.inert_modules = set(sys.modules)
         """Those known to do nothing when Python ends."""
@@ -41,12 +45,9 @@ class Script:
             self._globals["__cached__"] = None
         sys.path_importer_cache[path] = None
         if not getattr(sys.flags, "safe_path", False):
-            sys.path.insert(0, os.path.dirname(self._version[0]))
+            sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
 
-    def is_unchanged(self) -> bool:
-        return self._read() == self._version
-
-    def run(self, before_exit: Callable[[], None]) -> None:
+    def run(self, server: ForkServer) -> None:
         """Never returns."""
         crash = None
         status: Any = 0
@@ -63,23 +64,15 @@ class Script:
             status = _report(crash)
             self._forget_file()
             is_flushed = self._flush()
-        before_exit()
+        server.before_exit()
         is_plain = status is None or (isinstance(status, int) and 0 <= status < 256)
-        if is_plain and is_flushed and not self._has_last_words():
+        if is_plain and is_flushed and not self._has_last_words(server.may_have_imported()):
             # Taking the interpreter apart would cost three times as much as all the rest.
             os._exit(status or 0)
         # The hook's objects are finalized only if the collector finds that nothing else holds them.
         del self._globals
         gc.unfreeze()
         raise SystemExit(status)
-
-    def _read(self) -> tuple[str, bytes, int]:
-        descriptor = os.open(self._path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            status = os.fstat(descriptor)
-            return os.readlink(f"/proc/self/fd/{descriptor}"), os.read(descriptor, status.st_size), status.st_mode
-        finally:
-            os.close(descriptor)
 
     def _forget_file(self) -> None:
         self._globals.pop("__file__", None)
@@ -97,18 +90,16 @@ class Script:
                 is_flushed = False
         return is_flushed
 
-    def _has_last_words(self) -> bool:
+    def _has_last_words(self, may_have_imported: bool) -> bool:
         """Whether anything could still happen while Python ends."""
         logging = sys.modules.get("logging")
         # Many hooks import it, and it always leaves one exit handler.
-        has_logging = os.path.dirname(getattr(logging, "__file__", "")) == _LOGGING
+        has_logging = logging is not None and os.path.dirname(getattr(logging, "__file__", "")) == _LOGGING
         if _thread._count() or atexit._ncallbacks() != has_logging:
             return True
-        for name in sys.modules.keys() - self.inert_modules:
-            # An extension may hold buffers or open databases.
-            origin = getattr(getattr(sys.modules[name], "__spec__", None), "origin", None)
-            if origin not in (None, "frozen") and not str(origin).endswith(".py"):
-                return True
+        # An extension may hold buffers or open databases.
+        if may_have_imported and any(map(_is_an_extension, sys.modules.keys() - self.inert_modules)):
+            return True
         if logging and has_logging:
             if not all(type(handler()) in _plain_handlers(logging) for handler in logging._handlerList):
                 return True
@@ -117,6 +108,27 @@ class Script:
         objects = gc.get_objects()
         kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
         return bool(kinds) and not all(_is_finished(value) for value in objects if type(value) in kinds)
+
+
+def _first_imports(source: bytes, path: str) -> list[str]:
+    """Returns the modules that the script imports before it does anything else."""
+    tree: Any = compile(source, path, "exec", _ONLY_THE_TREE, dont_inherit=True)
+    names = []
+    for statement in tree.body:
+        kind = type(statement).__name__
+        is_docstring = kind == "Expr" and type(statement.value).__name__ == "Constant"
+        if kind == "Import":
+            names += [alias.name for alias in statement.names]
+        elif kind == "ImportFrom" and not statement.level:
+            names.append(statement.module)
+        elif not is_docstring:
+            break
+    return names
+
+
+def _is_an_extension(module_name: str) -> bool:
+    origin = getattr(getattr(sys.modules[module_name], "__spec__", None), "origin", None)
+    return origin not in (None, "frozen") and not str(origin).endswith(".py")
 
 
 def _plain_handlers(logging: Any) -> tuple[type, ...]:

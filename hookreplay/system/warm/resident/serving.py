@@ -2,9 +2,11 @@
 
 Stdin is a socket, whose other end is in `server.py`. At any fault we just end. The messages:
 
-    once          in: the settings                           out: "ready"
-    for each run  in: its variables and three descriptors    out: "PID GROUP", and later the exit code
-                                                             or "stale", and we end
+    once          in: the settings                           out: the script's path, and the folders of its imports
+    for each run  in: its variables and three descriptors    out: "PID GROUP" unless in a jail, and then the exit code
+
+A fork costs by the pages that either process writes afterwards. So the server does next to nothing between two forks,
+and whatever hookreplay can check from outside is checked there.
 """
 
 from __future__ import annotations
@@ -14,6 +16,7 @@ import _thread
 import gc
 import marshal
 import os
+import posix
 import sys
 
 from .preloading import Preloader
@@ -25,6 +28,9 @@ if TYPE_CHECKING:
 
     from .script import Script
 
+_SIGKILL = 9
+# The newest that every Python 3 reads.
+_MARSHAL_VERSION = 4
 _MESSAGE_BYTES = 1 << 16
 _THREE_DESCRIPTORS = _socket.CMSG_SPACE(3 * 4)
 
@@ -37,8 +43,10 @@ class ForkServer:
         self._control = _socket.socket(fileno=os.dup(0))
         settings = marshal.loads(self._control.recv(_MESSAGE_BYTES))
         _check_start(settings)
-        self._variables: dict[str, str | None] = {}
-        self._set_variables({"PYTHONPATH": settings["python_path"]})
+        if settings["python_path"] is None:
+            del os.environ["PYTHONPATH"]
+        else:
+            os.environ["PYTHONPATH"] = settings["python_path"]
         self._cwd = settings["cwd"]
         self._is_jailed = settings["is_jailed"]
         self._session = os.getsid(0)
@@ -46,86 +54,69 @@ class ForkServer:
         if not self._is_jailed and not self._leads_session:
             # Each run joins the shell's group, which ends with it. We must not.
             os.setpgid(0, 0)
-        self._import_folders = [entry for entry in sys.path[1:] if entry not in standard_path()]
-        self._surroundings_at_start = self._surroundings()
         self._preloader = Preloader()
-        self._runs = 0
+        self._modules_before_run = 0
+        self._learns = True
+        """Whether the present run leaves a note of what it needed."""
 
     def serve(self) -> None:
         """Returns in each fork, and never in the server."""
         try:
             sys.stdout.flush()
             sys.stderr.flush()
-            gc.freeze()
-            self._control.send(b"ready")
-            while not self._fork():
-                if self._learns():
-                    self._preloader.follow_note()
-                    self._script.inert_modules.update(self._preloader.hidden.modules)
-                    gc.freeze()
+            import_folders = [entry for entry in sys.path[1:] if entry not in standard_path()]
+            self._control.send(marshal.dumps((self._script.path, import_folders), _MARSHAL_VERSION))
+            self._fork_for_each_run()
+            self._become_hook()
         except BaseException:
-            os._exit(1)
+            # An exit code would pass for the hook's.
+            os.kill(os.getpid(), _SIGKILL)
 
     def before_exit(self) -> None:
-        if self._learns():
+        if self._learns:
             self._preloader.leave_note()
 
-    def _learns(self) -> bool:
-        """From runs 1, 2, 4, 8 and so on: later ones seldom need anything new."""
-        return bin(self._runs).count("1") == 1
+    def may_have_imported(self) -> bool:
+        """Tells whether the run has a module that was not loaded ahead."""
+        return len(sys.modules) != self._modules_before_run + self._preloader.hidden.count_shown()
 
-    def _fork(self) -> bool:
-        """True in the fork. False in the server, once the run is over."""
+    def _fork_for_each_run(self) -> None:
+        """Returns in each fork. That is made ahead, and waits for its run."""
+        runs = 0
+        while True:
+            if self._learns:
+                self._modules_before_run = len(sys.modules)
+                gc.freeze()
+            runs += 1
+            # From runs 1, 2, 4, 8 and so on: later ones seldom need anything new.
+            self._learns = runs & (runs - 1) == 0
+            pid = os.fork()
+            if not pid:
+                return
+            self._control.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+            if self._learns:
+                self._preloader.follow_note(self._script.first_imports)
+                self._script.inert_modules.update(sys.modules, self._preloader.hidden.modules)
+
+    def _become_hook(self) -> None:
         message, [(_, _, packed)], _, _ = self._control.recvmsg(_MESSAGE_BYTES, _THREE_DESCRIPTORS)
-        descriptors = memoryview(packed).cast("i").tolist()
-        if not self._is_current():
-            self._control.send(b"stale")
-            os._exit(0)
-        self._set_variables(marshal.loads(message))
-        self._runs += 1
-        pid = os.fork()
-        if not pid:
-            self._become_hook(descriptors)
-            return True
-        for descriptor in descriptors:
-            os.close(descriptor)
-        self._control.send(b"%d %d" % (pid, pid if self._leads_session else self._session))
-        status = os.waitpid(pid, 0)[1]
-        self._control.send(b"%d" % os.waitstatus_to_exitcode(status))
-        return False
-
-    def _is_current(self) -> bool:
-        """Whether a fork would still see what a new process would."""
-        try:
-            # The folder may have been made anew.
-            os.chdir(self._cwd)
-            return self._surroundings() == self._surroundings_at_start and self._script.is_unchanged()
-        except OSError:
-            return False
-
-    def _become_hook(self, descriptors: list[int]) -> None:
         if self._leads_session:
             os.setsid()
         elif not self._is_jailed:
             os.setpgid(0, self._session)
+        if not self._is_jailed:
+            self._control.send(b"%d %d" % (os.getpid(), os.getpgrp()))
         self._control.close()
-        for number, descriptor in enumerate(descriptors):
+        for number, descriptor in enumerate(memoryview(packed).cast("i")):
             os.dup2(descriptor, number)
             os.close(descriptor)
-
-    def _set_variables(self, variables: dict[str, str | None]) -> None:
-        if variables == self._variables:
-            return
-        self._variables = variables
-        for name, value in variables.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
-
-    def _surroundings(self) -> list[bool]:
-        """What must be as it was when we started, if a new start is to find the same."""
-        return list(map(os.path.exists, self._import_folders))
+        # The folder may have been made anew.
+        os.chdir(self._cwd)
+        for name, value in marshal.loads(message):
+            # This is what `os.environ` does, at a fraction of the cost.
+            os.putenv(name, value)
+            posix.environ[name] = value
+        self._preloader.hidden.withdraw_if_shadowed()
 
 
 def _check_start(settings: dict[str, Any]) -> None:

@@ -35,7 +35,7 @@ class _Runpy:
         server = self._make_server(script)
         server.serve()
         # Only a fork gets here.
-        script.run(server.before_exit)
+        script.run(server)
 
 
 def take_over(folder: str, modules_at_start: set[str]) -> None:
