@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become exit codes."""
 
+import atexit
 import gc
 import io
 import signal
@@ -42,6 +43,8 @@ for _command in (
 
 def main(command: click.Command = main_command.hookreplay) -> int:
     gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
+    # Or the collector would go over every object as Python ends, which takes a tenth of a short run.
+    atexit.register(gc.freeze)
     interrupter = _Interrupter()
     for number in _SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN or number == signal.SIGINT:

@@ -143,7 +143,7 @@ class _Outcome:
 
 
 def _unordered(said: Sequence[Text]) -> Hashable:
-    return frozenset(Counter(said).items())
+    return frozenset(Counter(said).items()) if said else ()
 
 
 class _Comparer:
@@ -177,6 +177,8 @@ class _Comparer:
             if old != new:
                 yield Difference(field, None, _source(fleet, field, self._answers), old, new)
         for field in _TEXT_FIELDS:
+            if not any(getattr(effect, field) or effect.choices.get(field) for effect in (fleet, dispatcher)):
+                continue
             key = (field, fleet_outcome.text_keys[field], dispatcher_outcome.text_keys[field])
             if key not in self._text_differences:
                 self._text_differences[key] = _in_texts(field, fleet, dispatcher)

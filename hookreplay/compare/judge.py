@@ -137,7 +137,9 @@ def _sift(
         expected = noise.template([expected, *map(criteria.cleaned, samples[1:])], criteria.compare == "bytes")
         if counted:
             beyond_noise = criteria.counted(step, expected, actual)
-    noisy_fields = _fields(counted, less=beyond_noise) if has_more_samples else noise.fields_in(expected)
+    noisy_fields = _fields(counted, less=beyond_noise)
+    if not has_more_samples and _is_from_a_baseline(expected):
+        noisy_fields = noise.fields_in(expected)
     stand_ins = list(noise_on_both_sides.stand_ins(expected, samples[0], actual, noisy_fields))
     fixed = {value for field, value in stand_ins if again and noise_on_both_sides.repeats(again, field, value)}
     if fixed:
@@ -250,10 +252,13 @@ def _is_loss(difference: Difference, fleet: Result) -> bool:
 
 
 def _noisy_fields(fleet: Result, sifted: _Sifted) -> tuple[str, ...]:
-    is_from_baseline = fleet.duration_ms is None
-    if is_from_baseline:
+    if _is_from_a_baseline(fleet):
         return noise.fields_in(fleet)
     return _fields(sifted.counted, less=sifted.beyond_noise)
+
+
+def _is_from_a_baseline(result: Result) -> bool:
+    return result.duration_ms is None
 
 
 def _may_be_noise(difference: Difference) -> bool:

@@ -70,7 +70,7 @@ class Event:
     @property
     def is_written(self) -> bool:
         """Made up, and not recorded: no hook can be expected to cope with it."""
-        return "written" in self.marks
+        return "written" in self.first.marks.split(",")
 
     @property
     def is_searched(self) -> bool:

@@ -33,8 +33,12 @@ class Channels:
             os.makedirs(metrics_dir, exist_ok=True)
             self._log_sizes[metrics_dir] = _size(f"{metrics_dir}/runs.jsonl")
 
-    def collect(self, findings_file: str, metrics_dir: str) -> tuple[tuple[Any, ...] | None, str]:
+    def collect(
+        self, findings_file: str, metrics_dir: str, may_have_written: bool
+    ) -> tuple[tuple[Any, ...] | None, str]:
         """The findings, or None if they cannot be read; and a crash that the metrics show."""
+        if not may_have_written and findings_file in self._untouched:
+            return (), ""
         data = _read_channel(findings_file, 0)
         listed: Object | list[Any] | None = []
         if data == _EMPTY:

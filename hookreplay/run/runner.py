@@ -5,7 +5,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -18,7 +18,7 @@ from hookreplay.model.step import Step
 from hookreplay.plan.side import Side, plugin_root
 from hookreplay.run import crashes, diagnosis, refusals, servers
 from hookreplay.run.findings_file import Channels
-from hookreplay.sandbox.jail import Refusals
+from hookreplay.sandbox.jail import Watched
 from hookreplay.shim.disk import remove
 from hookreplay.shim.names import safe_name
 from hookreplay.support import jsonvalue, limits
@@ -148,27 +148,27 @@ class Runner:
             requests = self._servers.assigned(requests, [start.may_fork for start in starts], run_settings.is_marked)
         with self.call_watch.stand_ins_in_project(hooks, step):
             self.sharing_watch.begin_event()
-            captures, refused = self._captures(requests)
-        self.sharing_watch.end_event(refused.writes.values())
+            captures, watched = self._captures(requests)
+        self.sharing_watch.end_event(watched.refused_writes.values())
         runs = []
         for start, capture in zip(starts, captures, strict=True):
             if capture.warm:
                 run_settings.ran_warm.add(start.hook.name)
             if self._stage.clock and not self.jail:
                 clock.tidy_after(capture.pid)
-            run_settings.missed[start.hook.name] = refused.missed.get(capture.pid, [])
-            run = self._with_stable_names(self._read(start, step, capture, channels))
-            refusal = refusals.of_run(run, refused.writes.pop(capture.pid, []), step, self._stage)
+            run_settings.missed[start.hook.name] = watched.missed.get(capture.pid, [])
+            run = self._with_stable_names(self._read(start, step, capture, channels, watched.may_have_written))
+            refusal = refusals.of_run(run, watched.refused_writes.pop(capture.pid, []), step, self._stage)
             if refusal:
                 # To a shell, a refused redirection is an error like a missing script.
                 run = replace(run, refused_write=refusal, cannot_start="")
-            if servers.lacks_one(refused.offline.get(capture.pid, []), self._tracer.reach(start.hook), capture.warm):
+            if servers.lacks_one(watched.offline.get(capture.pid, []), self._tracer.reach(start.hook), capture.warm):
                 run = replace(run, lacks_server=True)
-            if refusals.met_a_full_disk(run, scene.payload, self.paths.root):
+            if watched.may_have_written and refusals.met_a_full_disk(run, scene.payload, self.paths.root):
                 run = replace(run, disk_full=True)
             runs.append(run)
         # These come from processes that a hook had detached, so any of the hooks may be the writer.
-        for paths in refused.writes.values():
+        for paths in watched.refused_writes.values():
             refusal = runs[0].refused_write or refusals.of_run(runs[0], paths, step, self._stage)
             runs[0] = replace(runs[0], refused_write=refusal)
         return runs
@@ -179,10 +179,10 @@ class Runner:
         for jail in filter(None, (self.jail, self.looking_jail)):
             jail.close()
 
-    def _captures(self, requests: Sequence[Request]) -> tuple[list[Capture], Refusals]:
+    def _captures(self, requests: Sequence[Request]) -> tuple[list[Capture], Watched]:
         if self.jail:
             return self.jail.run(requests, self._stop_signal)
-        return self._launcher.run(requests), Refusals()
+        return self._launcher.run(requests), Watched()
 
     def _channels_of(self, hook: Hook, index: int, has_company: bool) -> dict[str, str]:
         metrics = f"{self.paths.root}/metrics"
@@ -306,9 +306,9 @@ class Runner:
             self._base_environments[key] = self._stage.variables.in_world(self.paths.root, declared, self.paths.in_text)
         return self._base_environments[key]
 
-    def _read(self, start: _Start, step: Step, capture: Capture, channels: Channels) -> Run:
+    def _read(self, start: _Start, step: Step, capture: Capture, channels: Channels, may_have_written: bool) -> Run:
         request = start.request
-        findings, logged_crash = channels.collect(request.env[FINDINGS], request.env[METRICS])
+        findings, logged_crash = channels.collect(request.env[FINDINGS], request.env[METRICS], may_have_written)
         script = self._take_script(start.env_file)
         stderr = without_chatter(capture.stderr.decode(errors="surrogateescape"))
         run = Run(
@@ -323,7 +323,7 @@ class Runner:
             env_script=script or (),
             suppressed_exit=_suppressed_exit(start.exit_file),
             findings=findings,
-            calls=self.call_watch.take_calls(step, request.env, request.stdin),
+            calls=self.call_watch.take_calls(step, request.env, request.stdin) if may_have_written else (),
             duration_ms=round(capture.seconds * 1000),
         )
         if watching.has_scripted_trouble(step):
@@ -348,6 +348,8 @@ class Runner:
 
     def _take_script(self, env_file: str) -> tuple[Statement, ...] | None:
         """None if it is over the output limit."""
+        if not env_file:
+            return ()
         data = take_file(env_file)
         if data is None or len(data) > limits.OUTPUT_BYTES:
             return None
@@ -383,6 +385,7 @@ def take_file(path: str) -> bytes | None:
 
 
 def _suppressed_exit(exit_file: str) -> int | None:
-    with suppress(ValueError):
-        return int(take_file(exit_file) or 0) or None
-    return None
+    code = (take_file(exit_file) or b"").strip()
+    if not code.isdigit():
+        return None
+    return int(code[:3]) or None

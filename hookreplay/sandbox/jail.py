@@ -34,10 +34,12 @@ class JailFailed(HookreplayError):
 
 
 @dataclass(frozen=True)
-class Refusals:
-    """What a jail kept from hooks during one event, by the `pid` of each capture."""
+class Watched:
+    """What a jail saw during one event. The tables are by the `pid` of each capture."""
 
-    writes: dict[int, list[str]] = field(default_factory=dict)
+    may_have_written: bool = True
+    """If it is false, no hook has tried to change any file."""
+    refused_writes: dict[int, list[str]] = field(default_factory=dict)
     offline: dict[int, list[list[str]]] = field(default_factory=dict)
     """The program and the arguments of each process that sought a server in vain."""
     missed: dict[int, list[str]] = field(default_factory=dict)
@@ -70,7 +72,7 @@ class LastingJail:
         self.processes = 0
         """How many have run in it. It stays 0 where no watcher counts them."""
 
-    def run(self, requests: Sequence[Request], stop_signal: int = -1) -> tuple[list[Capture], Refusals]:
+    def run(self, requests: Sequence[Request], stop_signal: int = -1) -> tuple[list[Capture], Watched]:
         """Runs them at once, and ends all that they leave behind. Raises Stopped once `stop_signal` can be read."""
         warden = self._warden or self._open()
         seconds = sum(request.timeout + _PATIENCE_SECONDS for request in requests)
@@ -80,16 +82,17 @@ class LastingJail:
             # Hanging up is what ends the hooks.
             self.close()
             raise
-        captures, writes, offline, missed, ended = answer
+        captures, refused, offline, missed, ended, writes = answer
         self.processes += ended
         if captures is None:
             raise WarmStartFailed
-        refusals = Refusals(
-            writes={pid: _decoded(paths) for pid, paths in writes.items()},
+        watched = Watched(
+            may_have_written=writes > 0 or not self._sandbox.is_watched,
+            refused_writes={pid: _decoded(paths) for pid, paths in refused.items()},
             offline={pid: list(map(_decoded, commands)) for pid, commands in offline.items()},
             missed={pid: _decoded(sorted(paths)) for pid, paths in missed.items()},
         )
-        return [Capture(*fields) for fields in captures], refusals
+        return [Capture(*fields) for fields in captures], watched
 
     def close_if_stale(self) -> None:
         """A mount is lost once either of its ends has been removed, even if a new folder stands in its place."""

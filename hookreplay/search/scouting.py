@@ -108,20 +108,30 @@ class Scout:
             while self._writer.learnt:
                 self.consider(self._writer.learnt.pop(0), is_new=True)
             attempts, self._waiting = self._waiting, []
-            seen = pool.map(self._look_at, attempts)
+            seen = self._looks_at(pool, attempts)
             for looks in seen:
                 self._written.update(*(look.written for look in looks.values()))
             for attempt, looks in zip(attempts, seen, strict=True):
                 self._follow_up(attempt, looks)
         self._writer.agenda.add_urgent(self.preludes.new_attempts(), for_any_target=True)
 
-    def _look_at(self, worker: Worker, attempt: Attempt) -> dict[str, Look]:
+    def _looks_at(self, pool: Pool, attempts: Sequence[Attempt]) -> list[dict[str, Look]]:
+        """Returns each attempt's looks by role. There are mostly only one or two, so the sides look in parallel."""
+        roles = [role for role, side in self._prober.sides.items() if not side.baseline]
+        planned = [(index, role) for role in roles for index in range(len(attempts))]
+        taken = pool.map(self._look_at, [(attempts[index], role) for index, role in planned])
+        seen: list[dict[str, Look]] = [{} for _ in attempts]
+        for (index, role), look in zip(planned, taken, strict=True):
+            if look:
+                seen[index][role] = look
+        return seen
+
+    def _look_at(self, worker: Worker, planned: tuple[Attempt, str]) -> Look | None:
+        attempt, role = planned
         steps = [self._prober.bystanders.narrowed(step) for _, step in self._prober.steps(attempt.trial)]
-        looks = {}
-        for role, side in self._prober.sides.items():
-            if steps and steps[-1].hooks[role] and not side.baseline:
-                looks[role] = worker.look(side, steps, PATIENCE) or _from_source(attempt.target.study, role)
-        return looks
+        if not (steps and steps[-1].hooks[role]):
+            return None
+        return worker.look(self._prober.sides[role], steps, PATIENCE) or _from_source(attempt.target.study, role)
 
     def _follow_up(self, attempt: Attempt, looks: dict[str, Look]) -> None:
         """Takes in what the looks at an attempt saw, and plans it again with the files that were missed."""

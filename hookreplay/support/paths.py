@@ -1,8 +1,9 @@
 """Replacing whole paths in a text."""
 
-import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
+from json.encoder import encode_basestring, encode_basestring_ascii
 
 # After a backslash, a slash is part of a regular expression.
 _CONTINUES_A_NAME = re.compile(r"[\w.~\\-]")
@@ -23,18 +24,10 @@ class PathMap:
     @classmethod
     def for_json(cls, pairs: Mapping[str, str]) -> "PathMap":
         """For each way in which JSON can spell a path."""
-        spelled = {}
+        spelled: dict[str, str] = {}
         for old, new in pairs.items():
-            if not old.strip("\\/"):
-                continue
-            replacement = json.dumps(new)[1:-1]
-            for ascii_only in (True, False):
-                spelling = json.dumps(old, ensure_ascii=ascii_only)[1:-1]
-                spelled[spelling] = replacement
-                spelled[spelling.replace("/", "\\/")] = replacement
-                # JSON within a JSON string, as in Copilot's `toolArgs`, is escaped twice.
-                for inner in (spelling, spelling.replace("/", "\\/")):
-                    spelled.setdefault(json.dumps(inner, ensure_ascii=False)[1:-1], json.dumps(replacement)[1:-1])
+            once, twice = _in_json(old, new)
+            spelled = twice | spelled | once
         return cls(spelled)
 
     @classmethod
@@ -83,6 +76,22 @@ class _ShellMap(PathMap):
         if is_quoted or " " in path:
             return new
         return _escape_spaces(new)
+
+
+@lru_cache(maxsize=256)
+def _in_json(old: str, new: str) -> tuple[dict[str, str], dict[str, str]]:
+    """Returns the pair's spellings in JSON, and those in JSON within a JSON string, as in Copilot's `toolArgs`."""
+    if not old.strip("\\/"):
+        return {}, {}
+    replacement = _escaped(new)
+    spellings = {_escaped(old), _escaped(old, ascii_only=False)}
+    spellings |= {spelling.replace("/", "\\/") for spelling in spellings}
+    twice_escaped = [_escaped(spelling, ascii_only=False) for spelling in spellings]
+    return dict.fromkeys(spellings, replacement), dict.fromkeys(twice_escaped, _escaped(replacement))
+
+
+def _escaped(text: str, ascii_only: bool = True) -> str:
+    return (encode_basestring_ascii if ascii_only else encode_basestring)(text)[1:-1]
 
 
 def _escape_spaces(path: str) -> str:

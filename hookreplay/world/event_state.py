@@ -22,6 +22,10 @@ def _of_git(delivery: Delivery) -> list[Surrounding]:
     return [surrounding for surrounding in delivery.surroundings if surrounding.kind == "git"]
 
 
+def _has_state(delivery: Delivery) -> bool:
+    return bool(delivery.branch or delivery.staged or delivery.present or _of_git(delivery))
+
+
 class EventState:
     """For one side's turn in a world. Nothing outside the world is written, so with --in-place the project stays."""
 
@@ -37,6 +41,8 @@ class EventState:
 
     def restore(self, delivery: Delivery, cwd: str) -> None:
         """Costs little if the event before had the same state."""
+        if not (self._restored or _has_state(delivery)):
+            return
         folder = Path(self._on_disk(cwd))
         if self._key(delivery, folder) == self._restored:
             return
@@ -58,7 +64,7 @@ class EventState:
         self._writes.undo(keep_hooks_changes=True)
 
     def _key(self, delivery: Delivery, folder: Path) -> tuple[object, ...]:
-        if not (delivery.branch or delivery.staged or delivery.present or _of_git(delivery)):
+        if not _has_state(delivery):
             return ()
         branches = (delivery.branch, delivery.checkout, delivery.root_branch, top_of(str(folder)))
         return (*branches, delivery.staged, delivery.present, WRITTEN in delivery.marks, *_of_git(delivery))

@@ -19,9 +19,11 @@ class Transcripts:
         self._sources: dict[str, Path | None] = {}
 
     def path_of(self, recorded_path: str) -> str:
-        # A numbered folder for each, since two transcripts may have one name.
-        path = f"{self._folder}/{len(self._paths)}/{safe_name(os.path.basename(recorded_path))}"
-        return self._paths.setdefault(recorded_path, path)
+        if recorded_path not in self._paths:
+            # A numbered folder for each, since two transcripts may have one name.
+            name = safe_name(os.path.basename(recorded_path))
+            self._paths[recorded_path] = f"{self._folder}/{len(self._paths)}/{name}"
+        return self._paths[recorded_path]
 
     def show(self, recorded_path: str, extent: Extent) -> str:
         """Brings the transcript's copy to the length that it had at an event, and returns its path."""

@@ -27,7 +27,7 @@ _IDLE_IF_EMPTY = ("reloadSkills", "suppressOriginalPrompt", "classifierContext")
 
 def read(hook: Hook, run: Run, trigger: Trigger, known_keys: frozenset[str]) -> Answer:
     """On an event whose own output keys are not known, each of `known_keys` counts."""
-    traits = EVENTS.get(trigger.event, EventTraits())
+    traits = EVENTS.get(trigger.event) or EventTraits()
     if traits.other_keys is None:
         traits = replace(traits, other_keys=tuple(sorted(known_keys - {"hookEventName", "additionalContext"})))
     answer = _of_output(hook, run, trigger, traits)
@@ -64,7 +64,9 @@ def _of_output(hook: Hook, run: Run, trigger: Trigger, traits: EventTraits) -> A
         answer = replace(answer, verdict="none", reason="", stock_reason="")
     dropped = _dropped(output, run, trigger, traits)
     other = _other_output(answer, output.json)
-    return _sized(replace(answer, other_output=other, dropped=dropped, rejected=rejected))
+    if answer.other_output or other or dropped or rejected:
+        answer = replace(answer, other_output=other, dropped=dropped, rejected=rejected)
+    return _sized(answer)
 
 
 def _other_output(answer: Answer, output: Object) -> Object:

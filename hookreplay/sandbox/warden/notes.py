@@ -14,9 +14,12 @@ class Notes:
         self.missed: dict[int, set[bytes]] = {}
         """The paths that were looked for and not there. Only some filters hold up those calls."""
         self.ended_processes = 0
+        self.writes = 0
+        """How many calls could have changed a file, be it refused or not."""
 
     def take(self) -> tuple[Any, ...]:
-        """Returns the three tables and the count, and starts afresh."""
-        noted = self.refused, self.offline, self.missed, self.ended_processes
-        self.refused, self.offline, self.missed, self.ended_processes = {}, {}, {}, 0
+        """Returns the three tables and the two counts, and starts afresh."""
+        noted = self.refused, self.offline, self.missed, self.ended_processes, self.writes
+        self.refused, self.offline, self.missed = {}, {}, {}
+        self.ended_processes = self.writes = 0
         return noted

@@ -27,6 +27,7 @@ _LET_IT_RUN = 1
 _NO_ERROR = 0
 _FROM_CWD, _NO_FOLLOWING = -100, 0x100
 _LONGEST_PATH = 4096
+_NOWHERE = b"/dev/null"
 _LISTENING = b"0A"
 # Git tests whether each revision, such as HEAD, is also a file. The others look for interpreters and their settings.
 _LOOK_FOR_THEIR_OWN = (b"git", b"uv", b"uvx", b"mise", b"asdf")
@@ -149,6 +150,9 @@ class Watcher:
     def _refuses(self, thread: int, target: Target, arguments: Sequence[int]) -> bool:
         flags = None if target.flags is None else arguments[target.flags]
         path = _real_path(thread, target, arguments, flags or 0)
+        if path == _NOWHERE and target.effect == OPENS:
+            return False
+        self._notes.writes += 1
         # The call will fail for want of a folder to write in, or of something to remove.
         needed = {OPENS: os.path.dirname(path), REMOVES: path}.get(target.effect)
         if needed and not os.path.lexists(needed) and self._is_writable(path):
@@ -193,7 +197,7 @@ def _real_path(thread: int, target: Target, arguments: Sequence[int], flags: int
     name = b""
     if target.path is not None and arguments[target.path]:
         name = _memory(thread, arguments[target.path], _LONGEST_PATH).partition(b"\0")[0]
-    if name == b"/dev/null":
+    if name == _NOWHERE:
         return name
     start = _FROM_CWD if target.folder is None else _as_int(arguments[target.folder])
     path = _absolute(thread, name, start)

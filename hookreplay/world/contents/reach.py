@@ -7,7 +7,7 @@ import re
 import sys
 from codecs import BOM_UTF8
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -101,14 +101,14 @@ class Tracer:
         self._mounts = mounts
         self._project = project
         self._variables = variables
-        self._reaches: dict[str, Reach] = {}
+        self._reaches: dict[Hashable, Reach] = {}
         self._source = cache(self._read)
         self._named_by = cache(self._files_named_by)
         self._meanings = cache(self._candidates)
         self._leads_elsewhere = cache(self._may_hold_unlisted_files)
 
     def reach(self, hook: Hook) -> Reach:
-        key = ascii((hook.command, hook.args, hook.plugin, hook.cwd, hook.env))
+        key = (hook.command, hook.args, hook.plugin, hook.cwd, *hook.env.items())
         if key not in self._reaches:
             self._reaches[key] = self._trace(hook)
         return self._reaches[key]

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from hookreplay.support.path_spellings import PathPrefixer, is_plain
@@ -45,6 +46,8 @@ class Routes:
         """Paths through symlinks, and the places to which they lead."""
         self._layout = layout
         self._mounts = mounts
+        # Most paths of a corpus start alike.
+        self._real_path = lru_cache(maxsize=1024)(_real_path_if_there)
         self._mirrored: list[str] = []
         # An outer folder comes first, and its link then serves all within it.
         for real in sorted(mounts, key=len):
@@ -83,9 +86,10 @@ class Routes:
         parts = path.split("/")
         for length in range(2, len(parts) + 1):
             start = "/".join(parts[:length])
-            if not os.path.exists(start):
+            real = self._real_path(start)
+            if real is None:
                 return None
-            place = place_in(self._mounts, os.path.realpath(start))
+            place = place_in(self._mounts, real)
             if place:
                 return start, place
         return None
@@ -129,6 +133,12 @@ class Mapper:
 
     def command(self, command: str) -> str:
         return self._prefixer(self._in_command(command))
+
+
+def _real_path_if_there(path: str) -> str | None:
+    if not os.path.exists(path):
+        return None
+    return os.path.realpath(path)
 
 
 def absolute_paths(code: str) -> set[str]:
