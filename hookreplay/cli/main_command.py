@@ -113,6 +113,12 @@ def _check_search_flags(flags: dict[str, Any], suites: Iterable["Options"], base
 
 
 def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> "Report":
+    from hookreplay.sandbox.finding import begin_finding
+
+    if flags.get("sandbox", True):
+        # It is over by the time that the rest has been imported.
+        begin_finding()
+
     from hookreplay import config
     from hookreplay.check.gating import run_gate
     from hookreplay.gate import defaults, whole_call

@@ -74,7 +74,7 @@ class Bystanders:
 
     def narrowed(self, step: Step, *, keeps_guards: bool = False) -> Step:
         """Returns the step without the hooks that it can spare. A difference must be confirmed on the whole step."""
-        if keeps_guards and self.other_files and is_guarded(step):
+        if not self.spared or (keeps_guards and self.other_files and is_guarded(step)):
             return step
         narrowed = with_hooks(step, lambda hook: command_line(hook) not in self.spared)
         # In a sequence, each hook decides what the next one gets.

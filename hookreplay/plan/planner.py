@@ -125,16 +125,16 @@ class Planner:
             if line:
                 other_kinds[role] = line.not_replayed
                 step = replace(step, saved_hooks=tuple(saved["hook"] for saved in line.hooks))
+        rejected = self.setup(self.sides[DISPATCHER], step.agent).problems if DISPATCHER in self.sides else ()
         step = replace(
             step,
             hooks=commands,
+            rejected=rejected,
             not_replayed=other_kinds[FLEET],
             obstacle=self._obstacle(step, other_kinds),
             registrations=self._registrations(step, fields),
             permissions=self._permissions_by_role(step),
         )
-        if DISPATCHER in self.sides:
-            step = replace(step, rejected=self.setup(self.sides[DISPATCHER], step.agent).problems)
         return self._with_readable_event(step)
 
     def _permissions_by_role(self, step: Step) -> dict[str, tuple[Permission, ...]]:

@@ -8,6 +8,8 @@ from hookreplay.model.step import Step
 
 def without_hooks(step: Step, skipped: Collection[str]) -> Step | None:
     """Returns None where nothing is left that can be compared. `skipped` are names, in lower case."""
+    if not skipped:
+        return step
     names = [{hook.name.lower() for hook in hooks} for hooks in step.hooks.values()]
     if any(name.lower() in skipped for name in step.saved_hooks):
         # A baseline holds what all the hooks did together.

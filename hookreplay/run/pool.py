@@ -5,9 +5,10 @@ import os
 import queue
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -40,40 +41,47 @@ class Pool:
         self._idle = queue.LifoQueue[Worker]()
         self._jobs = options.jobs or 1
 
-    def map(self, work: Callable[[Worker, Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-        """The outcomes are in the order of the items. The first error ends all other work, and the pool with it."""
-        waiting = list(enumerate(items))[::-1]
-        outcomes: dict[int, Outcome] = {}
+    def map(
+        self,
+        work: Callable[[Worker, Item], Outcome],
+        items: Iterable[Item],
+        on_outcome: Callable[[Outcome], None] = lambda outcome: None,
+    ) -> list[Outcome]:
+        """The outcomes are in the order of the items. The first error ends all other work, and the pool with it.
+
+        `on_outcome` gets each in that order too, in the caller's thread, while the workers go on with later items.
+        """
+        waiting = deque(enumerate(items))
+        count = len(waiting)
+        finished = queue.SimpleQueue[tuple[int, Outcome] | BaseException]()
         busy_thread_ids: set[int] = set()
 
         def work_off() -> None:
-            worker = self._worker()
             try:
                 busy_thread_ids.add(threading.get_ident())
-                while not self._spawner.stopped:
-                    try:
-                        index, item = waiting.pop()
-                    except IndexError:
-                        return
-                    outcomes[index] = work(worker, item)
-            except Stopped:
-                pass
+                with self.lend() as worker:
+                    for index, item in _taken_from(waiting):
+                        if self._spawner.stopped:
+                            raise Stopped
+                        finished.put((index, work(worker, item)))
+            except BaseException as error:
+                finished.put(error)
             finally:
                 busy_thread_ids.discard(threading.get_ident())
-                self._idle.put(worker)
 
+        outcomes = []
         with ThreadPoolExecutor(self._jobs) as threads:
             try:
-                futures = [threads.submit(work_off) for _ in range(min(self._jobs, len(waiting)))]
-                for future in wait(futures, return_when=FIRST_EXCEPTION).done:
-                    future.result()
+                for _ in range(min(self._jobs, count)):
+                    threads.submit(work_off)
+                for outcome in _in_order(finished, count):
+                    on_outcome(outcome)
+                    outcomes.append(outcome)
             except BaseException:
                 self._spawner.stop()
                 end_work(busy_thread_ids)
                 raise
-        if self._spawner.stopped:
-            raise Stopped
-        return [outcomes[index] for index in sorted(outcomes)]
+        return outcomes
 
     @contextmanager
     def lend(self) -> Iterator[Worker]:
@@ -119,6 +127,26 @@ def open_pool(stage: Stage, options: RunOptions, name: str = "w") -> Iterator[Po
     finally:
         pool.close()
         process.end_strays(f"{IN_REPLAY}={stage.scratch}/")
+
+
+def _taken_from(waiting: deque[Item]) -> Iterator[Item]:
+    """Other threads take from it too."""
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()
+
+
+def _in_order(finished: queue.SimpleQueue[tuple[int, Outcome] | BaseException], count: int) -> Iterator[Outcome]:
+    """Yields that many outcomes by their numbers. An error is raised as soon as it arrives."""
+    early: dict[int, Outcome] = {}
+    for wanted in range(count):
+        while wanted not in early:
+            arrived = finished.get()
+            if isinstance(arrived, BaseException):
+                raise arrived
+            index, outcome = arrived
+            early[index] = outcome
+        yield early.pop(wanted)
 
 
 def _cores() -> int:

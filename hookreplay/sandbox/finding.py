@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -39,11 +40,23 @@ for name, attempt in attempts.items():
 """
 _ESCAPES = {"write": "write outside", "chmod": "change a file's mode outside", "socket": "use the network"}
 _TRIAL_SECONDS = 60
+_FINDING = threading.Lock()
 
 
 def find_sandbox() -> Sandbox:
     """The best one that works. Raises NoSandbox, with the reason for each, if none does."""
-    return _first_that_works(_BY_PLATFORM.get(sys.platform, ()), shutil.which("bwrap"))
+    with _FINDING:
+        return _first_that_works(_BY_PLATFORM.get(sys.platform, ()), shutil.which("bwrap"))
+
+
+def begin_finding() -> None:
+    """Starts the proof in the background, so that `find_sandbox` can answer sooner. Only that reports a failure."""
+
+    def find() -> None:
+        with suppress(HookreplayError, OSError):
+            find_sandbox()
+
+    threading.Thread(target=find).start()
 
 
 @functools.cache

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 from hookreplay.edits.line_trace import Trace
@@ -22,8 +23,6 @@ from hookreplay.search.writing.writer import Writer
 _EVENTS_IN_A_ROUND = 40
 _LEAST_EVENTS_IN_A_ROUND = 10
 _TRIALS_IN_A_BATCH = 5
-# Tracing ends as soon as every changed line has run, which often takes only the first few events.
-_BATCHES_TRACED_AT_ONCE = 4
 # After so many events little is left to learn, and rounds and batches are so many times longer, to spare resets.
 _EARLY_EVENTS = 320
 _LATER_SCALE = 3
@@ -33,6 +32,17 @@ _EVENTS_FOR_A_STALL = 50
 
 Observer = Callable[[Attempt, Observation], None]
 """Gets every step, in an order that does not depend on the workers."""
+
+
+@dataclass(frozen=True)
+class _ProbedBatch:
+    """What came of some attempts that shared a world."""
+
+    attempts: Sequence[Attempt]
+    observed: Sequence[Sequence[Observation]]
+    """For each attempt."""
+    traces: Sequence[Trace]
+    """For each observation."""
 
 
 class Explorer:
@@ -75,20 +85,11 @@ class Explorer:
             attempts = self._writer.attempts(events)
             if not attempts:
                 return
-            self._run_round(pool, _batches(attempts, scale * _TRIALS_IN_A_BATCH))
+            probe = partial(self._probe, self._steering.roles_to_trace())
+            pool.map(probe, _batches(attempts, scale * _TRIALS_IN_A_BATCH), on_outcome=self._take_in)
             for attempt in self._steering.aim():
                 self.scout.consider(attempt, is_new=True)
             on_progress(self.tried, self._expected(budget))
-
-    def _run_round(self, pool: Pool, batches: Sequence[Sequence[Attempt]]) -> None:
-        """Runs all the batches, and then traces and learns from them a few at a time."""
-        observed = pool.map(self._probe, batches)
-        for start in range(0, len(batches), _BATCHES_TRACED_AT_ONCE):
-            part = slice(start, start + _BATCHES_TRACED_AT_ONCE)
-            steps = [list(chain.from_iterable(by_trial)) for by_trial in observed[part]]
-            traced = self._steering.traces(pool, steps)
-            for batch, by_trial, traces in zip(batches[part], observed[part], traced, strict=True):
-                self._take_in(batch, by_trial, traces)
 
     def _expected(self, budget: int) -> int:
         """Returns how many events the search will have tried in all, as things stand."""
@@ -97,24 +98,21 @@ class Explorer:
         agenda = self._writer.agenda
         return min(budget, self._stopping.end(agenda.called_for_by_the_edit, agenda.follow_ups_left))
 
-    def _probe(self, worker: Worker, batch: Sequence[Attempt]) -> list[list[Observation]]:
-        """Returns the observations of each trial, or none once the search has given up."""
+    def _probe(self, traced_roles: Sequence[str], worker: Worker, batch: Sequence[Attempt]) -> _ProbedBatch:
+        """Runs the batch, and again with marks on those sides. Once the search has given up, nothing runs."""
         if self.has_given_up:
-            return []
+            return _ProbedBatch([], [], [])
         observed = self._prober.probe(worker, [attempt.trial for attempt in batch])
-        for observations in observed:
-            self.stalls += [observation.stalled_hooks for observation in observations if observation.stalled_hooks]
+        observations = list(chain.from_iterable(observed))
+        self.stalls += [observation.stalled_hooks for observation in observations if observation.stalled_hooks]
         if len(self.stalls) > _STALLS_ALLOWED + self.tried // _EVENTS_FOR_A_STALL:
             self.has_given_up = True
-        return observed
+        return _ProbedBatch(batch, observed, self._steering.trace(worker, traced_roles, observations))
 
-    def _take_in(
-        self, batch: Sequence[Attempt], observed: Sequence[Sequence[Observation]], traces: Sequence[Trace]
-    ) -> None:
-        """`traces` has one for each observation."""
-        unread_traces = iter(traces)
+    def _take_in(self, batch: _ProbedBatch) -> None:
+        unread_traces = iter(batch.traces)
         neighbours: Trial = ()
-        for attempt, observations in zip(batch, observed, strict=False):
+        for attempt, observations in zip(batch.attempts, batch.observed, strict=True):
             self.tried += len(attempt.trial)
             for observation in observations:
                 self._observer(replace(attempt, neighbours=neighbours), excused(attempt, observation))

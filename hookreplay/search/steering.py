@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 
 from hookreplay.edits.line_trace import LineTrace, Trace
 from hookreplay.lines.reasons import Barrier
 from hookreplay.lines.statements import Statement
 from hookreplay.model.result import DISPATCHER
-from hookreplay.run.pool import Pool
 from hookreplay.run.worker import Worker
 from hookreplay.search.drafts import oddity
 from hookreplay.search.probing import PATIENCE, Observation
@@ -38,14 +36,15 @@ class Steering:
         """For each statement, it holds the least odd attempt that reached it, after that attempt's oddity."""
         self._aims = Counter[Barrier]()
 
-    def traces(self, pool: Pool, batches: Sequence[Sequence[Observation]]) -> list[list[Trace]]:
-        """Runs each batch again with marks, on the sides that still have lines to show."""
+    def roles_to_trace(self) -> list[str]:
+        """Returns the sides that still have lines to show."""
         roles = self._lines.awaited_roles()
         if self._further and DISPATCHER not in roles:
             roles.append(DISPATCHER)
-        return pool.map(partial(self._trace, roles), batches)
+        return roles
 
-    def _trace(self, roles: Sequence[str], worker: Worker, batch: Sequence[Observation]) -> list[Trace]:
+    def trace(self, worker: Worker, roles: Sequence[str], batch: Sequence[Observation]) -> list[Trace]:
+        """Runs the batch again with marks."""
         for observation in batch:
             self._lines.see(observation.step, observation.results)
         return self._lines.trace(worker, roles, [observation.narrowed_step for observation in batch], PATIENCE)

@@ -32,6 +32,7 @@ class WorldPaths:
     def __init__(self, root: str, blueprint: Blueprint, project: Project, in_place: bool) -> None:
         self.root = root
         self.home = f"{root}/home"
+        self._real_home = os.path.expanduser("~")
         self._routes = blueprint.redirection.routes
         self.project = str(project.real) if in_place else self._seen(project.place)
         """As hooks see it."""
@@ -79,10 +80,9 @@ class WorldPaths:
         links = self._links_for(_PATH_VALUE.findall(text))
         pairs = {**links, **self._recorded_folders(step), **transcripts}
         text = _json_map(tuple(pairs.items()))(text)
-        real_home = os.path.expanduser("~")
         # The pattern is slow, and few payloads have a use for it.
-        if os.path.basename(real_home) in text:
-            in_real_home = _path_in_real_home(self.root, self.project, real_home)
+        if os.path.basename(self._real_home) in text:
+            in_real_home = _path_in_real_home(self.root, self.project, self._real_home)
             text = in_real_home.sub(lambda found: found[1] + self.home, text)
         if step.event.cwd == "/":
             text = _ROOT_AS_CWD.sub(lambda found: found[1] + pairs["/"], text)
