@@ -5,7 +5,8 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar, cast, overload
+from functools import cached_property
+from typing import IO, TypeVar, cast, overload
 
 from hookreplay.support.limits import MIB
 
@@ -24,9 +25,6 @@ class Spool(Sequence[T]):
     def __init__(self, items: Iterable[T] = (), held_bytes: int = _HELD_BYTES) -> None:
         self._held: list[T] = []
         self._room = held_bytes
-        # It is opened on disk only once something is written.
-        self._file = tempfile.SpooledTemporaryFile(1)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
         self._lock = threading.Lock()
         self._ends = [0]
         for item in items:
@@ -42,6 +40,13 @@ class Spool(Sequence[T]):
                 self._file.seek(self._ends[-1])
                 self._ends.append(self._ends[-1] + self._file.write(pickle.dumps(item, pickle.HIGHEST_PROTOCOL)))
             return len(self) - 1
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        """Most spools never need it."""
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
 
     def __iter__(self) -> Iterator[T]:
         yield from self._held

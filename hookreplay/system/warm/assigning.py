@@ -1,7 +1,6 @@
 """Deciding which requests are forks, and of which server."""
 
 import shutil
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
@@ -37,14 +36,14 @@ class ServerNumbers:
     def assigned(self, requests: Sequence[Request], may_fork: Sequence[bool], is_marked: bool) -> list[Request]:
         """Takes the requests of one event. A server has compiled one version of a script, with marks or without."""
         assigned = []
-        twins = Counter[Hashable]()
+        twins: dict[Hashable, int] = {}
         for request, is_allowed in zip(requests, may_fork, strict=True):
             if is_allowed:
                 lasting = request.env | dict.fromkeys(request.env.keys() & request.varying, "")
                 # One text, since the hash of a tuple is worked out anew each time that it is used.
                 kind = (is_marked, request.argv, request.cwd, "\0".join((*lasting, *lasting.values())))
                 # A server has one run at a time, so a command that an event runs twice needs two.
-                twins[kind] += 1
+                twins[kind] = twins.get(kind, 0) + 1
                 request = self._with_server(request, (kind, twins[kind]))
             assigned.append(request)
         return assigned

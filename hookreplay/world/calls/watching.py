@@ -127,7 +127,8 @@ class CallWatch:
         names = set(self._named_by(hook).programs)
         if step.event.is_searched:
             # Any other program may be one to which the hook hands its decision.
-            names -= (kinds.TOOLS | kinds.LAUNCHERS) - _in_state(step, REALLY_RUNS)
+            tools = (names & kinds.TOOLS) | (names & kinds.LAUNCHERS)
+            names -= tools - _in_state(step, REALLY_RUNS)
         if self._has_a_search and step.delivery.tags and "before" not in step.moments:
             # The search scripts each result of these, and a real run for each of a pack's sessions could take an hour.
             names -= kinds.SUITES
@@ -165,6 +166,8 @@ def with_plain_complaints(output: str, step: Step) -> str:
 def _in_state(step: Step, state: str) -> frozenset[str]:
     """The names of the programs that the event's surroundings put in that state."""
     surroundings = step.delivery.surroundings
+    if not surroundings:
+        return frozenset()
     return frozenset(entry.name for entry in surroundings if entry.kind == "program" and entry.state == state)
 
 

@@ -5,6 +5,7 @@ import shutil
 import stat
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from hookreplay.support.paths import is_within
@@ -26,7 +27,7 @@ class UndoableWrites:
     """Writes within one world only, whatever links a hook has left there. Paths are as on disk."""
 
     def __init__(self, root: str) -> None:
-        self._root = os.path.realpath(root)
+        self._root = _real_root(root)
         # In order. A bare path is a folder that was made.
         self._done: list[_Write | Path] = []
 
@@ -85,3 +86,9 @@ def _replace(path: Path, contents: bytes | None, mode: int) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(contents)
         path.chmod(mode)
+
+
+@cache
+def _real_root(root: str) -> str:
+    """Cached, since each turn asks several times. A link that a hook has put in the root's place does not count."""
+    return os.path.join(os.path.realpath(os.path.dirname(root)), os.path.basename(root))
