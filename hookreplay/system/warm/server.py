@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import socket
+import sys
 from contextlib import suppress
 
 from hookreplay.support.launcher_notes import without_chatter
@@ -38,7 +39,9 @@ class ServerProcess:
         self.pid = 0
         self.is_open = True
         self._script_path = ""
-        self._folders: list[str] = []
+        self._early_folders: list[str] = []
+        """Python looks for a module in these before it looks in its own library."""
+        self._needed_folders: list[str] = []
         self._surroundings_at_start: object = None
 
     def start(self, spawn: Starter) -> None:
@@ -59,8 +62,8 @@ class ServerProcess:
                 streams = Streams(self._far_end.fileno(), writer, writer)
                 self._process = spawn(request._replace(env={**request.env, **ours_first}), streams)
                 self.pid = self._process.pid
-            self._script_path, import_folders = marshal.loads(self._reply())
-            self._folders = [request.cwd, *import_folders]
+            self._script_path, self._early_folders, late_folders = marshal.loads(self._reply())
+            self._needed_folders = [request.cwd, *late_folders]
             self._surroundings_at_start = self._surroundings()
             os.set_blocking(reader, False)
             # Each cold run would print that too, and no fork would.
@@ -71,7 +74,8 @@ class ServerProcess:
         surroundings = self._surroundings()
         if surroundings is None or surroundings != self._surroundings_at_start:
             raise ForkDeclined
-        variables = [(os.fsencode(name), os.fsencode(value)) for name, value in _varying(request).items()]
+        changed = _varying(request).items() - _varying(self._request).items()
+        variables = [(os.fsencode(name), os.fsencode(value)) for name, value in changed]
         try:
             socket.send_fds(self.control, [marshal.dumps(variables, _MARSHAL_VERSION)], streams)
         except OSError:
@@ -104,7 +108,8 @@ class ServerProcess:
                 os.close(descriptor)
         except OSError:
             return None
-        return script, [os.access(folder, os.F_OK) for folder in self._folders]
+        shadowed = list(map(_standard_names_in, self._early_folders))
+        return script, shadowed, [os.access(folder, os.F_OK) for folder in self._needed_folders]
 
     def _reply(self) -> bytes:
         poll = select.poll()
@@ -157,6 +162,14 @@ class Fork:
                 os.kill(self.pid, signal.SIGKILL)
         self._server.close()
         return -signal.SIGKILL
+
+
+def _standard_names_in(folder: str) -> frozenset[str] | None:
+    """Returns the modules of Python's own library that have a namesake there. None if it cannot be listed."""
+    try:
+        return sys.stdlib_module_names.intersection([name.partition(".")[0] for name in os.listdir(folder)])
+    except OSError:
+        return None
 
 
 def _varying(request: Request) -> dict[str, str]:

@@ -38,12 +38,7 @@ class HiddenModules:
         """By module: the names that it imported, or tried to, while it was loaded."""
         self._closures: dict[str, _Closure] = {}
         self._shown: dict[str, Any] = {}
-        self._shown_ahead: set[str] = set()
-        self._top_names_ahead: set[str] = set()
         self._standard_path = standard_path()
-        last_standard = max(map(sys.path.index, set(self._standard_path).intersection(sys.path)))
-        self._own_folders = [entry for entry in sys.path[:last_standard] if entry not in self._standard_path]
-        """These are searched before the standard library is."""
         self._finders = sys.meta_path[:]
         self._find_and_load = _IMPORT_SYSTEM._find_and_load
         self._find_or_show = unseen(self._find_and_load, self._show)
@@ -72,7 +67,10 @@ class HiddenModules:
         self._hide([name for name in sys.modules if name not in visible])
 
     def show_ahead(self, names: Iterable[str]) -> None:
-        """Shows them in the server, up to the first that the fork must import. No run can tell, as it starts so."""
+        """Shows the script's first imports in the server, up to one that is not hidden. Every run starts with those.
+
+        If a file that would win over one of them turns up later, hookreplay ends the server.
+        """
         for name in names:
             if name in sys.modules:
                 continue
@@ -80,18 +78,8 @@ class HiddenModules:
             if closure is None or not self._would_be_the_same(closure):
                 break
             self._show(name, None)
-            self._top_names_ahead |= closure.top_names
-        self._shown_ahead.update(self._shown)
         self._shown = {}
         self._keep_hidden({name: module for name, module in self.modules.items() if name not in sys.modules})
-
-    def withdraw_if_shadowed(self) -> None:
-        """In a fork. An earlier run may have written a file that a cold one would import in a module's place."""
-        for entry in self._own_folders if self._top_names_ahead else ():
-            if _holds_any(entry, self._top_names_ahead):
-                self._closures = {}
-                for name in self._shown_ahead:
-                    sys.modules.pop(name, None)
 
     def count_shown(self) -> int:
         return len(self._shown)

@@ -3,7 +3,7 @@
 Stdin is a socket, whose other end is in `server.py`. At any fault we just end. The messages:
 
     once          in: the settings                           out: the script's path, and the folders of its imports
-    for each run  in: its variables and three descriptors    out: "PID GROUP" unless in a jail, and then the exit code
+    for each run  in: changed variables, three descriptors   out: "PID GROUP" unless in a jail, and then the exit code
 
 A fork costs by the pages that either process writes afterwards. So the server does next to nothing between two forks,
 and whatever hookreplay can check from outside is checked there.
@@ -64,8 +64,7 @@ class ForkServer:
         try:
             sys.stdout.flush()
             sys.stderr.flush()
-            import_folders = [entry for entry in sys.path[1:] if entry not in standard_path()]
-            self._control.send(marshal.dumps((self._script.path, import_folders), _MARSHAL_VERSION))
+            self._control.send(marshal.dumps((self._script.path, *_import_folders()), _MARSHAL_VERSION))
             self._fork_for_each_run()
             self._become_hook()
         except BaseException:
@@ -116,7 +115,13 @@ class ForkServer:
             # This is what `os.environ` does, at a fraction of the cost.
             os.putenv(name, value)
             posix.environ[name] = value
-        self._preloader.hidden.withdraw_if_shadowed()
+
+
+def _import_folders() -> tuple[list[str], list[str]]:
+    """Returns those that are searched before the standard library, and those that are searched after it."""
+    standard = standard_path()
+    first = sys.path.index(standard[0])
+    return sys.path[:first], [entry for entry in sys.path[first:] if entry not in standard]
 
 
 def _check_start(settings: dict[str, Any]) -> None:
