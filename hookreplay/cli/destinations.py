@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,16 +82,17 @@ class Outputs:
         from hookreplay.support.spool import Spool
 
         stored = report if self._verbose else without_idle_prompts(report)
-        as_json: Iterable[str] = jsonfile.render(stored)
+        as_json: Iterable[str] = ()
         if "json_out" in self._paths:
-            # It is written twice, and takes longer to make than any other format.
-            as_json = Spool(as_json)
-        is_kept = self._keeps_report and kept_report.keep(as_json, self._began_ns)
+            # It is written twice, and takes longer to make than any other format. Without room, it is made twice.
+            with suppress(OSError):
+                as_json = Spool(jsonfile.render(stored))
+        is_kept = self._keeps_report and kept_report.keep(as_json or jsonfile.render(stored), self._began_ns)
         # The table comes before all that can fail, so that a full disk does not lose the result too.
         say(table.render(report, self._verbose, KEPT if is_kept else self._json_file()), err=self.uses_stdout)
         for name, path in self._paths.items():
             module = import_module(f"hookreplay.report.{_FORMATS[name]}")
-            text = as_json if module is jsonfile else module.render(stored)
+            text = as_json if module is jsonfile and as_json else module.render(stored)
             if path == STDOUT:
                 say(text, newline=False)
                 continue

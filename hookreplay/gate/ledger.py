@@ -50,9 +50,19 @@ class Ledger:
     def row(self, step: Step, judgement: Judgement, fleet: Result | None, dispatcher: Result | None) -> Row:
         """Makes a row, and keeps its warnings. The row itself counts only once it is added."""
         results = (fleet or Result(), dispatcher or Result())
-        if step.is_a_drill:
-            # Its failures and races were planted.
-            return self._maker.row(step, judgement, *results)
+        # A drill's failures and races were planted.
+        if not step.is_a_drill:
+            self._take_note(step, judgement, results)
+        return self._maker.row(step, judgement, *results)
+
+    def row_to_count(self, step: Step, judgement: Judgement, fleet: Result, dispatcher: Result) -> Row:
+        """Does as `row`, for an event that is shown only if the sides differ on it."""
+        if judgement.status != "match" or step.is_a_drill:
+            return self.row(step, judgement, fleet, dispatcher)
+        self._take_note(step, judgement, (fleet, dispatcher))
+        return self._maker.only_to_count(step, fleet)
+
+    def _take_note(self, step: Step, judgement: Judgement, results: tuple[Result, Result]) -> None:
         if any(_is_race(step, result) for result in results):
             self.warn([notice("race", f"{step.trigger.event} {step.trigger.tool}".strip())])
         by_role = dict(zip(ROLES, results, strict=True))
@@ -71,7 +81,6 @@ class Ledger:
             self.warn([notice("unknown-output", self._maker.text(key), self._maker.text(step.trigger.event))])
         if judgement.noise:
             self.warn(notice("noise", field, side=FLEET) for field in judgement.noise)
-        return self._maker.row(step, judgement, *results)
 
     def _about_failure(self, step: Step, run: Run) -> Iterator[Notice]:
         """Yields a warning for a failure that keeps no row from matching."""

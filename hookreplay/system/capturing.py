@@ -79,7 +79,7 @@ class _Child:
         self._exited = 0.0
         self._flooded = False
         self._looks_left = _QUIET_LOOKS if request.awaited else 0
-        stdin, self._stdin = [each.detach() for each in socket.socketpair()] if request.socket else os.pipe()
+        stdin, self._stdin = _socket_pair() if request.socket else os.pipe()
         (self._stdout, stdout), (self._stderr, stderr) = os.pipe(), os.pipe()
         self._output = {self._stdout: bytearray(), self._stderr: bytearray()}
         self._watch(self._stdin, select.POLLOUT)
@@ -182,6 +182,11 @@ class _Child:
         self._poll.unregister(descriptor)
         if descriptor != self._exit_signal:
             os.close(descriptor)
+
+
+def _socket_pair() -> tuple[int, int]:
+    one, other = socket.socketpair()
+    return one.detach(), other.detach()
 
 
 def _is_any_busy(marker: str) -> bool:

@@ -41,7 +41,6 @@ class RowMaker:
         sides = self._side(step, fleet), self._side(step, dispatcher)
         fields = list(dict.fromkeys(each.field for each in judgement.differences))
         is_block = "verdict" in fields and sides[0].block != sides[1].block
-        pairs = zip(fleet.runs, fleet.answers, strict=True)
         row = Row(
             payload=self.text(step.delivery.file),
             event_uid=step.event.uid,
@@ -60,15 +59,11 @@ class RowMaker:
             agent=step.agent.name,
             tool=self.text(step.trigger.tool),
             about=self.text(step.about),
-            selected=tuple(hook.name for hook in step.hooks[FLEET]) or tuple(run.hook for run in fleet.runs),
-            spoke=tuple(run.hook for run, answer in pairs if guarding.spoke(run, answer, self._criteria)),
-            guarded=tuple(guarding.guarding(step, fleet, self._criteria)),
             noise=judgement.noise,
             ignored=judgement.ignored,
-            advice=self._advice(step, fleet),
-            registrations={hook: self.text(name) for hook, name in step.registrations.items()},
             surroundings=tuple(surrounding.edited(self.text) for surrounding in step.delivery.surroundings),
             origin="pack" if step.delivery.tags else "recorded",
+            **self._coverage(step, fleet),
         )
         if judgement.obstacle:
             reason = reason_for(judgement.obstacle).edited(self.text)
@@ -88,6 +83,27 @@ class RowMaker:
             subject=self.text(subject_of(payload), is_command=is_about_a_command(payload)),
             arguments=self._arguments(payload),
         )
+
+    def only_to_count(self, step: Step, fleet: Result) -> Row:
+        """Returns a match with no more than a tally reads of it. A search never shows its matches, and has many."""
+        runs = tuple(map(self._run, fleet.runs, fleet.answers))
+        return replace(
+            _BLANK_MATCH,
+            conversation=step.event.conversation,
+            fleet=SideView(runs=runs, rules=fleet.rulings),
+            **self._coverage(step, fleet),
+        )
+
+    def _coverage(self, step: Step, fleet: Result) -> dict[str, Any]:
+        """Returns the row's fields that say what the event shows of each old hook."""
+        pairs = zip(fleet.runs, fleet.answers, strict=True)
+        return {
+            "selected": tuple(hook.name for hook in step.hooks[FLEET]) or tuple(run.hook for run in fleet.runs),
+            "spoke": tuple(run.hook for run, answer in pairs if guarding.spoke(run, answer, self._criteria)),
+            "guarded": tuple(guarding.guarding(step, fleet, self._criteria)),
+            "advice": self._advice(step, fleet),
+            "registrations": {hook: self.text(name) for hook, name in step.registrations.items()},
+        }
 
     def _arguments(self, payload: jsonvalue.Object) -> dict[str, str]:
         subject = subject_of(payload)
@@ -220,3 +236,6 @@ def without_an_event(status: Status, uid: str, key: str, suite: str, about: str)
         spoke=(),
         guarded=(),
     )
+
+
+_BLANK_MATCH = replace(without_an_event("match", uid="", key="", suite="", about=""), match=True)

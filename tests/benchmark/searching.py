@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from benchmark.measuring import show, usage
+from benchmark.measuring import medians, show, usage
 from benchmark.setups import settings
 
 GUARD = r"""
@@ -65,10 +65,9 @@ def search(budget=1000):
         assert tried == events, f"the search tried {tried} events of {events}"
         return taken
 
-    cold = run(budget, "--no-warm")
+    warm, cold = medians(3, lambda: run(budget, "--warm").seconds, lambda: run(budget, "--no-warm").seconds)
     writing = float(Path("../writing-seconds").read_text())
-    warm = run(budget, "--warm")
     long = run(10 * budget, "--warm")
-    show(f"a search of {budget:,} events: cold against warm", cold.seconds / warm.seconds, 5, at_least=True)
-    show("making those events, against running them cold", writing / (cold.seconds - writing), 0.1)
+    show(f"a search of {budget:,} events: cold against warm", cold / warm, 5, at_least=True)
+    show("making those events, against running them cold", writing / (cold - writing), 0.1)
     show(f"a search of {10 * budget:,} events: peak memory", long.megabytes, 300, "MB")

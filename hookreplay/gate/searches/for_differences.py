@@ -127,8 +127,8 @@ class _DifferenceSearch:
             add_conversations(folder, [deliveries_of((outcome.drill.draft,)) for outcome in failed.values()])
 
     def _observe(self, attempt: Attempt, observation: Observation) -> None:
-        results = observation.results
-        row = self._run.ledger.row(observation.step, observation.judgement, results[FLEET], results[DISPATCHER])
+        old, new = observation.results[FLEET], observation.results[DISPATCHER]
+        row = self._run.ledger.row_to_count(observation.step, observation.judgement, old, new)
         self._tally.add(row)
         self._driller.observe(attempt, observation)
         self._ignored_text.observe(attempt, observation)
