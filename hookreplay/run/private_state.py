@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,8 @@ from hookreplay.world.stage import Stage
 
 # Each costs a turn. A hook that writes more files than this keeps them for people.
 _MOST_FILES_WITHHELD = 5
+# A file that has only grown in so many conversations is a log. A log can differ in every one, and each try costs turns.
+_TRIES_FOR_A_LOG = 3
 
 
 @dataclass
@@ -41,6 +44,8 @@ class StateFinder:
     def __init__(self, stage: Stage, criteria: Criteria, known_steps: Iterable[Step]) -> None:
         self._stage = stage
         self._criteria = criteria
+        self._seen_as_a_log = Counter[tuple[str, str]]()
+        """By a side's role and the shape of a path."""
         # The hook that reads a file may wait for an event that the conversation lacks, so one of each kind is added.
         self._visitors: dict[object, Step] = {}
         for step in known_steps:
@@ -106,7 +111,9 @@ class StateFinder:
     ) -> set[str]:
         # An empty file is a mark, and a hook need not open it to see that it is there.
         state = {path for path, text in files.items() if text == ""}
-        paths = [path for path in files if path not in state]
+        kinds = {path: (side.role, _shape_in_any_conversation(path, steps)) for path in files}
+        tried_enough = {path for path in files if self._seen_as_a_log[kinds[path]] >= _TRIES_FOR_A_LOG}
+        paths = [path for path in files if path not in state and (path in moved or path not in tried_enough)]
         if not paths:
             return state
         visitors = [_in_conversation_of(steps[-1], visitor) for visitor in self._visitors.values()]
@@ -117,7 +124,14 @@ class StateFinder:
         for path in [path for path in paths if path not in state][:_MOST_FILES_WITHHELD]:
             if _decisions_without(path, worker.visit(side, RunSettings(cold=True)), twice) != watched.decisions:
                 state.add(path)
+        self._seen_as_a_log.update({kinds[path] for path in watched.growing - state})
         return state
+
+
+def _shape_in_any_conversation(path: str, steps: Sequence[Step]) -> str:
+    for conversation in {step.event.conversation for step in steps} - {""}:
+        path = path.replace(conversation, "0")
+    return shape_of(path)
 
 
 def _in_conversation_of(host: Step, step: Step) -> Step:

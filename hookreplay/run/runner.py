@@ -24,12 +24,13 @@ from hookreplay.shim.names import safe_name
 from hookreplay.support import jsonvalue, limits
 from hookreplay.support.launcher_notes import without_chatter
 from hookreplay.system import shell
+from hookreplay.system.capturing import all_pids
 from hookreplay.system.launcher import Capture, Request
 from hookreplay.system.process import Spawner
 from hookreplay.system.warm.assigning import ServerNumbers
 from hookreplay.system.warm.forking import Launcher
 from hookreplay.world import clock
-from hookreplay.world.calls import watching
+from hookreplay.world.calls import first_on_path, watching
 from hookreplay.world.environment import FINDINGS, METRICS
 from hookreplay.world.made_up import variables
 from hookreplay.world.scene import Scene
@@ -47,9 +48,12 @@ _OF_THE_CONVERSATION = ("CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID", "CURSOR_T
 _VARYING = (FINDINGS, METRICS, watching.CALLS, watching.REAL, *_OF_THE_CONVERSATION)
 _WITH_PATHS = ("stdout", "stderr", "cannot_start", "hidden_crash", "crash", *ITEMS)
 # Code that looks at its parent, its stack or the interpreter's insides could tell that it is a fork.
+# A guard that only has such a word in its rules cannot.
 _LOOKS_AT_ITSELF = re.compile(
-    r"getppid|psutil|/proc\b|\bf_back\b|_getframe\([^0)]|\b(?:inspect\.|print_|format_|extract_|walk_)stack\b"
-    r"|getouterframes|stack_info|__subclasses__|gc\.get_|addaudithook|ctypes"
+    r"""getppid\( | \b(?:import|from)\ [\w, ]*(?:psutil|ctypes) | (?<!r["'])/proc\b | \.f_back\b | _getframe\([^0)]
+      | \b(?:inspect\.|print_|format_|extract_|walk_)stack\b | getouterframes | stack_info | \.__subclasses__\(
+      | gc\.get_ | addaudithook | import\ [\w, ]*getppid""",
+    re.VERBOSE,
 )
 # Under a shorter limit, the time that Python takes to start can decide whether a hook is stopped.
 _SHORTEST_WARM_LIMIT = 2
@@ -103,7 +107,7 @@ class Runner:
         self._tracer = stage.blueprints[side.role].tracer
         self._from_settings = side.has_settings
         self._stop_signal = spawner.stop_signal
-        self._launcher = Launcher(spawner.spawn, spawner.stop_signal, is_jailed=False)
+        self._launcher = Launcher(spawner.spawn, spawner.stop_signal, all_pids, is_jailed=False)
         """Runs the hooks where there is no jail."""
         self._timeout = options.timeout
         self._is_warm = options.warm
@@ -203,10 +207,12 @@ class Runner:
     ) -> _Start:
         moved = self._moved(hook)
         command = shell.command_line(moved)
+        if hook.args is None and "PATH=" in command:
+            moved = replace(moved, command=first_on_path.in_code(command))
         stderr_file = ""
         if hook.args is None and "/dev/null" in command:
             stderr_file = f"{self.paths.root}/run/stderr-{index}"
-            moved = replace(moved, command=shell.keeping_stderr(command, stderr_file))
+            moved = replace(moved, command=shell.keeping_stderr(moved.command, stderr_file))
         exit_file = ""
         strict = shell.without_forgiveness(moved.command) if hook.args is None else None
         if strict is not None:

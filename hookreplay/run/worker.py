@@ -147,8 +147,9 @@ class Worker:
 
     def visit(self, side: Side, run_settings: RunSettings, layout: Layout | None = None) -> Visit:
         """Resets the world for a caller who chooses each step in turn. A warm step may raise `WarmStartFailed`."""
-        self._world.reset(layout or self._stage.blueprints[side.role].layout, self._lasting[side.role])
         runner = self._runners[side.role]
+        layout = runner.call_watch.layout_to_run(layout or self._stage.blueprints[side.role].layout)
+        self._world.reset(layout, self._lasting[side.role])
         runner.call_watch.begin_turn()
         runner.sharing_watch.begin_turn()
         if runner.jail:

@@ -81,11 +81,14 @@ class Explorer:
             if self._got_further and urgent:
                 # One shut condition leads to the next, so the climb goes on at once, and all else can wait.
                 events = min(events, max(urgent, _LEAST_EVENTS_IN_A_ROUND))
+            # Tracing costs half as much again. Once the sides differ, it is worth that only while it leads somewhere.
+            is_settled = self._stopping and self._stopping.has_a_difference and not (self._got_further or urgent)
+            traced_roles = [] if is_settled else self._steering.roles_to_trace()
             self._got_further = False
             attempts = self._writer.attempts(events)
             if not attempts:
                 return
-            probe = partial(self._probe, self._steering.roles_to_trace())
+            probe = partial(self._probe, traced_roles)
             pool.map(probe, _batches(attempts, scale * _TRIALS_IN_A_BATCH), on_outcome=self._take_in)
             for attempt in self._steering.aim():
                 self.scout.consider(attempt, is_new=True)

@@ -59,6 +59,10 @@ class Stopping:
             self._repeats_since_a_new_kind = 0
             self._last_news = self._tried
 
+    @property
+    def has_a_difference(self) -> bool:
+        return bool(self._differences)
+
     def forget_differences(self) -> bool:
         """None was confirmed, so none may shorten the search. Returns whether any had."""
         had_any = bool(self._differences)

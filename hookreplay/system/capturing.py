@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from hookreplay.errors import describe
 from hookreplay.support import limits
-from hookreplay.system.launcher import Capture, Request, Started, Starter, Stopped, Streams
+from hookreplay.system.launcher import Capture, ProcessLister, Request, Started, Starter, Stopped, Streams
 
 _CHUNK = 65536  # A pipe's capacity on Linux.
 # Output can still be on its way, through `tee` for one, when the hook itself has exited.
@@ -21,20 +21,26 @@ _GRACE = 0.5
 _GRACE_WHILE_BUSY = 4
 # Where no descriptor signals an exit: short beside the few milliseconds that the quickest hook takes.
 _EXIT_POLL = 0.002
+_HAS_PROC = os.path.isdir("/proc/self")
 # One look at all processes can miss one that is just waking another. Without /proc, time alone must do.
-_QUIET_LOOKS = 2 if os.path.isdir("/proc/self") else 50
+_QUIET_LOOKS = 2 if _HAS_PROC else 50
 # Python naps for up to 50 ms at a time while it waits for a child under a time limit.
 _QUIET_LOOKS_AFTER_WORK = 30
 
 
-def run_at_once(requests: Sequence[Request], starters: Sequence[Starter], stop_signal: int) -> list[Capture]:
-    """Raises Stopped once the descriptor `stop_signal` can be read. Either way, each process group has ended."""
+def run_at_once(
+    requests: Sequence[Request], starters: Sequence[Starter], stop_signal: int, leftovers: ProcessLister
+) -> list[Capture]:
+    """Raises Stopped once the descriptor `stop_signal` can be read. Either way, each process group has ended.
+
+    `leftovers` lists all the processes that may be ones which these have left behind.
+    """
     poll = select.poll()
     poll.register(stop_signal, select.POLLIN)
     children: list[_Child] = []
     try:
         for request, starter in zip(requests, starters, strict=True):
-            children.append(_Child(request, poll))
+            children.append(_Child(request, poll, leftovers))
             children[-1].start(starter)
         while running := [child for child in children if child.is_running()]:
             wait = min(child.next_look() for child in running)
@@ -68,7 +74,8 @@ def all_pids() -> list[str]:
 class _Child:
     """One running process: feeds its stdin, collects its output, and ends its group at a limit."""
 
-    def __init__(self, request: Request, poll: "select.poll") -> None:
+    def __init__(self, request: Request, poll: "select.poll", leftovers: ProcessLister) -> None:
+        self._leftovers = leftovers
         self._request = request
         self._poll = poll
         self._open = set[int]()
@@ -115,7 +122,7 @@ class _Child:
         drained = self._exited and self._open.isdisjoint(self._output)
         if drained and self._looks_left:
             self._deadline = self._exited + _GRACE_WHILE_BUSY
-            self._looks_left = _QUIET_LOOKS_AFTER_WORK if _is_any_busy(self._request.awaited) else self._looks_left - 1
+            self._look_at_leftovers()
         if (drained and not self._looks_left) or self._flooded or now >= self._deadline:
             self.end()
         return self._process is not None
@@ -156,6 +163,15 @@ class _Child:
             pid=process.pid,
         )
 
+    def _look_at_leftovers(self) -> None:
+        pids = self._leftovers()
+        if _is_any_busy(pids, self._request.awaited):
+            self._looks_left = _QUIET_LOOKS_AFTER_WORK
+        elif pids or not _HAS_PROC:
+            self._looks_left -= 1
+        else:
+            self._looks_left = 0
+
     def _let_go(self) -> None:
         while self._held:
             os.close(self._held.pop())
@@ -189,10 +205,10 @@ def _socket_pair() -> tuple[int, int]:
     return one.detach(), other.detach()
 
 
-def _is_any_busy(marker: str) -> bool:
-    """Tells whether a process with `marker` in its environment is running, and not asleep."""
+def _is_any_busy(pids: Sequence[str], marker: str) -> bool:
+    """Tells whether one with `marker` in its environment is running, and not asleep."""
     wanted = b"\0" + os.fsencode(marker) + b"\0"
-    for pid in all_pids():
+    for pid in pids:
         with suppress(OSError), open(f"/proc/{pid}/stat", "rb", buffering=0) as status:
             if status.read(_CHUNK).rpartition(b") ")[2][:1] not in (b"R", b"D"):
                 continue

@@ -73,3 +73,5 @@ class Capture(NamedTuple):
 
 Starter = Callable[[Request, Streams], Started]
 """Starts the request's process in a session of its own."""
+ProcessLister = Callable[[], list[str]]
+"""Returns the ids of some processes."""

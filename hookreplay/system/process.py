@@ -39,7 +39,7 @@ class Spawner:
             return NewProcess(request.argv, request.cwd, request.env, streams)
 
     def run(self, requests: Sequence[Request]) -> list[Capture]:
-        return run_at_once(requests, [self.spawn] * len(requests), self.stop_signal)
+        return run_at_once(requests, [self.spawn] * len(requests), self.stop_signal, all_pids)
 
 
 class NewProcess:

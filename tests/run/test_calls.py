@@ -226,3 +226,27 @@ def test_a_missing_program_is_not_found_although_it_is_installed(lab, install, s
     install("ruff", "echo real")
     run = script(lab, "command -v ruff || echo none\nruff", ("ruff", "is missing"))
     assert (run.calls, run.stdout, run.stderr) == ((), "none\n", "ruff: not found\n")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'export PATH="{}:$PATH"\nblack a',
+        "PATH={}:${{PATH}}; black a",
+        'PATH="{}:$PATH" black a',
+        'env PATH="{}:$PATH" black a',
+        'run() {{\n  local PATH="{}:$PATH"\n  black a\n}}\nrun',
+    ],
+)
+def test_a_call_is_seen_after_a_folder_is_put_first_on_path(lab, code):
+    lab.write("tools/black", "#!/bin/sh\necho real\n")
+    code = code.format("$PWD/tools")
+    for run in (script(lab, code), *runs_of(lab, code)):
+        assert lines(run) == ["black a"]
+
+
+def test_only_an_assignment_that_adds_to_path_is_changed(lab):
+    lab.write("tools/own", "#!/bin/sh\necho found\n")
+    code = "HOME=$PWD; PATH=~/tools:$PATH; own; echo 'export PATH=/x:$PATH'\ncat <<'END'\nPATH=/y:$PATH\nEND\n"
+    run = script(lab, code + "PATH=/nowhere; black a 2>&- || echo missing")
+    assert run.stdout == "found\nexport PATH=/x:$PATH\nPATH=/y:$PATH\nmissing\n"

@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from hookreplay.system.capturing import exit_signal_of
+from hookreplay.system.capturing import all_pids, exit_signal_of
 from hookreplay.system.launcher import Request, Streams
 
 # Linux lists the children of each thread, and gives orphans to the first.
@@ -25,6 +25,16 @@ class Children:
         pid = _spawn(request.argv, request.cwd, request.env, streams)
         self.running.add(pid)
         return _Process(pid, self)
+
+    def leftovers(self) -> list[str]:
+        """Returns the processes that hooks have left behind, and that are still alive."""
+        if not os.path.exists(_CHILDREN):
+            return all_pids()
+        # A process that ends hands its children on before it can be reaped, so the list is read anew after that.
+        while orphans := _all_children() - self.running:
+            if not all(os.waitpid(orphan, os.WNOHANG)[0] for orphan in orphans):
+                return _with_descendants(orphans)
+        return []
 
     def end_orphans(self) -> None:
         """The children of each become orphans in their turn."""
@@ -86,3 +96,14 @@ def _all_children() -> set[int]:
             return set(map(int, children.read().split()))
     except FileNotFoundError:
         return set()
+
+
+def _with_descendants(pids: set[int]) -> list[str]:
+    found = list(map(str, pids))
+    # The list grows while it is read.
+    for pid in found:
+        with suppress(OSError):
+            for thread in os.listdir(f"/proc/{pid}/task"):
+                with open(f"/proc/{pid}/task/{thread}/children") as children:
+                    found += children.read().split()
+    return found

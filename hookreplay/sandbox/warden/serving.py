@@ -41,8 +41,8 @@ class Warden:
     def __init__(self) -> None:
         self._notes = Notes()
         self._children = Children(os.kill)
-        # hookreplay sends nothing while it waits, so stdin can then be read only if it has hung up.
-        self._launcher = Launcher(self._children.spawn, stop_signal=_STDIN, is_jailed=True)
+        # hookreplay sends nothing while it waits, so stdin serves as the signal to stop.
+        self._launcher = Launcher(self._children.spawn, _STDIN, self._children.leftovers, is_jailed=True)
 
     def confine(
         self,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hookreplay.system.capturing import run_at_once
-from hookreplay.system.launcher import Capture, Request, Started, Starter, Streams, WarmStartFailed
+from hookreplay.system.launcher import Capture, ProcessLister, Request, Started, Starter, Streams, WarmStartFailed
 from hookreplay.system.warm.server import Fork, ForkDeclined, ServerGone, ServerProcess
 
 # A server costs about two cold runs. One that keeps ending must earn each new start with this many runs.
@@ -31,7 +31,8 @@ class _ServerSlot:
 class Launcher:
     """Runs one side's hooks in one world, for one thread at a time. In a sandbox, the warden holds it."""
 
-    def __init__(self, spawn: Starter, stop_signal: int, is_jailed: bool) -> None:
+    def __init__(self, spawn: Starter, stop_signal: int, leftovers: ProcessLister, is_jailed: bool) -> None:
+        self._leftovers = leftovers
         self._spawn = spawn
         self._stop_signal = stop_signal
         self._is_jailed = is_jailed
@@ -42,7 +43,7 @@ class Launcher:
         # The servers start before any run's time begins to count.
         slots = list(map(self._prepared_slot, requests))
         starters = [partial(self._start, slot) if slot else self._spawn for slot in slots]
-        captures = run_at_once(requests, starters, self._stop_signal)
+        captures = run_at_once(requests, starters, self._stop_signal, self._leftovers)
         for index, slot in enumerate(slots):
             if slot and slot.fork and slot.server:
                 if slot.fork.is_doubtful:

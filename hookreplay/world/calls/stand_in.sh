@@ -116,9 +116,9 @@ find_real_program() {
 
 answer "$0" "$@"
 if [ -z "$HOOKREPLAY_CALLS" ] && [ -n "$HOOKREPLAY_STAND_INS" ]; then
-    case $PATH in *"$HOOKREPLAY_STAND_INS/bin:"*)
-        PATH=${PATH%%"$HOOKREPLAY_STAND_INS/bin:"*}${PATH#*"$HOOKREPLAY_STAND_INS/bin:"} ;;
-    esac
+    while [ "${PATH#*"$HOOKREPLAY_STAND_INS/bin:"}" != "$PATH" ]; do
+        PATH=${PATH%%"$HOOKREPLAY_STAND_INS/bin:"*}${PATH#*"$HOOKREPLAY_STAND_INS/bin:"}
+    done
 fi
 if [ -n "$hookreplay_python" ]; then
     hookreplay_program=$0

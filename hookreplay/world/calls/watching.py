@@ -13,9 +13,11 @@ from hookreplay.agents.model import Hook
 from hookreplay.corpus.surroundings import FAILS, IS_MISSING, REALLY_RUNS
 from hookreplay.model.step import Step
 from hookreplay.shim.disk import remove
-from hookreplay.world.calls import kinds, notes
+from hookreplay.world.calls import first_on_path, kinds, notes
 from hookreplay.world.calls.folders import ASIDE, packages_of
 from hookreplay.world.calls.naming import Named, named_by
+from hookreplay.world.contents.layout import Layout
+from hookreplay.world.contents.reach import joined
 from hookreplay.world.pathmap import WorldPaths
 from hookreplay.world.restoring.undoable_writes import UndoableWrites
 from hookreplay.world.stage import Stage
@@ -47,6 +49,18 @@ class CallWatch:
         self._named: dict[int, Named] = {}
         self._silencers = self._folders.silencers()
         self._suite_runs = Counter[tuple[str, str]]()
+        sources = joined(stage.blueprints[role].reaches).sources
+        self._scripts_that_change_path = first_on_path.scripts_that_change_it(sources)
+        self._layouts: dict[int, Layout] = {}
+        """By the id of the layout that each is made from. Those last as long as the stage."""
+
+    def layout_to_run(self, layout: Layout) -> Layout:
+        """Returns it with the stand-ins kept first on PATH. Nothing but the hooks' processes is to see that change."""
+        if not self._scripts_that_change_path:
+            return layout
+        if id(layout) not in self._layouts:
+            self._layouts[id(layout)] = first_on_path.in_scripts(layout, self._scripts_that_change_path)
+        return self._layouts[id(layout)]
 
     def begin_turn(self) -> None:
         self._suite_runs.clear()
@@ -59,11 +73,13 @@ class CallWatch:
         folders = [*self._silencers, *folders]
         if missing:
             folders = [self._folders.without(missing, folder, self._paths.on_disk(folder)) for folder in folders]
+        silencers = folders[: len(self._silencers)]
         if not named.programs:
-            return {"PATH": os.pathsep.join(folders)}
+            return {"PATH": os.pathsep.join(folders), first_on_path.FIRST: os.pathsep.join(silencers)}
         own = self._folders.for_hook(named, missing)
         added = {
             "PATH": os.pathsep.join([f"{own}/bin", *folders]),
+            first_on_path.FIRST: os.pathsep.join([f"{own}/bin", *silencers]),
             _STAND_INS: str(own),
             CALLS: f"{self._paths.root}/run/calls-{index}",
             REAL: " ".join(sorted(self._real_programs(hook, step))),
