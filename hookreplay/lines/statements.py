@@ -96,7 +96,8 @@ class Script:
         """The answer is kept, since each changed line that did not run asks again."""
         if name not in self._naming:
             mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-            self._naming[name] = [part for part in self.statements if mention.search(" ".join(part.tokens))]
+            texts = ((part, " ".join(part.tokens)) for part in self.statements)
+            self._naming[name] = [part for part, text in texts if name in text and mention.search(text)]
         return self._naming[name]
 
     @property

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from hookreplay.corpus.surroundings import IS_A_FOLDER, Surrounding
 from hookreplay.run.pool import Pool
@@ -218,6 +219,8 @@ def _is_spelt_out(name: str, code: str) -> bool:
     return all(part in _UNSPELT_FOLDERS or files.is_named(part, code) for part in name.split("/"))
 
 
+# Every look asks about the same few files.
+@lru_cache(maxsize=256)
 def _is_written(name: str, uses: Uses) -> bool:
     """Tells whether the code writes the file, perhaps on an event that has not been tried."""
     spelling = spelling_of(name, uses)

@@ -319,7 +319,7 @@ def test_a_hook_loads_the_same_only_with_its_interpreter_and_no_new_import(new, 
     ],
 )
 def test_a_slip_that_looks_like_layout_or_a_rename_is_a_change(language, old, new):
-    assert parse(language, new) is None or changed_lines(language, old, new)[1]
+    assert changed_lines(language, old, new)[1]
 
 
 @pytest.mark.parametrize("condition", ["not is_allowed or not isinstance(text, str)", "is_machine_made(path)"])

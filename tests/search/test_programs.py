@@ -7,6 +7,7 @@ case $f in *.ts|*.tsx) prettier --write "$f" >/dev/null ;; esac
 """
 GATE = "npm test >/dev/null || exit 2\n"
 NEEDS_JQ = "command -v jq >/dev/null || exit 2\nnotify-send done\n"
+NEEDS_AWK = NEEDS_JQ.replace("jq", "awk")
 INLINE_PYTHON = """exec python3 -c 'import subprocess\nsubprocess.run(["ruff", "format"], check=True)'\n"""
 NOTIFIER = """notify-send "$(sed -n 's/.*"message": *"\\([^"]*\\)".*/\\1/p')"\n"""
 
@@ -30,8 +31,17 @@ def searched(lab, event, old, new, *flags, budget=20, packs=False):
         ("Stop", GATE, GATE.replace("exit 2", "exit 0"), "fails"),
         ("Notification", NOTIFIER, NOTIFIER.replace("message", "msg"), "notify-send"),
         ("Stop", NEEDS_JQ, NEEDS_JQ.replace("exit 2", "exit 0"), "`jq` is missing"),
+        ("Stop", NEEDS_AWK, NEEDS_AWK.replace("exit 2", "exit 0"), "`awk` is missing"),
     ],
-    ids=["a lost ending", "another flag", "an unset variable", "a gate that lets by", "a wrong field", "failing open"],
+    ids=[
+        "a lost ending",
+        "another flag",
+        "an unset variable",
+        "a gate that lets by",
+        "a wrong field",
+        "failing open",
+        "failing open without a helper",
+    ],
 )
 def test_a_mistake_is_found(lab, event, old, new, shown):
     done = searched(lab, event, old, new, budget=16)

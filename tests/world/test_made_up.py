@@ -45,4 +45,4 @@ def test_a_made_up_variable_is_a_switch_or_names_the_copy(name, value, project, 
 def test_no_made_up_file_takes_the_place_of_a_module():
     file, code = Surrounding("file", "lib/rules", EXISTS), "require('./lib/rules')"
     assert may_make(file, code)
-    assert not may_make(file, code, ["lib/rules.js"])
+    assert not may_make(file, code, ("lib/rules.js",))

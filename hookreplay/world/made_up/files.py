@@ -4,7 +4,6 @@ import json
 import os
 import posixpath
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -54,7 +53,7 @@ class MadeUpFiles:
     def put(self, step: Step) -> None:
         """Passes over a file that is there already, or that may not be made."""
         for file in step.delivery.surroundings:
-            hooks_files = (source.name for source in self._stage.all_hooks.sources)
+            hooks_files = tuple(source.name for source in self._stage.all_hooks.sources)
             if file.kind == "file" and may_make(file, self._code(step), hooks_files):
                 with suppress(OSError, ValueError):
                     self._make(file, step.event.conversation)
@@ -66,7 +65,7 @@ class MadeUpFiles:
     def _code(self, step: Step) -> str:
         """Returns the code of both sides' hooks, which must find the same files."""
         sides = self._stage.blueprints.items()
-        return "\n".join(side.tracer.reach(hook).code for role, side in sides for hook in step.hooks[role])
+        return _joined(*(side.tracer.reach(hook).code for role, side in sides for hook in step.hooks[role]))
 
     def _make(self, file: Surrounding, conversation: str) -> None:
         if SESSION in file.name and not re.fullmatch(r"[\w-]+", conversation):
@@ -104,7 +103,9 @@ def name_of(path: str, paths: WorldPaths, step: Step) -> str:
     return names[0].replace(step.event.conversation or SESSION, SESSION)
 
 
-def may_make(file: Surrounding, code: str, hooks_files: Iterable[str] = ()) -> bool:
+# A search makes the same few files again and again, and each answer takes a search through all of the code.
+@lru_cache(maxsize=256)
+def may_make(file: Surrounding, code: str, hooks_files: tuple[str, ...] = ()) -> bool:
     """Tells whether the file is one that the hooks' code names, and is mere data to it."""
     name = file.name.lower()
     base = posixpath.basename(file.name)
@@ -170,3 +171,9 @@ def _is_assignment(line: str) -> bool:
 def _folders(paths: WorldPaths) -> dict[str, str]:
     """Returns where each kind of name starts on disk."""
     return {IN_HOME: paths.home, IN_TEMP: f"{paths.root}/{OWN_TMP}", "": paths.on_disk(paths.project)}
+
+
+@lru_cache(maxsize=32)
+def _joined(*codes: str) -> str:
+    """Returns the same object each time, so that the cache of `may_make` holds no copies."""
+    return "\n".join(codes)
