@@ -23,7 +23,7 @@ from hookreplay.search.probing import Observation, Prober
 from hookreplay.search.searcher import Searcher
 from hookreplay.search.writing.agenda import Attempt
 from hookreplay.system.env_files import EnvFiles
-from hookreplay.system.launcher import WarmStartFailed
+from hookreplay.system.requests import WarmStartFailed
 
 # The fewest of which a median is not thrown by a first run that fills caches.
 _RUNS_ALONE = 3

@@ -43,7 +43,7 @@ for _command in (
 
 def main(command: click.Command = main_command.hookreplay) -> int:
     gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
-    # Or the collector would go over every object as Python ends, which takes a tenth of a short run.
+    # This skips the collection at exit, which takes a tenth of a short run.
     atexit.register(gc.freeze)
     interrupter = _Interrupter()
     for number in _SIGNALS:

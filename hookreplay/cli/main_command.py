@@ -116,7 +116,7 @@ def _replay(flags: dict[str, Any], baseline: str | None, outputs: Outputs) -> "R
     from hookreplay.sandbox.finding import begin_finding
 
     if flags.get("sandbox", True):
-        # It is over by the time that the rest has been imported.
+        # The sandbox is tested in the background while the rest is imported.
         begin_finding()
 
     from hookreplay import config

@@ -70,6 +70,7 @@ class Event:
     @property
     def is_written(self) -> bool:
         """Made up, and not recorded: no hook can be expected to cope with it."""
+        # It is asked often, and `marks` takes longer.
         return "written" in self.first.marks.split(",")
 
     @property

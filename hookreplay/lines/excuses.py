@@ -27,9 +27,9 @@ _ANOTHER_SYSTEM = re.compile(
 )
 # These hold as long as all is well: the hook's programs are installed, and its values have the right types.
 _ALL_IS_WELL = r"(?:command -v|(?:shutil\.)?which\b|isinstance\(|Array\.isArray\(|typeof \S+ ===?)"
-ALWAYS_THERE = re.compile(r"(?:python|node|git|bash|sh)[\d.]*(?![\w-])")
+NEVER_MADE_MISSING = re.compile(r"(?:python|node|git|bash|sh)[\d.]*(?![\w-])")
 """Without its interpreter or git, a hook does not get as far as looking. A search makes any other program missing."""
-_LOOKS_FOR_A_PROGRAM = re.compile(rf"command -v (?!{ALWAYS_THERE.pattern})|\bwhich\(")
+_LOOKS_FOR_A_PROGRAM = re.compile(rf"command -v (?!{NEVER_MADE_MISSING.pattern})|\bwhich\(")
 _HOLDS_IF_WELL = re.compile(rf"(?:(?:el)?if )?\(?{_ALL_IS_WELL}")
 _HOLDS_IF_BROKEN = re.compile(rf"(?:! ?|\bnot ){_ALL_IS_WELL}|typeof \S+ !==?|which\(\S+\) is None|isatty|isTTY|-t 0")
 _JOINS_CONDITIONS = re.compile(r" and | && (?=.)")

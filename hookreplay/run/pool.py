@@ -17,8 +17,8 @@ from hookreplay.run.runner import WARM_CODE
 from hookreplay.run.worker import Worker
 from hookreplay.shim.recorder import IN_REPLAY
 from hookreplay.system import open_files, process
-from hookreplay.system.launcher import Stopped
 from hookreplay.system.process import Spawner
+from hookreplay.system.requests import Stopped
 from hookreplay.system.threads import end_work
 from hookreplay.system.warm import assigning
 from hookreplay.world.stage import Stage

@@ -25,10 +25,10 @@ from hookreplay.support import jsonvalue, limits
 from hookreplay.support.launcher_notes import without_chatter
 from hookreplay.system import shell
 from hookreplay.system.capturing import all_pids
-from hookreplay.system.launcher import Capture, Request
+from hookreplay.system.launcher import Launcher
 from hookreplay.system.process import Spawner
+from hookreplay.system.requests import Capture, Request
 from hookreplay.system.warm.assigning import ServerNumbers
-from hookreplay.system.warm.forking import Launcher
 from hookreplay.world import clock
 from hookreplay.world.calls import first_on_path, watching
 from hookreplay.world.environment import FINDINGS, METRICS
@@ -48,19 +48,20 @@ _OF_THE_CONVERSATION = ("CLAUDE_CODE_SESSION_ID", "GEMINI_SESSION_ID", "CURSOR_T
 _VARYING = (FINDINGS, METRICS, watching.CALLS, watching.REAL, *_OF_THE_CONVERSATION)
 _WITH_PATHS = ("stdout", "stderr", "cannot_start", "hidden_crash", "crash", *ITEMS)
 # Code that looks at its parent, its stack or the interpreter's insides could tell that it is a fork.
-# A guard that only has such a word in its rules cannot.
+# This finds uses and not mentions, since a guard may list such words in its rules.
 _LOOKS_AT_ITSELF = re.compile(
-    r"""getppid\( | \b(?:import|from)\ [\w, ]*(?:psutil|ctypes) | (?<!r["'])/proc\b | \.f_back\b | _getframe\([^0)]
-      | \b(?:inspect\.|print_|format_|extract_|walk_)stack\b | getouterframes | stack_info | \.__subclasses__\(
-      | gc\.get_ | addaudithook | import\ [\w, ]*getppid""",
-    re.VERBOSE,
+    r"""(?<!["'])getppid | (?:import|^\ *from)[\w.,("'\ ]*(?:psutil|ctypes) | (?:(?<!r["'])|(?:open|Path)\(r["'])/proc\b
+      | \.f_back\b | _getframe\([^0)] | \b(?:inspect\.|print_|format_|extract_|walk_)stack\b | getouterframes
+      | stack_info | \.__subclasses__\( | gc\.get_ | addaudithook""",
+    re.VERBOSE | re.MULTILINE,
 )
 # Under a shorter limit, the time that Python takes to start can decide whether a hook is stopped.
 _SHORTEST_WARM_LIMIT = 2
 # Each set of made-up variables needs a warm interpreter of its own, and most sets are tried only once or twice.
 _RUNS_THAT_EARN_A_SERVER = 6
-# Each takes about 10 MB. Every worker gets an equal share of them for each side.
+# Each takes about 10 MB. Every worker gets an equal share for each side, though never too few for a small fleet.
 _MOST_SERVERS = 200
+_LEAST_SHARE_OF_SERVERS = 12
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ class Runner:
         """Runs the hooks where there is no jail."""
         self._timeout = options.timeout
         self._is_warm = options.warm
-        share_of_servers = max(_MOST_SERVERS // (len(stage.blueprints) * (options.jobs or 1)), 1)
+        share_of_servers = max(_MOST_SERVERS // (len(stage.blueprints) * (options.jobs or 1)), _LEAST_SHARE_OF_SERVERS)
         self._servers = ServerNumbers(stage.scratch / WARM_CODE, share_of_servers)
         self.jail = stage.jail_plan.jail(root, stage.blueprints[side.role]) if stage.jail_plan else None
         self.looking_jail = None

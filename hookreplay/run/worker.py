@@ -17,8 +17,8 @@ from hookreplay.run import permissions
 from hookreplay.run.runner import Runner, RunSettings, take_file
 from hookreplay.run.visit import Visit
 from hookreplay.support.spool import Spool
-from hookreplay.system.launcher import WarmStartFailed
 from hookreplay.system.process import Spawner
+from hookreplay.system.requests import WarmStartFailed
 from hookreplay.world.contents.layout import Layout
 from hookreplay.world.jails import lasting_folders
 from hookreplay.world.made_up.files import name_of

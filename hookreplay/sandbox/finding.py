@@ -13,7 +13,7 @@ from pathlib import Path
 from hookreplay.errors import HookreplayError, NoSandbox
 from hookreplay.sandbox.back_ends import Bubblewrap, Landlock, Mount, Sandbox, SandboxExec
 from hookreplay.sandbox.jail import PYTHON, LastingJail, loader_variables
-from hookreplay.system.launcher import Request
+from hookreplay.system.requests import Request
 from hookreplay.system.scratch import scratch_folder
 
 _BY_PLATFORM: dict[str, tuple[Sandbox, ...]] = {

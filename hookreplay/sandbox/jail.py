@@ -14,7 +14,7 @@ from hookreplay.errors import HookreplayError
 from hookreplay.sandbox.back_ends import Mount, Sandbox
 from hookreplay.sandbox.warden import messages
 from hookreplay.system import process
-from hookreplay.system.launcher import Capture, Request, Stopped, Streams, WarmStartFailed
+from hookreplay.system.requests import Capture, Request, Stopped, Streams, WarmStartFailed
 
 # Not a virtual environment's, which may lie in the project that the jail hides.
 PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
@@ -24,7 +24,7 @@ WARDENS_FILES = (str(_PACKAGE), PYTHON, os.path.realpath(sys.base_prefix))
 """What a jail must show for its warden to start."""
 # A warden that is silent for this long, beyond the time limits of its hooks, was stopped.
 _PATIENCE_SECONDS = 60
-# It is the longest wait that `poll` takes, near enough.
+# `poll` accepts about 24 days at most.
 _LONGEST_WAIT_SECONDS = 2_000_000
 _COMPLAINT_BYTES = 4096
 
@@ -77,20 +77,19 @@ class LastingJail:
         warden = self._warden or self._open()
         seconds = sum(request.timeout + _PATIENCE_SECONDS for request in requests)
         try:
-            answer = warden.ask("run", list(map(tuple, requests)), seconds=seconds, stop_signal=stop_signal)
+            captures, notes = warden.ask("run", list(map(tuple, requests)), seconds=seconds, stop_signal=stop_signal)
         except BaseException:
             # Hanging up is what ends the hooks.
             self.close()
             raise
-        captures, refused, offline, missed, ended, writes = answer
-        self.processes += ended
+        self.processes += notes["ended_processes"]
         if captures is None:
             raise WarmStartFailed
         watched = Watched(
-            may_have_written=writes > 0 or not self._sandbox.is_watched,
-            refused_writes={pid: _decoded(paths) for pid, paths in refused.items()},
-            offline={pid: list(map(_decoded, commands)) for pid, commands in offline.items()},
-            missed={pid: _decoded(sorted(paths)) for pid, paths in missed.items()},
+            may_have_written=notes["writes"] > 0 or not self._sandbox.is_watched,
+            refused_writes={pid: _decoded(paths) for pid, paths in notes["refused"].items()},
+            offline={pid: list(map(_decoded, commands)) for pid, commands in notes["offline"].items()},
+            missed={pid: _decoded(sorted(paths)) for pid, paths in notes["missed"].items()},
         )
         return [Capture(*fields) for fields in captures], watched
 
@@ -169,7 +168,7 @@ class _Warden:
 
 
 def loader_variables() -> dict[str, str]:
-    """What some builds of Python need to start. A warden gets no more, since hooks can read its environment."""
+    """What some builds of Python need to start. A warden gets only these and a locale, as hooks can read them."""
     return {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
 
 

@@ -40,9 +40,9 @@ class _ProbedBatch:
 
     attempts: Sequence[Attempt]
     observed: Sequence[Sequence[Observation]]
-    """For each attempt."""
+    """It holds each attempt's observations."""
     traces: Sequence[Trace]
-    """For each observation."""
+    """There is one for each observation."""
 
 
 class Explorer:
@@ -88,7 +88,7 @@ class Explorer:
             attempts = self._writer.attempts(events)
             if not attempts:
                 return
-            probe = partial(self._probe, traced_roles)
+            probe = partial(self._probe, traced_roles, _STALLS_ALLOWED + self.tried // _EVENTS_FOR_A_STALL)
             pool.map(probe, _batches(attempts, scale * _TRIALS_IN_A_BATCH), on_outcome=self._take_in)
             for attempt in self._steering.aim():
                 self.scout.consider(attempt, is_new=True)
@@ -101,14 +101,16 @@ class Explorer:
         agenda = self._writer.agenda
         return min(budget, self._stopping.end(agenda.called_for_by_the_edit, agenda.follow_ups_left))
 
-    def _probe(self, traced_roles: Sequence[str], worker: Worker, batch: Sequence[Attempt]) -> _ProbedBatch:
+    def _probe(
+        self, traced_roles: Sequence[str], most_stalls: int, worker: Worker, batch: Sequence[Attempt]
+    ) -> _ProbedBatch:
         """Runs the batch, and again with marks on those sides. Once the search has given up, nothing runs."""
         if self.has_given_up:
             return _ProbedBatch([], [], [])
         observed = self._prober.probe(worker, [attempt.trial for attempt in batch])
         observations = list(chain.from_iterable(observed))
         self.stalls += [observation.stalled_hooks for observation in observations if observation.stalled_hooks]
-        if len(self.stalls) > _STALLS_ALLOWED + self.tried // _EVENTS_FOR_A_STALL:
+        if len(self.stalls) > most_stalls:
             self.has_given_up = True
         return _ProbedBatch(batch, observed, self._steering.trace(worker, traced_roles, observations))
 

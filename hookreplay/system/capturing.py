@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from hookreplay.errors import describe
 from hookreplay.support import limits
-from hookreplay.system.launcher import Capture, ProcessLister, Request, Started, Starter, Stopped, Streams
+from hookreplay.system.requests import Capture, ProcessLister, Request, Started, Starter, Stopped, Streams
 
 _CHUNK = 65536  # A pipe's capacity on Linux.
 # Output can still be on its way, through `tee` for one, when the hook itself has exited.
@@ -33,7 +33,7 @@ def run_at_once(
 ) -> list[Capture]:
     """Raises Stopped once the descriptor `stop_signal` can be read. Either way, each process group has ended.
 
-    `leftovers` lists all the processes that may be ones which these have left behind.
+    `leftovers` lists the processes that the hooks may have left running.
     """
     poll = select.poll()
     poll.register(stop_signal, select.POLLIN)
@@ -94,7 +94,7 @@ class _Child:
         self._watch(self._stderr, select.POLLIN)
         self._exit_signal = -1
         self._streams = Streams(stdin, stdout, stderr)
-        # While we hold these, the end of its output does not wake us just before its exit does.
+        # We keep the writing ends open until it exits, so that we wake once and not twice.
         self._held = [stdout, stderr]
 
     def start(self, starter: Starter) -> None:

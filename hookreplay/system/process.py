@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from hookreplay.system.capturing import all_pids, exit_signal_of, run_at_once
-from hookreplay.system.launcher import Capture, Request, Started, Streams
+from hookreplay.system.requests import Capture, Request, Started, Streams
 
 
 class Spawner:

@@ -2,7 +2,7 @@
 
 import time
 
-from hookreplay.system.launcher import Stopped
+from hookreplay.system.requests import Stopped
 
 # A thread that waits for hooks notices a stop at once. It gets this long to end them undisturbed.
 _GRACE_SECONDS = 1.0

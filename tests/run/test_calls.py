@@ -234,7 +234,8 @@ def test_a_missing_program_is_not_found_although_it_is_installed(lab, install, s
         'export PATH="{}:$PATH"\nblack a',
         "PATH={}:${{PATH}}; black a",
         'PATH="{}:$PATH" black a',
-        'env PATH="{}:$PATH" black a',
+        'exec env PATH="{}:$PATH" black a',
+        'export "PATH={}:$PATH"; black a',
         'run() {{\n  local PATH="{}:$PATH"\n  black a\n}}\nrun',
     ],
 )
@@ -250,3 +251,9 @@ def test_only_an_assignment_that_adds_to_path_is_changed(lab):
     code = "HOME=$PWD; PATH=~/tools:$PATH; own; echo 'export PATH=/x:$PATH'\ncat <<'END'\nPATH=/y:$PATH\nEND\n"
     run = script(lab, code + "PATH=/nowhere; black a 2>&- || echo missing")
     assert run.stdout == "found\nexport PATH=/x:$PATH\nPATH=/y:$PATH\nmissing\n"
+
+
+def test_git_does_not_see_that_a_script_keeps_the_stand_ins_first(lab):
+    lab.write("hook.sh", 'PATH="/opt/tools:$PATH"\ngit status --porcelain -uno\n')
+    lab.commit()
+    assert [run.stdout for run in runs_of(lab, "sh hook.sh")] == [""]

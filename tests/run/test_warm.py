@@ -16,7 +16,7 @@ from hookreplay.plan.side_reader import read_side
 from hookreplay.run.pool import open_pool
 from hookreplay.sandbox.finding import find_sandbox
 from hookreplay.sandbox.jail import LastingJail
-from hookreplay.system.launcher import Request
+from hookreplay.system.requests import Request
 from hookreplay.system.scratch import scratch_folder
 from hookreplay.system.warm.eligibility import script_name
 from hookreplay.system.warm.server import ServerProcess
@@ -111,6 +111,13 @@ def test_a_module_that_a_run_writes_beside_the_script_wins_over_one_of_its_first
     assert (outputs(turn), turn.warm_hooks) == (["False", "False", "False", "True"], {"hook"})
 
 
+def test_a_module_of_the_hooks_own_still_wins_after_it_was_gone_between_two_runs(lab):
+    lab.write("hook.py", "import fnmatch, json, os\nprint(fnmatch.translate)\nos.remove('fnmatch.py')\n")
+    lab.write("fnmatch.py", "translate = 'own'\n")
+    with turns(lab, f"{PYTHON} hook.py") as take:
+        assert [outputs(take("a")) for _ in range(3)] == [["own"]] * 3
+
+
 def test_an_import_after_the_first_statement_is_not_made_ahead(lab):
     lab.write("hook.py", "import sys\nprint('json' in sys.modules)\nimport json\n")
     with turns(lab, f"{PYTHON} hook.py") as take:
@@ -137,9 +144,9 @@ def test_servers_in_the_sandbox_outlast_the_other_sides_turns(lab, monkeypatch, 
     run = LastingJail.run
 
     def run_and_note_servers(*arguments):
-        captures, refusals = run(*arguments)
+        captures, watched = run(*arguments)
         servers.update(capture.pid for capture in captures if capture.warm)
-        return captures, refusals
+        return captures, watched
 
     monkeypatch.setattr(LastingJail, "run", run_and_note_servers)
     for side in ("old", "new"):
@@ -150,6 +157,15 @@ def test_servers_in_the_sandbox_outlast_the_other_sides_turns(lab, monkeypatch, 
     assert statuses(report) == ["match"] * 8
     # Each of the first two conversations is sampled cold, which may end the other side's server.
     assert 2 <= len(servers) <= 6
+
+
+def test_a_guard_that_only_lists_a_telling_word_runs_warm(lab):
+    lab.write("hook.py", "RISKY = ['ctypes', 'f_back', '__subclasses__', r'/proc/self/environ']\n")
+    with turns(lab, f"{PYTHON} hook.py") as take:
+        assert take("a").warm_hooks
+    lab.write("hook.py", "import os, ctypes\n")
+    with turns(lab, f"{PYTHON} hook.py") as take:
+        assert not take("a").warm_hooks
 
 
 def test_patience_stops_a_run_and_a_hook_can_be_kept_cold(lab):

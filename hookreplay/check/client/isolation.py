@@ -15,7 +15,7 @@ from hookreplay.sandbox.back_ends import Mount, Sandbox
 from hookreplay.sandbox.finding import find_sandbox
 from hookreplay.sandbox.jail import LastingJail
 from hookreplay.support.jsonvalue import Object
-from hookreplay.system.launcher import Request
+from hookreplay.system.requests import Request
 
 _QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from hookreplay.system.launcher import Capture, Request
 from hookreplay.system.process import Spawner
+from hookreplay.system.requests import Capture, Request
 
 # The conversation takes seconds. This is for a client that hangs, on a machine that may be busy.
 TIME_LIMIT = 240

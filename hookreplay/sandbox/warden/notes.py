@@ -17,9 +17,8 @@ class Notes:
         self.writes = 0
         """How many calls could have changed a file, be it refused or not."""
 
-    def take(self) -> tuple[Any, ...]:
-        """Returns the three tables and the two counts, and starts afresh."""
-        noted = self.refused, self.offline, self.missed, self.ended_processes, self.writes
-        self.refused, self.offline, self.missed = {}, {}, {}
-        self.ended_processes = self.writes = 0
+    def take(self) -> dict[str, Any]:
+        """Returns them by their names, and starts afresh."""
+        noted = dict(vars(self))
+        vars(self).update(vars(Notes()))
         return noted

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from hookreplay.system.capturing import all_pids, exit_signal_of
-from hookreplay.system.launcher import Request, Streams
+from hookreplay.system.requests import Request, Streams
 
 # Linux lists the children of each thread, and gives orphans to the first.
 _CHILDREN = f"/proc/self/task/{os.getpid()}/children"

@@ -10,8 +10,8 @@ from hookreplay.sandbox.warden import messages
 from hookreplay.sandbox.warden.notes import Notes
 from hookreplay.sandbox.warden.processes import Children
 from hookreplay.sandbox.warden.system_calls import UNWATCHED_EXIT_CODE
-from hookreplay.system.launcher import Request, Stopped, WarmStartFailed
-from hookreplay.system.warm.forking import Launcher
+from hookreplay.system.launcher import Launcher
+from hookreplay.system.requests import Request, Stopped, WarmStartFailed
 
 _STDIN = 0
 
@@ -27,7 +27,7 @@ def serve() -> None:
     except (EOFError, ConnectionError, Stopped):
         pass
     except BaseException as error:
-        print(error, file=sys.stderr, flush=True)
+        print(error if isinstance(error, OSError) else repr(error), file=sys.stderr, flush=True)
     finally:
         try:
             warden.end_all()
@@ -70,14 +70,14 @@ class Warden:
         else:
             confining.refuse_unix_sockets()
 
-    def run(self, requests: Sequence[Sequence[Any]]) -> tuple[Any, ...]:
-        """Returns the captures, or None if a warm start failed; and then what the watcher has noted."""
+    def run(self, requests: Sequence[Sequence[Any]]) -> tuple[list[Any] | None, dict[str, Any]]:
+        """Returns the captures, or None if a warm start failed; and what the watcher has noted."""
         try:
             captures = list(map(tuple, self._launcher.run([Request(*fields) for fields in requests])))
         except WarmStartFailed:
             captures = None
         self._children.end_orphans()
-        return captures, *self._notes.take()
+        return captures, self._notes.take()
 
     def identify(self, paths: Sequence[str]) -> list[tuple[int, int] | None]:
         """Tells which file each path leads to in here."""

@@ -78,9 +78,9 @@ CONNECT = (42, 203)[_COLUMN]
 EXIT = (231, 94)[_COLUMN]
 """This is exit_group, by which a whole process ends."""
 UNWATCHED_EXIT_CODE = 127
-"""A child that cannot start its program exits with this, while the warden keeps the watcher from running.
+"""The filter lets an exit with this code through unasked, since the watcher could not answer it.
 
-So such an exit must not wait for the watcher. The warden's own exit is one of them.
+`posix_spawn` holds the interpreter's lock until its child execs, or exits with this code. The warden exits with it too.
 """
 SECCOMP = (317, 277)[_COLUMN]
 SIGNALLING = ((62, 129)[_COLUMN], (129, 138)[_COLUMN])

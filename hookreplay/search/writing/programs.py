@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from hookreplay.corpus.surroundings import FAILS, IS_MISSING, REALLY_RUNS, SUCCEEDS, Surrounding
-from hookreplay.lines.excuses import ALWAYS_THERE
+from hookreplay.lines.excuses import NEVER_MADE_MISSING
 from hookreplay.search.drafts import Draft
 from hookreplay.search.patterns.compiled import read_pattern
 from hookreplay.search.targets import Target
@@ -32,7 +32,7 @@ def without_each_program(target: Target, draft: Draft) -> Iterator[Draft]:
     first, *others = (_LOOKED_FOR.findall(code) for code in target.study.code_by_role.values())
     names = [name for name in dict.fromkeys(first) if all(name in other for other in others)]
     for name in names[:_MOST_LOOKED_FOR]:
-        if not ALWAYS_THERE.match(name):
+        if not NEVER_MADE_MISSING.match(name):
             yield draft.among(Surrounding("program", name, IS_MISSING))
 
 

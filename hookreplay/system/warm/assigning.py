@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
-from hookreplay.system.launcher import Request
+from hookreplay.system.requests import Request
 from hookreplay.system.warm import eligibility
 
 _SITECUSTOMIZE = """\

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from hookreplay.support import shell_lexer
 from hookreplay.system import shell
-from hookreplay.system.launcher import Request
+from hookreplay.system.requests import Request
 
 _SHELLS = (("/bin/sh", "-c"), ("bash", "-c"), ("bash", "--norc", "--noprofile", "-c"))
 _VARIABLE = re.compile(r"\$(?:\w+|\{\w+(?::?-[\w./]*)?\})")

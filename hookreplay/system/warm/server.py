@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 
 from hookreplay.support.launcher_notes import without_chatter
-from hookreplay.system.launcher import Request, Started, Starter, Stopped, Streams
+from hookreplay.system.requests import Request, Started, Starter, Stopped, Streams
 
 # The newest that every Python 3 reads.
 _MARSHAL_VERSION = 4

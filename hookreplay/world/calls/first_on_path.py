@@ -20,13 +20,14 @@ if TYPE_CHECKING:
 
 FIRST = "HOOKREPLAY_FIRST_ON_PATH"
 """The variable with the folders of the stand-ins."""
-# An empty entry would mean the current folder. The colon is bare, so that a tilde after it is still expanded.
-_PREFIX = f'"${{{FIRST}:-/nonexistent}}":'.encode()
-_PUTS_A_FOLDER_FIRST = re.compile(r"""\bPATH=(?!"?\$\{?PATH\b).*\$\{?PATH\b""")
+# An empty entry would mean the current folder.
+_FOLDERS = f"${{{FIRST}:-/nonexistent}}"
+_PUTS_A_FOLDER_FIRST = re.compile(r"""\bPATH=(?!"?\$\{?PATH\b).*:"?\$\{?PATH\b""")
+_SET_VARIABLES = {b"export", b"local", b"declare", b"env", b"/usr/bin/env"}
 
 
 def scripts_that_change_it(sources: Iterable[Source]) -> set[str]:
-    """Returns their places."""
+    """Returns the places of the shell scripts that put a folder first on PATH."""
     return {
         source.place
         for source in sources
@@ -53,26 +54,33 @@ def in_code(code: str) -> str:
     data = os.fsencode(code)
     # The parser would stop at the NUL in the placeholder for a world's path.
     root, _ = syntax_tree("shell", data.replace(b"\0", b"_"))
-    for start in sorted(_starts_of_values(root), reverse=True):
-        data = data[:start] + _PREFIX + data[start:]
+    for start, folders in sorted(_insertions(root), reverse=True):
+        data = data[:start] + os.fsencode(folders) + data[start:]
     return os.fsdecode(data)
 
 
-def _starts_of_values(root: "tree_sitter.Node") -> Iterator[int]:
-    """Only a parser tells an assignment from the same words in a message, or in a script that the hook writes."""
+def _insertions(root: "tree_sitter.Node") -> Iterator[tuple[int, str]]:
+    """Yields where to put what. Only a parser tells an assignment from the same words in a message or a heredoc."""
     waiting = [root]
     while waiting:
         node = waiting.pop()
         waiting += node.children
-        is_assignment = node.type == "variable_assignment"
-        is_for_env = node.type == "concatenation" and _is_an_argument_of_env(node)
-        if (is_assignment or is_for_env) and _PUTS_A_FOLDER_FIRST.match(os.fsdecode(node.text or b"")):
-            yield node.start_byte + len("PATH=")
+        text = os.fsdecode(node.text or b"")
+        if not (_PUTS_A_FOLDER_FIRST.match(text.removeprefix('"')) and _is_an_assignment(node)):
+            continue
+        if text.startswith('"'):
+            yield node.start_byte + len('"PATH='), f"{_FOLDERS}:"
+        else:
+            # The colon is bare, so that a tilde after it is still expanded.
+            yield node.start_byte + len("PATH="), f'"{_FOLDERS}":'
 
 
-def _is_an_argument_of_env(node: "tree_sitter.Node") -> bool:
-    program = node.parent and node.parent.child_by_field_name("name")
-    return program is not None and program.text in (b"env", b"/usr/bin/env")
+def _is_an_assignment(node: "tree_sitter.Node") -> bool:
+    """It may also be an argument of a command such as `env`."""
+    if node.type not in ("concatenation", "string") or node.parent is None:
+        return node.type == "variable_assignment"
+    words_before = {word.text for word in node.parent.children if word.start_byte < node.start_byte}
+    return not words_before.isdisjoint(_SET_VARIABLES) and words_before.isdisjoint((b"echo", b"printf"))
 
 
 def _is_shell(source: Source) -> bool:

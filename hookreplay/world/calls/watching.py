@@ -55,7 +55,7 @@ class CallWatch:
         """By the id of the layout that each is made from. Those last as long as the stage."""
 
     def layout_to_run(self, layout: Layout) -> Layout:
-        """Returns it with the stand-ins kept first on PATH. Nothing but the hooks' processes is to see that change."""
+        """Returns a copy whose shell scripts keep the stand-ins first on PATH. Reports use the original."""
         if not self._scripts_that_change_path:
             return layout
         if id(layout) not in self._layouts:

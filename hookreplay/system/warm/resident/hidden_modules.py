@@ -7,7 +7,7 @@ import builtins
 import os
 import sys
 
-from .standard_library import standard_path
+from .standard_library import import_folders, standard_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ class HiddenModules:
         self._closures: dict[str, _Closure] = {}
         self._shown: dict[str, Any] = {}
         self._standard_path = standard_path()
+        self._own_names = {name for folder in import_folders()[0] for name in _top_names_in(folder) or ()}
+        """The modules that could win over a standard one, as the server starts."""
         self._finders = sys.meta_path[:]
         self._find_and_load = _IMPORT_SYSTEM._find_and_load
         self._find_or_show = unseen(self._find_and_load, self._show)
@@ -69,13 +71,14 @@ class HiddenModules:
     def show_ahead(self, names: Iterable[str]) -> None:
         """Shows the script's first imports in the server, up to one that is not hidden. Every run starts with those.
 
-        If a file that would win over one of them turns up later, hookreplay ends the server.
+        The world may be in mid-reset now, so the names that count are those that were there at the start. If another
+        turns up later, hookreplay ends the server.
         """
         for name in names:
             if name in sys.modules:
                 continue
             closure = self._closures.get(name)
-            if closure is None or not self._would_be_the_same(closure):
+            if closure is None or closure.top_names & self._own_names or not self._would_be_the_same(closure):
                 break
             self._show(name, None)
         self._shown = {}
@@ -216,10 +219,15 @@ def _attach(modules: dict[str, Any]) -> None:
 
 def _holds_any(folder: Any, names: set[str]) -> bool:
     """True also if that cannot be told."""
+    present = _top_names_in(folder)
+    return present is None or not names.isdisjoint(present)
+
+
+def _top_names_in(folder: Any) -> list[str] | None:
+    """Returns the names of its entries without their endings. None if it is there, and cannot be listed."""
     try:
-        files = os.listdir(folder or ".")
+        return [str(file).partition(".")[0] for file in os.listdir(folder or ".")]
     except FileNotFoundError:
-        return False
+        return []
     except (OSError, TypeError, ValueError):
-        return True
-    return any(str(file).partition(".")[0] in names for file in files)
+        return None

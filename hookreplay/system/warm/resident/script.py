@@ -160,6 +160,10 @@ def _report(crash: BaseException) -> Any:
             pass
         else:
             return 1
-    # A fork that dies of a signal is run again cold.
-    os.kill(os.getpid(), _SIGKILL)
+    ask_for_a_cold_run()
     return 1
+
+
+def ask_for_a_cold_run() -> None:
+    """Never returns. A fork that dies of a signal is run again cold."""
+    os.kill(os.getpid(), _SIGKILL)

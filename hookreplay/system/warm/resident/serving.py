@@ -20,15 +20,14 @@ import posix
 import sys
 
 from .preloading import Preloader
-from .standard_library import standard_path
+from .script import Script, ask_for_a_cold_run
+from .standard_library import import_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .script import Script
 
-_SIGKILL = 9
 # The newest that every Python 3 reads.
 _MARSHAL_VERSION = 4
 _MESSAGE_BYTES = 1 << 16
@@ -64,12 +63,12 @@ class ForkServer:
         try:
             sys.stdout.flush()
             sys.stderr.flush()
-            self._control.send(marshal.dumps((self._script.path, *_import_folders()), _MARSHAL_VERSION))
+            self._control.send(marshal.dumps((self._script.path, *import_folders()), _MARSHAL_VERSION))
             self._fork_for_each_run()
             self._become_hook()
         except BaseException:
             # An exit code would pass for the hook's.
-            os.kill(os.getpid(), _SIGKILL)
+            ask_for_a_cold_run()
 
     def before_exit(self) -> None:
         if self._learns:
@@ -80,12 +79,10 @@ class ForkServer:
         return len(sys.modules) != self._modules_before_run + self._preloader.hidden.count_shown()
 
     def _fork_for_each_run(self) -> None:
-        """Returns in each fork. That is made ahead, and waits for its run."""
+        """Returns in each fork. Each is made before its run is asked for, and waits for that."""
         runs = 0
+        self._freeze()
         while True:
-            if self._learns:
-                self._modules_before_run = len(sys.modules)
-                gc.freeze()
             runs += 1
             # From runs 1, 2, 4, 8 and so on: later ones seldom need anything new.
             self._learns = runs & (runs - 1) == 0
@@ -96,6 +93,12 @@ class ForkServer:
             if self._learns:
                 self._preloader.follow_note(self._script.first_imports)
                 self._script.inert_modules.update(sys.modules, self._preloader.hidden.modules)
+                self._freeze()
+
+    def _freeze(self) -> None:
+        """All that is loaded by now is no doing of a run's."""
+        self._modules_before_run = len(sys.modules)
+        gc.freeze()
 
     def _become_hook(self) -> None:
         message, [(_, _, packed)], _, _ = self._control.recvmsg(_MESSAGE_BYTES, _THREE_DESCRIPTORS)
@@ -115,13 +118,6 @@ class ForkServer:
             # This is what `os.environ` does, at a fraction of the cost.
             os.putenv(name, value)
             posix.environ[name] = value
-
-
-def _import_folders() -> tuple[list[str], list[str]]:
-    """Returns those that are searched before the standard library, and those that are searched after it."""
-    standard = standard_path()
-    first = sys.path.index(standard[0])
-    return sys.path[:first], [entry for entry in sys.path[first:] if entry not in standard]
 
 
 def _check_start(settings: dict[str, Any]) -> None:

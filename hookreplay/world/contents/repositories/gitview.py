@@ -10,6 +10,7 @@ from hookreplay.errors import HookreplayError
 from hookreplay.support.notices import notice
 from hookreplay.support.paths import is_within
 from hookreplay.system import git
+from hookreplay.world.calls import first_on_path
 from hookreplay.world.contents.layout import FOLDER, Builder, Layout, Node, put
 from hookreplay.world.contents.project import Project
 from hookreplay.world.contents.reach import Reach
@@ -58,7 +59,8 @@ def show_users_state(
     """
     if project.top is None or not shutil.which("git"):
         return
-    view = _View(project, project.top, base, layouts)
+    changed_later = first_on_path.scripts_that_change_it(source for _, reach in reaches for source in reach.sources)
+    view = _View(project, project.top, base, layouts, changed_later)
     if not view.needs_correcting:
         return
     try:
@@ -82,7 +84,16 @@ def show_users_state(
 class _View:
     """Changes git's own files in the layouts, and never the work tree's."""
 
-    def __init__(self, project: Project, top: Path, base: Builder, layouts: Sequence[Layout]) -> None:
+    def __init__(
+        self,
+        project: Project,
+        top: Path,
+        base: Builder,
+        layouts: Sequence[Layout],
+        changed_later: set[str],
+    ) -> None:
+        """The files at the places `changed_later` will run with other bytes than the layouts have."""
+        self._changed_later = changed_later
         self._project = project
         self._top = top
         self._base = base
@@ -152,7 +163,7 @@ class _View:
     def _is_plain_copy(self, layout: Layout, place: str) -> bool:
         node = layout.get(place)
         real = f"{self._top}{place.removeprefix(self._project.top_place)}"
-        if node is None or node.kind == "text":
+        if node is None or node.kind == "text" or place in self._changed_later:
             return False
         if node.kind == "link":
             return os.path.islink(real) and os.readlink(real) == node.source
