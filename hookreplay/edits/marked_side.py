@@ -31,12 +31,13 @@ class MarkedSide:
         node = self.layout.get(source.place)
         if source.name in self.scripts or source.unread or not node or node.kind not in ("file", "text"):
             return
-        text = node.source if node.kind == "text" else os.fsdecode(Path(node.source).read_bytes())
-        text = text.removeprefix("\ufeff").replace(WORLD, _ROOT)
+        data = os.fsencode(node.source) if node.kind == "text" else Path(node.source).read_bytes()
+        text = data.decode(errors="surrogateescape").removeprefix("\ufeff").replace(WORLD, _ROOT)
         script = parse(language_of(source.name, source.text), text)
         if script:
             copy = marked(script, source.name, len(self._statements), f"{_ROOT}/{LINE_NOTES}")
-            self.layout[source.place] = Node("text", copy.replace(_ROOT, WORLD), node.mode)
+            data = copy.replace(_ROOT, WORLD).encode(errors="surrogateescape")
+            self.layout[source.place] = Node("text", os.fsdecode(data), node.mode)
             self.scripts[source.name] = script
             self._statements += script.statements
 

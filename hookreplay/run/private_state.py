@@ -2,11 +2,10 @@
 
 import os
 import stat
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from hookreplay.compare import values
 from hookreplay.compare.criteria import Criteria
@@ -16,7 +15,6 @@ from hookreplay.model.file_kinds import is_log, shape_of
 from hookreplay.model.result import Result
 from hookreplay.model.step import Step
 from hookreplay.plan.side import Side
-from hookreplay.run.runner import RunSettings
 from hookreplay.run.visit import Visit
 from hookreplay.run.worker import Turn, Worker
 from hookreplay.system import git
@@ -25,8 +23,6 @@ from hookreplay.world.stage import Stage
 
 # Each costs a turn. A hook that writes more files than this keeps them for people.
 _MOST_FILES_WITHHELD = 5
-# A file that has only grown in so many conversations is a log. A log can differ in every one, and each try costs turns.
-_TRIES_FOR_A_LOG = 3
 
 
 @dataclass
@@ -44,8 +40,6 @@ class StateFinder:
     def __init__(self, stage: Stage, criteria: Criteria, known_steps: Iterable[Step]) -> None:
         self._stage = stage
         self._criteria = criteria
-        self._seen_as_a_log = Counter[tuple[str, str]]()
-        """By a side's role and the shape of a path."""
         # The hook that reads a file may wait for an event that the conversation lacks, so one of each kind is added.
         self._visitors: dict[object, Step] = {}
         for step in known_steps:
@@ -111,27 +105,18 @@ class StateFinder:
     ) -> set[str]:
         # An empty file is a mark, and a hook need not open it to see that it is there.
         state = {path for path, text in files.items() if text == ""}
-        kinds = {path: (side.role, _shape_in_any_conversation(path, steps)) for path in files}
-        tried_enough = {path for path in files if self._seen_as_a_log[kinds[path]] >= _TRIES_FOR_A_LOG}
-        paths = [path for path in files if path not in state and (path in moved or path not in tried_enough)]
+        paths = [path for path in files if path not in state]
         if not paths:
             return state
         visitors = [_in_conversation_of(steps[-1], visitor) for visitor in self._visitors.values()]
         twice = [*steps, *visitors, *steps]
-        watched = _watch(worker.visit(side, RunSettings(cold=True)), twice, paths, len(twice) - len(steps))
+        watched = worker.within_a_visit(side, partial(_watch, twice, paths, len(twice) - len(steps)))
         # A list that is read only to be added to is a log.
         state |= {path for path in watched.read if path in moved or path not in watched.growing}
         for path in [path for path in paths if path not in state][:_MOST_FILES_WITHHELD]:
-            if _decisions_without(path, worker.visit(side, RunSettings(cold=True)), twice) != watched.decisions:
+            if worker.within_a_visit(side, partial(_decisions_without, path, twice)) != watched.decisions:
                 state.add(path)
-        self._seen_as_a_log.update({kinds[path] for path in watched.growing - state})
         return state
-
-
-def _shape_in_any_conversation(path: str, steps: Sequence[Step]) -> str:
-    for conversation in {step.event.conversation for step in steps} - {""}:
-        path = path.replace(conversation, "0")
-    return shape_of(path)
 
 
 def _in_conversation_of(host: Step, step: Step) -> Step:
@@ -141,7 +126,7 @@ def _in_conversation_of(host: Step, step: Step) -> Step:
     return replace(step, event=Event.of(step.event.payload.replace(old, new), step.delivery))
 
 
-def _watch(visit: Visit, steps: Sequence[Step], paths: Sequence[str], second_start: int) -> _Watched:
+def _watch(steps: Sequence[Step], paths: Sequence[str], second_start: int, visit: Visit) -> _Watched:
     """A read shows in a file's access time. The file is held open, since a hook may put another in its place."""
     watched = _Watched()
     sizes = {}
@@ -162,7 +147,7 @@ def _watch(visit: Visit, steps: Sequence[Step], paths: Sequence[str], second_sta
     return watched
 
 
-def _decisions_without(path: str, visit: Visit, steps: Sequence[Step]) -> list[object]:
+def _decisions_without(path: str, steps: Sequence[Step], visit: Visit) -> list[object]:
     """Not every file system keeps access times, and a hook may only ask whether the file is there."""
     decisions = []
     for step in steps:

@@ -360,7 +360,7 @@ class Runner:
         data = take_file(env_file)
         if data is None or len(data) > limits.OUTPUT_BYTES:
             return None
-        statements = tuple(env_script.parse(data.decode(errors="surrogateescape")))
+        statements = tuple(env_script.parse(self.paths.without_stand_ins(data.decode(errors="surrogateescape"))))
         return tuple(jsonvalue.map_strings(statements, self.paths.stable))
 
     def _with_stable_names(self, run: Run) -> Run:

@@ -3,9 +3,10 @@
 import copy
 import os
 import shutil
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from hookreplay.model.file_kinds import as_compared
 from hookreplay.model.result import Result
@@ -26,6 +27,7 @@ from hookreplay.world.made_up.sessions import in_its_session
 from hookreplay.world.stage import Stage
 from hookreplay.world.world import World
 
+T = TypeVar("T")
 LINE_NOTES = "run/lines"
 """The place in a world where marked scripts note what ran."""
 
@@ -119,14 +121,20 @@ class Worker:
     ) -> list[tuple[Result, list[int]]]:
         """Takes a turn in a layout whose scripts have marks. Returns each result with the numbers that they noted."""
 
-        def turn(is_cold: bool) -> list[tuple[Result, list[int]]]:
-            visit = self.visit(side, RunSettings(patience, is_cold, self._cold_hooks, is_marked=True), layout)
+        def take_all(visit: Visit) -> list[tuple[Result, list[int]]]:
             return [(visit.take(step), self._take_numbers()) for step in steps]
 
+        return self.within_a_visit(side, take_all, patience, layout)
+
+    def within_a_visit(
+        self, side: Side, work: Callable[[Visit], T], patience: float | None = None, marked: Layout | None = None
+    ) -> T:
+        """Does the work in a fresh world, and all over again if a warm start fails. `marked` is a layout with marks."""
+        run_settings = RunSettings(patience, self._is_cold, self._cold_hooks, is_marked=marked is not None)
         try:
-            return turn(self._is_cold)
+            return work(self.visit(side, run_settings, marked))
         except WarmStartFailed:
-            return turn(is_cold=True)
+            return work(self.visit(side, replace(run_settings, cold=True), marked))
 
     def _take_numbers(self) -> list[int]:
         notes = take_file(f"{self._world.root}/{LINE_NOTES}") or b""

@@ -12,6 +12,7 @@ from hookreplay.agents import actions
 from hookreplay.model.step import Step
 from hookreplay.shim.names import safe_name
 from hookreplay.support.paths import PathMap, is_within
+from hookreplay.world.calls import first_on_path
 from hookreplay.world.contents.blueprint import Blueprint
 from hookreplay.world.contents.layout import WORLD
 from hookreplay.world.contents.project import Project
@@ -54,6 +55,7 @@ class WorldPaths:
         }
         self.view = self._routes.view
         self._unbind = PathMap({self.view.bound_at: f"{root}/{self.view.bound_place}"})
+        self._stand_in_folders = f"{os.path.dirname(root)}/shared/calls"
         self._scratch_name = os.path.basename(os.path.dirname(root))
         """Is in every path of the world, so a text without it needs no closer look."""
 
@@ -107,7 +109,7 @@ class WorldPaths:
 
     def stable(self, text: str) -> str:
         """With names that are the same in every world in place of this one's paths."""
-        text = self._unbind(text)
+        text = self._unbind(self.without_stand_ins(text))
         if self._scratch_name not in text:
             return text
         for alias, place in self._aliases.items():
@@ -115,6 +117,10 @@ class WorldPaths:
         for path, name in self._names.items():
             text = text.replace(path, name).replace(path.replace("/", "\\/"), name)
         return text
+
+    def without_stand_ins(self, text: str) -> str:
+        """Returns it less what was put on PATH for them."""
+        return first_on_path.left_out_of(text, self._stand_in_folders)
 
     def from_stable(self, path: str) -> str:
         """Returns where a written file is on disk, given the path that `stable` made for it."""

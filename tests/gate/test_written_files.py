@@ -4,7 +4,6 @@ import pytest
 
 import hookreplay
 from hookreplay.model.file_kinds import added_to_log, as_compared
-from hookreplay.run import private_state
 from lab import blocks, event, needs_sandbox, on, pre
 
 LOG = "<project>/audit.log"
@@ -39,16 +38,6 @@ def test_only_what_a_log_gained_is_compared():
 def test_a_list_that_is_read_only_to_be_added_to_is_a_log(lab):
     keeps = 'old=$(cat ~/events 2>/dev/null); echo "$old {}" >~/events'.format
     assert lab.migration([keeps("tool=Bash id=a")], [keeps("tool=Bash")]).exit_code == 1
-
-
-def test_a_log_that_differs_in_every_conversation_is_tried_as_state_only_a_few_times(lab, monkeypatch):
-    tries = []
-    watch = private_state._watch
-    monkeypatch.setattr(private_state, "_watch", lambda *arguments: tries.append(1) or watch(*arguments))
-    lab.record(*(pre(session=name) for name in ("one", "two", "three", "four", "five")))
-    keeps = 'old=$(cat ~/events 2>/dev/null); echo "$old {}" >~/events'.format
-    report = lab.migration([keeps("tool=Bash id=a")], [keeps("tool=Bash")], jobs=1)
-    assert ([row.status for row in report.rows], len(tries)) == (["mismatch"] * 5, 2 * 3)
 
 
 def test_a_file_of_the_project_is_an_effect_although_the_hook_reads_it(lab):

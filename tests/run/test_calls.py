@@ -236,6 +236,7 @@ def test_a_missing_program_is_not_found_although_it_is_installed(lab, install, s
         'PATH="{}:$PATH" black a',
         'exec env PATH="{}:$PATH" black a',
         'export "PATH={}:$PATH"; black a',
+        'PATH="{}:\\\n/opt/bin:$PATH"; black a',
         'run() {{\n  local PATH="{}:$PATH"\n  black a\n}}\nrun',
     ],
 )
@@ -257,3 +258,10 @@ def test_git_does_not_see_that_a_script_keeps_the_stand_ins_first(lab):
     lab.write("hook.sh", 'PATH="/opt/tools:$PATH"\ngit status --porcelain -uno\n')
     lab.commit()
     assert [run.stdout for run in runs_of(lab, "sh hook.sh")] == [""]
+
+
+def test_what_keeps_the_stand_ins_first_is_not_in_what_a_hook_prints(lab):
+    code = 'PATH="/opt/tools:$PATH"\nblack a\necho "$PATH"\nhead -1 "$0"\n'
+    printed_path, first_line = script(lab, code).stdout.splitlines()
+    assert (printed_path.startswith("/opt/tools:"), "calls" in printed_path) == (True, False)
+    assert first_line == 'PATH="/opt/tools:$PATH"'

@@ -2,6 +2,7 @@ import json
 import os
 import select
 import sys
+import time
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -112,10 +113,15 @@ def test_a_module_that_a_run_writes_beside_the_script_wins_over_one_of_its_first
 
 
 def test_a_module_of_the_hooks_own_still_wins_after_it_was_gone_between_two_runs(lab):
-    lab.write("hook.py", "import fnmatch, json, os\nprint(fnmatch.translate)\nos.remove('fnmatch.py')\n")
+    lab.write("hook.py", "import fnmatch, os\nprint(fnmatch.translate)\nos.remove('fnmatch.py')\n")
     lab.write("fnmatch.py", "translate = 'own'\n")
     with turns(lab, f"{PYTHON} hook.py") as take:
-        assert [outputs(take("a")) for _ in range(3)] == [["own"]] * 3
+        seen = []
+        for _ in range(3):
+            seen += outputs(take("a"))
+            # The server learns from that run meanwhile, and the file is back only after the next reset.
+            time.sleep(0.2)
+    assert seen == ["own"] * 3
 
 
 def test_an_import_after_the_first_statement_is_not_made_ahead(lab):

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 FIRST = "HOOKREPLAY_FIRST_ON_PATH"
 """The variable with the folders of the stand-ins."""
 # An empty entry would mean the current folder.
-_FOLDERS = f"${{{FIRST}:-/nonexistent}}"
-_PUTS_A_FOLDER_FIRST = re.compile(r"""\bPATH=(?!"?\$\{?PATH\b).*:"?\$\{?PATH\b""")
+_FOLDERS = f"${{{FIRST}:-/{FIRST}}}"
+_PUTS_A_FOLDER_FIRST = re.compile(r"""\bPATH=(?!"?\$\{?PATH\b)(?:\\\n|.)*:"?\$\{?PATH\b""")
 _SET_VARIABLES = {b"export", b"local", b"declare", b"env", b"/usr/bin/env"}
 
 
@@ -51,12 +51,20 @@ def in_code(code: str) -> str:
     """Adds no line. A PATH that is set without the old one is left alone, since it may be what hides a program."""
     if not _PUTS_A_FOLDER_FIRST.search(code):
         return code
-    data = os.fsencode(code)
-    # The parser would stop at the NUL in the placeholder for a world's path.
-    root, _ = syntax_tree("shell", data.replace(b"\0", b"_"))
+    # With a byte for each character, the parser's offsets are ours. It would stop at the NUL in a placeholder.
+    root, _ = syntax_tree("shell", code.encode("ascii", "replace").replace(b"\0", b"_"))
     for start, folders in sorted(_insertions(root), reverse=True):
-        data = data[:start] + os.fsencode(folders) + data[start:]
-    return os.fsdecode(data)
+        code = code[:start] + folders + code[start:]
+    return code
+
+
+def left_out_of(text: str, stand_ins: str) -> str:
+    """Returns what a hook has printed or written, less what was added to PATH. `stand_ins` holds all their folders."""
+    if FIRST not in text and stand_ins not in text:
+        return text
+    for inserted in (f'"{_FOLDERS}":', f"{_FOLDERS}:", f"/{FIRST}:"):
+        text = text.replace(inserted, "")
+    return re.sub(rf"{re.escape(stand_ins)}/\d+(?:/bin)?:", "", text)
 
 
 def _insertions(root: "tree_sitter.Node") -> Iterator[tuple[int, str]]:
