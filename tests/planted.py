@@ -55,6 +55,11 @@ class Pair:
     is_brief: bool = False
     """Whether a fault has only the events that show it. A harmless kind always has all."""
 
+    @property
+    def _short_limit(self):
+        """A dozen Pythons that start at once on a busy machine can take longer than shell scripts ever do."""
+        return 2 if self.in_python else 0.3
+
     def is_judged_rightly(self, folder):
         report = self.replay(folder)
         return report.exit_code == (0 if self.kind in HARMLESS else 1)
@@ -77,11 +82,11 @@ class Pair:
         fleet, entry = self._fleet(), {"command": f"sh {self.project}/dispatch.sh"}
         self.random.shuffle(fleet)
         entry |= {
-            "shared_timeout": {"timeout": 0.3},
+            "shared_timeout": {"timeout": self._short_limit},
             "invalid_entry": {"timeout": "5"},
             "async_dispatcher": {"async": True},
             "missing_script": {"command": "sh missing.sh"},
-            "hangs": {"timeout": 0.3},
+            "hangs": {"timeout": self._short_limit},
             "hidden_missing_script": {"command": "sh missing.sh 2>/dev/null || true"},
         }.get(self.kind, {})
         matcher = "Bash|Edit" if self.kind == "narrower_matcher" else self.random.choice(["", "*", "Bash|Edit|Write"])
@@ -168,7 +173,7 @@ class Pair:
             (name, matcher, {"command": f"sh {self._write(f'hook{at}.sh', body)}"})
             for at, (name, matcher, body) in enumerate(hooks)
         ]
-        slow = (PRE, "Bash", {"command": _when(w["slow"], "sleep 9"), "timeout": 0.3})
+        slow = (PRE, "Bash", {"command": _when(w["slow"], "sleep 9"), "timeout": self._short_limit})
         return entries + [slow] * (self.kind == "shared_timeout")
 
     def _dispatcher(self, kind):

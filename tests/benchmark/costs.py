@@ -32,7 +32,7 @@ MAIN = "from hookreplay.cli.main import main; raise SystemExit(main())"
 # No flag stops the watching, so this takes it out.
 WITHOUT_WATCHING = """
 from hookreplay.world.calls import naming, watching
-watching.named_by = lambda *_: naming.Named(frozenset(), frozenset(), {}, False, frozenset())
+watching.named_by = lambda *_: naming.Named(frozenset(), frozenset(), {}, False, False, frozenset())
 watching.CallWatch.variables = lambda *_: {}
 """
 # By shape: the exit code. So long a shuffle is not taken for noise, and leaves the row unchecked.
