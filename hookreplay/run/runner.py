@@ -5,7 +5,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -392,7 +392,6 @@ def take_file(path: str) -> bytes | None:
 
 
 def _suppressed_exit(exit_file: str) -> int | None:
-    code = (take_file(exit_file) or b"").strip()
-    if not code.isdigit():
-        return None
-    return int(code[:3]) or None
+    with suppress(ValueError):
+        return int(take_file(exit_file) or 0) or None
+    return None

@@ -1,9 +1,9 @@
 """Replacing whole paths in a text."""
 
+import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from json.encoder import encode_basestring, encode_basestring_ascii
 
 # After a backslash, a slash is part of a regular expression.
 _CONTINUES_A_NAME = re.compile(r"[\w.~\\-]")
@@ -91,7 +91,7 @@ def _in_json(old: str, new: str) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def _escaped(text: str, ascii_only: bool = True) -> str:
-    return (encode_basestring_ascii if ascii_only else encode_basestring)(text)[1:-1]
+    return json.dumps(text, ensure_ascii=ascii_only)[1:-1]
 
 
 def _escape_spaces(path: str) -> str:

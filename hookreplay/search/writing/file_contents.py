@@ -66,8 +66,8 @@ def ways_to_make(name: str, study: Study, uses: Uses, missed: Collection[str]) -
         else:
             texts = list(_texts(name, study, uses, lines))
         ways = [Surrounding("file", name, EXISTS, text) for text in dict.fromkeys(texts)]
-    hooks_files = [name for texts in study.texts_by_role.values() for name in texts]
-    ways = [way for way in ways if files.may_make(way, study.code, tuple(hooks_files))]
+    hooks_files = tuple(name for texts in study.texts_by_role.values() for name in texts)
+    ways = [way for way in ways if files.may_make(way, study.code, hooks_files)]
     if ways and ways[0].state == EXISTS:
         ways.insert(1, Surrounding("file", name, IS_OLD, ways[0].text))
     return ways

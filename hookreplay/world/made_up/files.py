@@ -52,8 +52,8 @@ class MadeUpFiles:
 
     def put(self, step: Step) -> None:
         """Passes over a file that is there already, or that may not be made."""
+        hooks_files = tuple(source.name for source in self._stage.all_hooks.sources)
         for file in step.delivery.surroundings:
-            hooks_files = tuple(source.name for source in self._stage.all_hooks.sources)
             if file.kind == "file" and may_make(file, self._code(step), hooks_files):
                 with suppress(OSError, ValueError):
                     self._make(file, step.event.conversation)
